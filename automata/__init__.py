@@ -1,0 +1,1 @@
+"""Models, their algorithms, file formats and drawing."""

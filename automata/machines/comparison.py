@@ -1,0 +1,74 @@
+"""Two machines side by side. Both must have the same inputs in the same order."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from querist.automata.symbols import Codes, Outputs
+
+if TYPE_CHECKING:
+    from querist.automata.machines.core import Machine
+
+
+def first_difference(left: Machine, right: Machine) -> Codes | None:
+    """The first word on which the machines differ, by length and then by the alphabet's order.
+
+    This is Hopcroft and Karp's near-linear test, run breadth first: a pair of states is skipped
+    when earlier pairs already imply its equivalence.
+    """
+    recode = list(map(Outputs(left.values).code, right.values))
+    same_codes = recode == list(range(len(recode)))
+    offset = len(left)
+    leader: dict[int, int] = {offset + right.initial: left.initial}
+    queue = [(left.initial, right.initial, 0, 0)]  # Two states, their parent's index, an input.
+
+    def word_to(index: int) -> Codes:
+        word = []
+        while index:
+            _, _, index, code = queue[index]
+            word.append(code)
+        return tuple(reversed(word))
+
+    def find(member: int) -> int:
+        while member in leader:
+            above = leader[member]
+            leader[member] = member = leader.get(above, above)
+        return member
+
+    for index, (ours, theirs, _, _) in enumerate(queue):
+        if ours < 0 or theirs < 0:
+            return word_to(index)
+        shown = right.labels[theirs]
+        if left.labels[ours] != (shown if same_codes else tuple([recode[c] for c in shown])):
+            for probe, expected, label in zip(left.probes, left.labels[ours], shown):
+                if expected != recode[label]:
+                    return word_to(index) + probe
+        for code, (p, q) in enumerate(zip(left.transitions[ours], right.transitions[theirs])):
+            if leader.get(offset + q) == p and q >= 0:
+                continue
+            if p >= 0 and q >= 0:
+                kept, joined = find(p), find(offset + q)
+                if kept == joined:
+                    continue
+                leader[joined] = kept
+            elif p == q:
+                continue
+            queue.append((p, q, index, code))
+    return None
+
+
+def pair_states(left: Machine, right: Machine) -> tuple[list[tuple[int, int]], list[Codes]]:
+    """The reachable pairs of states and their transitions, defined where both machines' are."""
+    pairs = [(left.initial, right.initial)]
+    number = {pairs[0]: 0}
+    rows = []
+    for ours, theirs in pairs:
+        row = []
+        for pair in zip(left.transitions[ours], right.transitions[theirs]):
+            if pair not in number:
+                number[pair] = -1 if min(pair) < 0 else len(pairs)
+                if number[pair] > 0:
+                    pairs.append(pair)
+            row.append(number[pair])
+        rows.append(tuple(row))
+    return pairs, rows

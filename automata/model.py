@@ -1,0 +1,61 @@
+"""What every kind of model offers."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
+from typing import Any, ClassVar, Self
+
+from querist.automata.errors import ModelError
+from querist.automata.symbols import Alphabet, Symbol, Word, identity
+
+
+class Model(ABC):
+    """An immutable automaton with states ``0 .. len(model) - 1``."""
+
+    kind: ClassVar[str]
+    """The name of this type of model in files and messages."""
+
+    alphabet: Alphabet
+
+    def __setattr__(self, name: str, value: object) -> None:
+        raise AttributeError(f"a {type(self).__name__} is immutable")
+
+    def _freeze(self, **fields: object) -> None:
+        """Set fields, during construction only."""
+        self.__dict__.update(fields)
+
+    @abstractmethod
+    def __len__(self) -> int:
+        """The number of states."""
+
+    @abstractmethod
+    def answer(self, word: Iterable[Symbol]) -> Any:
+        """What a system that behaves like this model answers to the whole `word`."""
+
+    @abstractmethod
+    def shortest_difference(self, other: Self) -> Word | None:
+        """A shortest word that the two models answer differently, or None if there is none."""
+
+    def agrees(self, word: Iterable[Symbol], answer: Symbol) -> bool:
+        """Whether a system's `answer` to `word` is the one that this model predicts."""
+        return identity(self.answer(word)) == identity(answer)
+
+    def equivalent(self, other: Self) -> bool:
+        return self.shortest_difference(other) is None
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__}: {len(self)} states, {len(self.alphabet)} inputs>"
+
+
+def common_alphabet(left: Model, right: Model) -> Alphabet:
+    """The inputs of two models, in an order that does not depend on which model comes first."""
+    ours, theirs = left.alphabet.identities(), right.alphabet.identities()
+    if list(ours) == list(theirs):
+        return left.alphabet
+    if ours != theirs:
+        odd = next(
+            symbol
+            for symbol in left.alphabet + right.alphabet
+            if symbol not in left.alphabet or symbol not in right.alphabet
+        )
+        raise ModelError(f"the alphabets differ: only one model has the input {odd!r}")
+    return Alphabet(sorted(left.alphabet, key=repr))

@@ -1,0 +1,1 @@
+"""Systems, the gateway to them, and every kind of oracle."""

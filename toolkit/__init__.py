@@ -1,0 +1,1 @@
+"""Learn models of black-box systems by asking them questions."""

@@ -1,0 +1,1 @@
+"""The Zulu competition: budgeted tasks, scoring, server and client."""
