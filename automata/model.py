@@ -1,11 +1,19 @@
 """What every kind of model offers."""
 
+from __future__ import annotations
+
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
-from typing import Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
-from querist.automata.errors import ModelError
+from querist.automata.errors import LimitError, ModelError
 from querist.automata.symbols import Alphabet, Symbol, Word, identity
+
+if TYPE_CHECKING:
+    import graphviz
+    import networkx
+
+    from querist.automata.drawing import Diagram
 
 
 class Model(ABC):
@@ -41,6 +49,25 @@ class Model(ABC):
 
     def equivalent(self, other: Self) -> bool:
         return self.shortest_difference(other) is None
+
+    def diagram(self, *, show_all: bool = False) -> Diagram:
+        """What a picture of this model shows. With `show_all`, nothing is folded away."""
+        raise ModelError(f"a {type(self).__name__} cannot be drawn")
+
+    def to_graphviz(self, **drawing: Any) -> graphviz.Digraph:
+        """The picture as a graph of the `graphviz` package, to restyle or extend."""
+        return self.diagram(**drawing).to_graphviz()
+
+    def to_networkx(self) -> networkx.MultiDiGraph:
+        """The whole model as a graph whose nodes are its states."""
+        return self.diagram(show_all=True).to_networkx()
+
+    def _repr_svg_(self) -> str | None:
+        """Notebooks show the picture or, for a model too large to draw, the `repr`."""
+        try:
+            return self.diagram().to_svg()
+        except LimitError:
+            return None
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__}: {len(self)} states, {len(self.alphabet)} inputs>"

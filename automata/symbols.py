@@ -5,6 +5,7 @@ symbols although Python calls the first two equal. Algorithms never compare symb
 *codes*, the positions of symbols in an `Alphabet` or an `Outputs` table.
 """
 
+from collections import Counter
 from collections.abc import Hashable, Iterable, Set
 from enum import Enum
 from typing import Any, Self, TypeAlias
@@ -53,6 +54,20 @@ def show(symbol: Symbol) -> str:
     if type(symbol) is str and symbol and symbol.isprintable() and symbol == symbol.strip():
         return symbol
     return repr(symbol)
+
+
+def show_distinctly(symbols: Iterable[Symbol]) -> list[str]:
+    """`show` for distinct symbols, so that no two look alike: ``200`` beside ``'200'``."""
+    listed = list(symbols)
+    texts = list(map(show, listed))
+    uses = Counter(texts)
+    distinct: dict[str, None] = {}
+    for symbol, text in zip(listed, texts):
+        text = text if uses[text] == 1 else repr(symbol)
+        while text in distinct:
+            text += f" #{len(distinct)}"
+        distinct[text] = None
+    return list(distinct)
 
 
 def show_word(word: Iterable[Symbol]) -> str:

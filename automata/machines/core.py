@@ -6,17 +6,24 @@ Mealy machine has one for each input. That is the only difference between them, 
 comparison and separation are written once, against this view.
 """
 
+from __future__ import annotations
+
 from abc import abstractmethod
 from collections.abc import Hashable, Iterable, Sequence
 from functools import cached_property
 from itertools import chain
-from typing import ClassVar, Self, TypeAlias
+from typing import TYPE_CHECKING, ClassVar, Self, TypeAlias
 
 from querist.automata.errors import ModelError
 from querist.automata.machines import comparison, separation
 from querist.automata.machines.refinement import Refinement
 from querist.automata.model import Model, common_alphabet
-from querist.automata.symbols import NO_LABEL, Alphabet, Codes, Symbol, Word, show
+from querist.automata.symbols import NO_LABEL, Alphabet, Codes, Symbol, Word, show, show_distinctly
+
+if TYPE_CHECKING:
+    import networkx
+
+    from querist.automata.drawing import Diagram
 
 UNDEFINED = -1
 
@@ -101,6 +108,16 @@ class Machine(Model):
         codes = self.alphabet.encode(word)
         self.follow(codes, self.initial)
         return tuple([self.values[label] for label in self.trace(codes, self.initial)])
+
+    def steps(self, word: Iterable[Symbol]) -> list[tuple[int, Symbol]]:
+        """The state and input of each step of `word`, while steps are defined."""
+        steps, state = [], self.initial
+        for code in self.alphabet.encode(word):
+            if self.transitions[state][code] == UNDEFINED:
+                break
+            steps.append((state, self.alphabet[code]))
+            state = self.transitions[state][code]
+        return steps
 
     def follow(self, codes: Iterable[int], state: int) -> int:
         """The state that an encoded word leads to from `state`."""
@@ -206,22 +223,52 @@ class Machine(Model):
             self.alphabet, rows, (*labels, sink_labels), values, self.initial, names
         )
 
+    # Showing
+
+    def diagram(
+        self, *, show_all: bool = False, highlight: Iterable[tuple[int, Symbol]] = ()
+    ) -> Diagram:
+        """`highlight` lists (state, input) pairs, as `steps` gives them. They are never folded."""
+        from querist.automata.machines.picture import Picture
+
+        return Picture(self, show_all, highlight).diagram()
+
+    def to_networkx(self) -> networkx.MultiDiGraph:
+        """One edge for each transition, with its `input`; `output` is on edges or on nodes."""
+        import networkx
+
+        graph = networkx.MultiDiGraph(initial=self.initial)
+        graph.add_nodes_from((state, {"name": self.name(state)}) for state in range(len(self)))
+        for state, (row, labels) in enumerate(zip(self.transitions, self.labels)):
+            if not self.labels_edges:
+                graph.nodes[state]["output"] = self.values[labels[0]]
+            for code, target in enumerate(row):
+                if target != UNDEFINED:
+                    shown = {"output": self.values[labels[code]]} if self.labels_edges else {}
+                    graph.add_edge(state, target, input=self.alphabet[code], **shown)
+        return graph
+
+    def shown_outputs(self) -> dict[int, str]:
+        """A distinct text for each label in use."""
+        used = sorted(set(chain.from_iterable(self.labels)))
+        return dict(zip(used, show_distinctly(self.values[label] for label in used)))
+
     # Comparing
 
-    def shortest_difference(self, other: "Machine") -> Word | None:
+    def shortest_difference(self, other: Machine) -> Word | None:
         """A shortest word on which the machines' last outputs differ, or only one is defined."""
         left, right = self._aligned(other)
         codes = comparison.first_difference(left, right)
         return None if codes is None else left.alphabet.decode(codes)
 
-    def _aligned(self, other: "Machine") -> tuple["Machine", "Machine"]:
+    def _aligned(self, other: Machine) -> tuple[Machine, Machine]:
         if not isinstance(other, Machine) or other.labels_edges != self.labels_edges:
             kinds = f"a {type(self).__name__} with a {type(other).__name__}"
             raise ModelError(f"cannot compare or combine {kinds}")
         inputs = common_alphabet(self, other)
         return self._comparable(inputs), other._comparable(inputs)
 
-    def _comparable(self, inputs: Alphabet) -> "Machine":
+    def _comparable(self, inputs: Alphabet) -> Machine:
         return self.with_alphabet(inputs)
 
 

@@ -1,0 +1,13 @@
+"""Pictures of models. A model describes itself as a `Diagram`, and one renderer draws them all."""
+
+from querist.automata.drawing.diagram import (
+    PICTURE_FORMATS,
+    Diagram,
+    Edge,
+    Line,
+    Node,
+    check_size,
+    state_id,
+)
+
+__all__ = ["PICTURE_FORMATS", "Diagram", "Edge", "Line", "Node", "check_size", "state_id"]

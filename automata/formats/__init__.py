@@ -1,0 +1,86 @@
+"""Models in files. The suffix of a file's name chooses its format."""
+
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from querist.automata.drawing import PICTURE_FORMATS, Diagram
+from querist.automata.errors import FormatError, UsageError
+from querist.automata.formats.codec import decode_symbol, encode_symbol
+from querist.automata.formats.files import (
+    PathLike,
+    blaming,
+    check_writable,
+    read_text,
+    write_atomically,
+)
+from querist.automata.model import Model
+
+__all__ = [
+    "check_destination",
+    "decode_symbol",
+    "encode_symbol",
+    "load",
+    "read_text",
+    "save",
+    "write_atomically",
+]
+
+READERS = {
+    ".json": "querist.automata.formats.envelope",
+    ".dot": "querist.automata.formats.dot.reader",
+    ".gv": "querist.automata.formats.dot.reader",
+    ".kiss2": "querist.automata.formats.kiss2",
+    ".kiss": "querist.automata.formats.kiss2",
+}
+"""Modules with ``loads(text) -> Model``."""
+
+WRITERS = {
+    ".json": "querist.automata.formats.envelope",
+    ".dot": "querist.automata.formats.dot.writer",
+    ".gv": "querist.automata.formats.dot.writer",
+}
+"""Modules with ``dumps(model) -> str``."""
+
+
+def load(path: PathLike) -> Model:
+    """Read a model from a JSON, DOT or KISS2 file."""
+    reader = import_module(READERS[_suffix(path, list(READERS), "read a model from")])
+    text = read_text(path)
+    with blaming(path):
+        model: Model = reader.loads(text)
+    return model
+
+
+def save(model: Model | Diagram, path: PathLike, **drawing: Any) -> None:
+    """Write a model as JSON or DOT, or draw it as SVG, PNG or PDF.
+
+    `drawing` goes to `Model.diagram`. A model file always holds the whole model.
+    """
+    if not isinstance(model, Model | Diagram):
+        raise UsageError(f"only a model can be saved, not a {type(model).__name__}")
+    suffix = check_destination(path)
+    content: str | bytes
+    if suffix not in WRITERS:
+        diagram = model if isinstance(model, Diagram) else model.diagram(**drawing)
+        content = diagram.render(suffix[1:])
+    elif isinstance(model, Diagram):
+        raise UsageError(f"a diagram can only be saved as a picture, not as {suffix}")
+    else:
+        with blaming(path):
+            content = import_module(WRITERS[suffix]).dumps(model)
+    write_atomically(path, content)
+
+
+def check_destination(path: PathLike) -> str:
+    """Fail before any long work if `save` could not write to `path`. Gives the suffix."""
+    suffix = _suffix(path, [*WRITERS, *(f".{name}" for name in PICTURE_FORMATS)], "write")
+    check_writable(path)
+    return suffix
+
+
+def _suffix(path: PathLike, known: list[str], action: str) -> str:
+    suffix = Path(path).suffix.lower()
+    if suffix not in known:
+        raise FormatError(f"cannot {action} {path}: the name must end in one of {' '.join(known)}")
+    return suffix

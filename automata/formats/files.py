@@ -1,0 +1,72 @@
+"""Reading and writing whole files, with one-line errors and no damage to an older file."""
+
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TypeAlias
+
+from querist.automata.errors import FormatError, LimitError, ModelError, UsageError
+
+PathLike: TypeAlias = str | os.PathLike[str]
+
+MAX_FILE_BYTES = 1 << 30
+
+
+def read_text(path: PathLike, max_bytes: int = MAX_FILE_BYTES) -> str:
+    """The text of a UTF-8 file, without a byte-order mark and with ``\\n`` for each line end."""
+    try:
+        with open(path, encoding="utf-8-sig") as file:
+            if os.fstat(file.fileno()).st_size <= max_bytes:
+                text = file.read(max_bytes + 1)  # A pipe has no size to check beforehand.
+                if len(text) <= max_bytes:
+                    return text
+    except OSError as error:
+        raise FormatError(f"cannot read {path}: {error.strerror}") from None
+    except UnicodeDecodeError:
+        raise FormatError(f"cannot read {path}: it is not UTF-8 text; save it as UTF-8") from None
+    raise LimitError(f"cannot read {path}: it is larger than the limit of {max_bytes:,} bytes")
+
+
+def write_atomically(path: PathLike, content: str | bytes) -> None:
+    """Give `path` all of `content` or, on any failure, leave it as it was."""
+    data = content.encode(errors="backslashreplace") if isinstance(content, str) else content
+    check_writable(path)
+    target = Path(os.path.realpath(path))
+    draft = target.with_name(f".querist-{os.urandom(6).hex()}.tmp")
+    try:
+        with open(draft, "xb") as file:
+            if target.exists():
+                shutil.copymode(target, draft)
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        os.replace(draft, target)
+    except OSError as error:
+        raise FormatError(f"cannot write {path}: {error.strerror}") from None
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def check_writable(path: PathLike) -> None:
+    """Fail now if writing `path` is bound to fail later."""
+    target = os.path.realpath(path)
+    folder = os.path.dirname(target)
+    if not os.path.isdir(folder):
+        raise FormatError(f"cannot write {path}: there is no folder {Path(path).parent}")
+    if os.path.exists(target) and not os.path.isfile(target):
+        raise FormatError(f"cannot write {path}: it is not a regular file")
+    if not all(os.access(place, os.W_OK) for place in (folder, target) if os.path.exists(place)):
+        raise FormatError(f"cannot write {path}: permission denied")
+
+
+@contextmanager
+def blaming(path: PathLike) -> Iterator[None]:
+    """Put the name of a file in front of errors about its content."""
+    try:
+        yield
+    except (FormatError, ModelError, UsageError) as error:
+        raise FormatError(f"{path}: {error}") from None
+    except LimitError as error:
+        raise LimitError(f"{path}: {error}") from None
