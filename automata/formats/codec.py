@@ -128,6 +128,14 @@ def _check_depth(depth: int) -> None:
         raise LimitError(f"a symbol is nested deeper than the limit of {MAX_NESTING} levels")
 
 
+def json_text(value: Json) -> str:
+    """`json.dumps`, with our errors."""
+    try:
+        return json.dumps(value, ensure_ascii=False, check_circular=False)
+    except ValueError as error:  # Python refuses to print an integer of thousands of digits.
+        raise FormatError(str(error)) from None
+
+
 def parse_json(text: str) -> Json:
     """`json.loads`, with our errors."""
     try:

@@ -4,12 +4,11 @@ A kind's module has ``encode(model) -> dict`` and ``decode(document) -> Model``.
 whole document, unchecked apart from the envelope, and raises only our errors.
 """
 
-import json
 from importlib import import_module
 from typing import Any, TypeVar
 
 from querist.automata.errors import FormatError
-from querist.automata.formats.codec import Json, decode_symbol, parse_json
+from querist.automata.formats.codec import Json, decode_symbol, json_text, parse_json
 from querist.automata.model import Model
 from querist.automata.symbols import Alphabet
 
@@ -44,13 +43,7 @@ def from_document(document: Json) -> Model:
 
 def dumps(model: Model) -> str:
     """The JSON text of a model, with one field on each line."""
-    try:
-        lines = [
-            f'  "{key}": {json.dumps(value, ensure_ascii=False, check_circular=False)}'
-            for key, value in to_document(model).items()
-        ]
-    except ValueError as error:  # Python refuses to print an integer of thousands of digits.
-        raise FormatError(str(error)) from None
+    lines = [f'  "{key}": {json_text(value)}' for key, value in to_document(model).items()]
     return "{\n" + ",\n".join(lines) + "\n}\n"
 
 

@@ -67,6 +67,6 @@ def blaming(path: PathLike) -> Iterator[None]:
     try:
         yield
     except (FormatError, ModelError, UsageError) as error:
-        raise FormatError(f"{path}: {error}") from None
+        raise FormatError(f"{path}: {' '.join(str(error).splitlines())}") from None
     except LimitError as error:
         raise LimitError(f"{path}: {error}") from None

@@ -2,8 +2,11 @@
 
 from collections.abc import Hashable, Iterable
 
-from querist.automata.errors import ModelError
+from querist.automata.errors import LimitError, ModelError
 from querist.automata.symbols import Alphabet, Symbol, identity, show
+
+MAX_CELLS = 50_000_000
+"""States times inputs. The table is dense, so a few edges could otherwise fill the memory."""
 
 
 class NamedTable:
@@ -24,6 +27,9 @@ class NamedTable:
         self.number = {name: index for index, name in enumerate(self.states)}
         self.initial = self.number[initial]
         width = len(self.alphabet)
+        if len(self.states) * width > MAX_CELLS:
+            size = f"{len(self.states):,} states times {width:,} inputs"
+            raise LimitError(f"{size} is past the limit of {MAX_CELLS:,} transitions")
         self.transitions: list[list[int | None]] = [[None] * width for _ in self.states]
         self.outputs: list[list[Symbol]] = [[None] * width for _ in self.states]
         for edge in listed:
@@ -33,9 +39,9 @@ class NamedTable:
         state, code = self.number[source], self.alphabet.code(symbol)
         earlier, shown = self.transitions[state][code], self.outputs[state][code]
         if earlier is not None:
-            clash = f"state {source} has two transitions on {show(symbol)}"
+            clash = f"state {show(source)} has two transitions on {show(symbol)}"
             if earlier != self.number[target]:
-                raise ModelError(f"{clash}: to {self.states[earlier]} and to {target}")
+                raise ModelError(f"{clash}: to {show(self.states[earlier])} and to {show(target)}")
             if identity(shown) != identity(output):
                 raise ModelError(f"{clash}: with outputs {show(shown)} and {show(output)}")
         self.transitions[state][code] = self.number[target]

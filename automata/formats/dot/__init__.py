@@ -1,0 +1,1 @@
+"""Machines in Graphviz's DOT language, as automata learning tools exchange them."""

@@ -1,0 +1,52 @@
+"""The comment in our own DOT files that says which symbol each label stands for.
+
+Other tools skip it. It is keyed by label, so a file stays right when its edges are edited.
+"""
+
+import re
+from dataclasses import dataclass
+
+from querist.automata.errors import FormatError
+from querist.automata.formats.codec import decode_symbol, encode_symbol, json_text, parse_json
+from querist.automata.formats.envelope import VERSION, check_version, field
+from querist.automata.symbols import Symbol
+
+_PREFIX = " querist "
+# AALpy finds statements by these words, and */ would end the comment. All occur only in strings.
+_MISLEADING = re.compile(r"(?<=l)a(?=bel)|(?<=-)>|(?<=_)_(?=start)|(?<=\*)/")
+
+
+@dataclass(frozen=True)
+class Header:
+    kind: str
+    inputs: dict[str, Symbol]
+    """Every input by its label, in the alphabet's order."""
+    outputs: dict[str, Symbol]
+    """The outputs that are not the same as their labels."""
+    names: dict[str, str]
+    """The states' names that are not the same as their nodes' names."""
+
+    def comment(self) -> str:
+        tables = {
+            key: {label: encode_symbol(symbol) for label, symbol in getattr(self, key).items()}
+            for key in ("inputs", "outputs", "names")
+        }
+        text = json_text({"version": VERSION, "kind": self.kind, **tables})
+        safe = _MISLEADING.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
+        return f"/*{_PREFIX}{safe} */"
+
+
+def find_header(comments: list[str]) -> Header | None:
+    text = next((text for text in comments if text.startswith(_PREFIX + "{")), None)
+    if text is None:
+        return None
+    document = parse_json(text.removeprefix(_PREFIX))
+    check_version(document)
+    kind = field(document, "kind", str)
+    if kind not in ("dfa", "moore", "mealy"):
+        raise FormatError(f"{kind!r:.40} is not a kind of model that DOT holds")
+    inputs, outputs, names = (
+        {label: decode_symbol(value) for label, value in field(document, key, dict).items()}
+        for key in ("inputs", "outputs", "names")
+    )
+    return Header(kind, inputs, outputs, names)

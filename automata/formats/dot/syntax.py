@@ -1,0 +1,133 @@
+"""From DOT text to nodes and edges. Graphviz parses; it lays nothing out, so it opens no file."""
+
+import os
+import re
+import tempfile
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from typing import IO, Any, NamedTuple
+
+from pygraphviz import graphviz as cgraph
+
+from querist.automata.errors import FormatError
+
+# pygraphviz does not tell the order of edges, which labels are HTML, or whether a second graph
+# follows. One pass over the tokens finds these.
+_QUOTED, _HTML = r'"(?:[^"\\]++|\\.)*+"', r"<(?:[^<>]++|<[^<>]*+>)*+>"
+_TOKEN = re.compile(
+    rf"""label"?\s*+=\s*+(?P<label>{_QUOTED}|{_HTML}|[\w.-]++)
+    | (?P<fan>->\s*+(?:\{{|subgraph\b))
+    | /\*(?P<comment>.*?)(?:\*/|\Z) | //[^\n]*+ | \#[^\n]*+ | {_QUOTED} | {_HTML} | (?P<open>")
+    | (?P<strict>strict\b) | (?P<digraph>digraph\b) | \w++""",
+    re.VERBOSE | re.DOTALL | re.IGNORECASE,
+)
+_STDERR_LOCK = threading.Lock()
+
+
+class Node(NamedTuple):
+    label: str
+    shape: str
+    peripheries: str
+
+
+@dataclass
+class Graph:
+    nodes: dict[str, Node] = field(default_factory=dict)
+    """By name, in order of first mention."""
+    edges: list[tuple[str, str, str]] = field(default_factory=list)
+    """Source, label and target."""
+    is_html: dict[str, bool] = field(default_factory=dict)
+    """For each label, in order of first use."""
+    comments: list[str] = field(default_factory=list)
+    is_picture: bool = False
+
+
+def parse(text: str) -> Graph:
+    graph = Graph()
+    handle = _read(_scan(text, graph))
+    try:
+        _collect(handle, graph)
+    finally:
+        cgraph.agclose(handle)
+    return graph
+
+
+def _scan(text: str, graph: Graph) -> str:
+    """Note labels and comments. Gives the text without ``strict``, which would drop edges."""
+    if "\0" in text:
+        raise FormatError("not valid DOT: it holds a NUL character")
+    graphs, strict = 0, (0, 0)
+    for token in _TOKEN.finditer(text):
+        kind = token.lastgroup
+        if kind == "label":
+            label = token[kind]
+            inner = label[1:-1] if label[0] in '<"' else label
+            graph.is_html[inner.replace('\\"', '"')] = label[0] == "<"
+        elif kind == "comment":
+            graph.comments.append(token[kind])
+        elif kind == "strict" and not graphs:
+            strict = token.span()
+        elif kind == "digraph" and not graphs:
+            graphs = 1
+        elif kind is not None:
+            line = text.count("\n", 0, token.start()) + 1
+            fault = {"fan": "an edge leads to a group of states", "open": "a quote is not closed"}
+            raise FormatError(f"line {line}: {fault.get(kind, 'a second graph begins')}")
+    if not graphs:
+        raise FormatError("not a model in DOT: there is no digraph")
+    return text[: strict[0]] + text[strict[1] :]
+
+
+def _read(text: str) -> Any:
+    handle = None
+    with tempfile.TemporaryFile() as source, tempfile.TemporaryFile() as messages:
+        source.write(text.encode(errors="replace"))
+        source.seek(0)
+        with _stderr_into(messages), suppress(ValueError):
+            handle = cgraph.agread(source, None)
+        messages.seek(0)
+        complaint = messages.readline(200).decode(errors="replace").strip()
+    if handle is not None:
+        if not complaint and cgraph.agisdirected(handle):
+            return handle
+        cgraph.agclose(handle)  # A warning means that Graphviz guessed.
+    cause = re.sub(r"^(Error|Warning): (<unknown>: )?", "", complaint)
+    raise FormatError(f"not valid DOT: {cause or 'there is no digraph'}")
+
+
+@contextmanager
+def _stderr_into(file: IO[bytes]) -> Iterator[None]:
+    """Graphviz reports faults only on the process's standard error."""
+    with _STDERR_LOCK:
+        original = os.dup(2)
+        try:
+            os.dup2(file.fileno(), 2)
+            yield
+        finally:
+            os.dup2(original, 2)
+            os.close(original)
+
+
+def _collect(handle: Any, graph: Graph) -> None:
+    """This uses the C interface: pygraphviz's wrapper objects cost ten times as much."""
+    graph.is_picture = cgraph.agget(handle, b"querist") == b"picture"
+    node = cgraph.agfstnode(handle)
+    while node is not None:
+        source = _name(node)
+        graph.nodes[source] = Node(*(_get(node, key.encode()) for key in Node._fields))
+        edge = cgraph.agfstout(handle, node)
+        while edge is not None:
+            graph.edges.append((source, _get(edge, b"label"), _name(cgraph.aghead(edge))))
+            edge = cgraph.agnxtout(handle, edge)
+        node = cgraph.agnxtnode(handle, node)
+
+
+def _get(item: Any, attribute: bytes) -> str:
+    return (cgraph.agget(item, attribute) or b"").decode(errors="replace")
+
+
+def _name(node: Any) -> str:
+    name: bytes = cgraph.agnameof(node) or b""
+    return name.decode(errors="replace")
