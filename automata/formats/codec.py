@@ -128,10 +128,10 @@ def _check_depth(depth: int) -> None:
         raise LimitError(f"a symbol is nested deeper than the limit of {MAX_NESTING} levels")
 
 
-def json_text(value: Json) -> str:
+def json_text(value: Json, **layout: Any) -> str:
     """`json.dumps`, with our errors."""
     try:
-        return json.dumps(value, ensure_ascii=False, check_circular=False)
+        return json.dumps(value, ensure_ascii=False, check_circular=False, **layout)
     except ValueError as error:  # Python refuses to print an integer of thousands of digits.
         raise FormatError(str(error)) from None
 

@@ -11,7 +11,8 @@ from querist.automata.formats.codec import decode_symbol, encode_symbol, json_te
 from querist.automata.formats.envelope import VERSION, check_version, field
 from querist.automata.symbols import Symbol
 
-_PREFIX = " querist "
+_PREFIX = "/* querist "
+_LONGEST_LINE = 4000  # Graphviz refuses a line of comment that is much longer.
 # AALpy finds statements by these words, and */ would end the comment. All occur only in strings.
 _MISLEADING = re.compile(r"(?<=l)a(?=bel)|(?<=-)>|(?<=_)_(?=start)|(?<=\*)/")
 
@@ -31,16 +32,19 @@ class Header:
             key: {label: encode_symbol(symbol) for label, symbol in getattr(self, key).items()}
             for key in ("inputs", "outputs", "names")
         }
-        text = json_text({"version": VERSION, "kind": self.kind, **tables})
+        document = {"version": VERSION, "kind": self.kind, **tables}
+        text = json_text(document)
+        if len(text) > _LONGEST_LINE:
+            text = json_text(document, separators=(",\n", ": "))
         safe = _MISLEADING.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
-        return f"/*{_PREFIX}{safe} */"
+        return f"{_PREFIX}{safe} */"
 
 
 def find_header(comments: list[str]) -> Header | None:
     text = next((text for text in comments if text.startswith(_PREFIX + "{")), None)
     if text is None:
         return None
-    document = parse_json(text.removeprefix(_PREFIX))
+    document = parse_json(text.removeprefix(_PREFIX).removesuffix("*/"))
     check_version(document)
     kind = field(document, "kind", str)
     if kind not in ("dfa", "moore", "mealy"):

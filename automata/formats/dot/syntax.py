@@ -13,16 +13,17 @@ from pygraphviz import graphviz as cgraph
 
 from querist.automata.errors import FormatError
 
-# pygraphviz does not tell the order of edges, which labels are HTML, or whether a second graph
-# follows. One pass over the tokens finds these.
+# pygraphviz does not tell the order of edges or which labels are HTML. It ignores whatever follows
+# the graph, and drops the parallel edges of a strict one. One pass over the tokens sees to these.
 _QUOTED, _HTML = r'"(?:[^"\\]++|\\.)*+"', r"<(?:[^<>]++|<[^<>]*+>)*+>"
 _TOKEN = re.compile(
     rf"""label"?\s*+=\s*+(?P<label>{_QUOTED}|{_HTML}|[\w.-]++)
-    | (?P<fan>->\s*+(?:\{{|subgraph\b))
-    | /\*(?P<comment>.*?)(?:\*/|\Z) | //[^\n]*+ | \#[^\n]*+ | {_QUOTED} | {_HTML} | (?P<open>")
-    | (?P<strict>strict\b) | (?P<digraph>digraph\b) | \w++""",
+    | (?P<comment>/\*.*?(?:\*/|\Z) | (?://|\#)[^\n]*+)
+    | (?P<strict>strict\b) | (?P<brace>[{{}}]) | \w++ | {_QUOTED} | {_HTML}
+    | (?P<fan>->\s*+(?:\{{|subgraph\b)) | (?P<unclosed>["<])""",
     re.VERBOSE | re.DOTALL | re.IGNORECASE,
 )
+_FAULTS = {"fan": "an edge leads to a group of states", "unclosed": 'a " or < is never closed'}
 _STDERR_LOCK = threading.Lock()
 
 
@@ -55,29 +56,31 @@ def parse(text: str) -> Graph:
 
 
 def _scan(text: str, graph: Graph) -> str:
-    """Note labels and comments. Gives the text without ``strict``, which would drop edges."""
+    """Note labels and comments. Gives the text without comments and ``strict``."""
     if "\0" in text:
         raise FormatError("not valid DOT: it holds a NUL character")
-    graphs, strict = 0, (0, 0)
-    for token in _TOKEN.finditer(text):
+    depth, closed = 0, False
+
+    def visit(token: re.Match[str]) -> str:
+        nonlocal depth, closed
         kind = token.lastgroup
+        if kind == "comment":  # Graphviz would refuse a long one.
+            graph.comments.append(token[0])
+            return " " + "\n" * token[0].count("\n")
+        if closed or kind in _FAULTS:
+            line = text.count("\n", 0, token.start()) + 1
+            fault = "text follows the end of the graph" if closed else _FAULTS[str(kind)]
+            raise FormatError(f"line {line}: {fault}")
         if kind == "label":
             label = token[kind]
             inner = label[1:-1] if label[0] in '<"' else label
             graph.is_html[inner.replace('\\"', '"')] = label[0] == "<"
-        elif kind == "comment":
-            graph.comments.append(token[kind])
-        elif kind == "strict" and not graphs:
-            strict = token.span()
-        elif kind == "digraph" and not graphs:
-            graphs = 1
-        elif kind is not None:
-            line = text.count("\n", 0, token.start()) + 1
-            fault = {"fan": "an edge leads to a group of states", "open": "a quote is not closed"}
-            raise FormatError(f"line {line}: {fault.get(kind, 'a second graph begins')}")
-    if not graphs:
-        raise FormatError("not a model in DOT: there is no digraph")
-    return text[: strict[0]] + text[strict[1] :]
+        elif kind == "brace":
+            depth += 1 if token[0] == "{" else -1
+            closed = depth <= 0
+        return "" if kind == "strict" and not depth else token[0]
+
+    return _TOKEN.sub(visit, text)
 
 
 def _read(text: str) -> Any:
@@ -116,6 +119,8 @@ def _collect(handle: Any, graph: Graph) -> None:
     node = cgraph.agfstnode(handle)
     while node is not None:
         source = _name(node)
+        if source in graph.nodes:
+            raise FormatError("the name of a state cannot begin with %")
         graph.nodes[source] = Node(*(_get(node, key.encode()) for key in Node._fields))
         edge = cgraph.agfstout(handle, node)
         while edge is not None:
@@ -129,5 +134,5 @@ def _get(item: Any, attribute: bytes) -> str:
 
 
 def _name(node: Any) -> str:
-    name: bytes = cgraph.agnameof(node) or b""
+    name: bytes = cgraph.agnameof(node) or b""  # Graphviz also hides names that begin with %.
     return name.decode(errors="replace")

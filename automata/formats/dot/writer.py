@@ -13,22 +13,21 @@ from querist.automata.symbols import identity, show, show_distinctly
 _MISLEADING = re.compile(r'["\\/]|&(?=#?\w+;)|(?<=-)>|^\{|_(?=_start)|d(?=oublecircle)')
 _IDENTIFIER = re.compile(
     r"(?!(?i:node|edge|graph|digraph|subgraph|strict)$|.*(label|__start|doublecircle))"
-    r"([A-Za-z_]\w*|\d+)",
+    r"([A-Za-z_]\w{0,99}|\d{1,99})",
     re.ASCII,
 )
+_LONGEST_LABEL = 1200  # Graphviz reads 16,384 bytes, and a label may hold two, escaped.
 
 
 def dumps(model: Model) -> str:
     if not isinstance(model, Machine):
-        raise FormatError(
-            f"DOT holds only DFAs, Moore and Mealy machines; save a {model.kind} as .json"
-        )
+        raise FormatError(f"DOT cannot hold a model of kind {model.kind}; save it as .json")
     names = list(map(model.name, range(len(model))))
     nodes = names
     if len(set(names)) < len(names) or not all(map(_IDENTIFIER.fullmatch, names)):
         nodes = [f"s{state}" for state in range(len(model))]
-    inputs = list(map(_escaped, show_distinctly(model.alphabet)))
-    outputs = {code: _escaped(text) for code, text in model.shown_outputs().items()}
+    inputs = [_label(text, code) for code, text in enumerate(show_distinctly(model.alphabet))]
+    outputs = {code: _label(text, code) for code, text in model.shown_outputs().items()}
     typed = {text: model.values[code] for code, text in outputs.items() if model.kind != "dfa"}
     header = Header(
         model.kind,
@@ -39,7 +38,7 @@ def dumps(model: Model) -> str:
 
     lines = ["digraph g {", header.comment()]
     for state, (node, name) in enumerate(zip(nodes, names)):
-        label = name if node == name else _escaped(show(name)).replace("|", "&#124;")
+        label = name if node == name else _label(show(name), state).replace("|", "&#124;")
         if model.kind == "moore":
             # The two tools disagree here. AALpy takes the first attribute that ends in "label".
             output = outputs[model.labels[state][0]]
@@ -57,7 +56,9 @@ def dumps(model: Model) -> str:
     return "\n".join(lines)
 
 
-def _escaped(text: str) -> str:
+def _label(text: str, number: int) -> str:
+    if len(text) > _LONGEST_LABEL:  # The header has the whole symbol.
+        text = f"{text[:_LONGEST_LABEL]}... #{number}"
     if text.isdigit() and not text.isascii():  # AALpy would call int("²").
         return "".join(f"&#{ord(digit)};" for digit in text)
     return _MISLEADING.sub(lambda match: f"&#{ord(match[0])};", text)

@@ -1,0 +1,120 @@
+"""Thompson's construction, then the subset construction, each with a limit on its growth."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from itertools import pairwise
+
+from querist.automata.errors import LimitError
+from querist.automata.machines import DFA
+from querist.automata.regex.syntax import Atom, Choice, Expression, Repeat, Sequence
+from querist.automata.symbols import Alphabet
+
+MAX_STATES = 100_000
+"""For the nondeterministic automaton, and for the DFA before it is minimised."""
+MAX_WORK = 10_000_000
+"""For the sizes of all subsets and rows together, since a few states can also be costly."""
+
+_START, _END = 0, 1
+
+
+class _Thompson:
+    def __init__(self, expression: Expression) -> None:
+        self.silent: list[list[int]] = [[], []]
+        self.reading: list[list[tuple[Atom, int]]] = [[], []]
+        # A task adds no edge into its start or out of its end, so tasks can share those states.
+        self._tasks: list[tuple[Expression, int, int]] = [(expression, _START, _END)]
+        for part, start, end in self._tasks:
+            match part:
+                case Atom():
+                    self.reading[start].append((part, end))
+                case Choice():
+                    self._tasks += [(option, start, end) for option in part.parts]
+                case Sequence():
+                    stops = [start, *self._new(len(part.parts))]
+                    self._chain(part.parts, stops)
+                    self.silent[stops[-1]].append(end)
+                case Repeat():
+                    self._repeat(part, start, end)
+            if len(self._tasks) > 10 * MAX_STATES:
+                raise _too_large()
+
+    def _repeat(self, repeat: Repeat, start: int, end: int) -> None:
+        copies = max(repeat.least, 1) if repeat.most is None else repeat.most
+        stops = self._new(copies + 1)
+        self.silent[start].append(stops[0])
+        self._chain([repeat.part] * copies, stops)
+        for stop in stops[repeat.least :]:
+            self.silent[stop].append(end)
+        if repeat.most is None:
+            self.silent[stops[-1]].append(stops[-2])
+
+    def _chain(self, parts: list[Expression], stops: Iterable[int]) -> None:
+        self._tasks += [(part, *ends) for part, ends in zip(parts, pairwise(stops))]
+
+    def _new(self, count: int) -> range:
+        first = len(self.silent)
+        if first + count > MAX_STATES:
+            raise _too_large()
+        self.silent += [[] for _ in range(count)]
+        self.reading += [[] for _ in range(count)]
+        return range(first, first + count)
+
+    def closure(self, states: Iterable[int]) -> list[int]:
+        found = list(states)
+        seen = set(found)
+        for state in found:
+            for target in self.silent[state]:
+                if target not in seen:
+                    seen.add(target)
+                    found.append(target)
+        return found
+
+
+def build(
+    expression: Expression, alphabet: Alphabet, matched: Mapping[Atom, frozenset[int]]
+) -> DFA:
+    """The minimal complete DFA. `matched` has the codes of the symbols that each atom matches."""
+    nfa = _Thompson(expression)
+    # Symbols that no atom tells apart form a class, and share a column until the end.
+    distinct = list(set(matched.values()))
+    classes: dict[tuple[bool, ...], int] = {}
+    class_of = [
+        classes.setdefault(tuple([code in codes for codes in distinct]), len(classes))
+        for code in range(len(alphabet))
+    ]
+    columns = {codes: {class_of[code] for code in codes} for codes in distinct}
+
+    subsets = [frozenset([_START])]
+    number = {subsets[0]: 0}
+    rows, accepting, work = [], [], 0
+    for state, subset in enumerate(subsets):
+        members = nfa.closure(subset)
+        if _END in members:
+            accepting.append(state)
+        moves: dict[int, set[int]] = defaultdict(set)
+        for member in members:
+            for atom, target in nfa.reading[member]:
+                for column in columns[matched[atom]]:
+                    moves[column].add(target)
+                work += 1 + len(columns[matched[atom]])
+        row = []
+        for column in range(len(classes)):
+            successor = frozenset(moves.get(column, ()))
+            row.append(number.setdefault(successor, len(subsets)))
+            if row[-1] == len(subsets):
+                subsets.append(successor)
+        rows.append(row)
+        work += len(members) + len(alphabet)
+        if len(subsets) > MAX_STATES or work > MAX_WORK:
+            raise _too_large()
+
+    small = DFA(range(len(classes)), rows, accepting).minimize()
+    widened = [tuple([row[column] for column in class_of]) for row in small.transitions]
+    return DFA.from_codes(alphabet, widened, small.labels, small.values)
+
+
+def _too_large() -> LimitError:
+    return LimitError(
+        f"the pattern's automaton grows past the limit of {MAX_STATES:,} states "
+        f"or {MAX_WORK:,} steps of construction"
+    )
