@@ -1,0 +1,99 @@
+"""What an equivalence oracle is, and what it is given to work with.
+
+An oracle holds settings only. Everything that changes during a run lives in the `Trial`, so one
+oracle serves any number of runs and gives each the same result.
+"""
+
+import math
+import random
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from itertools import count
+from typing import Any, Protocol, runtime_checkable
+
+from querist.automata.errors import UsageError
+from querist.automata.machines import Machine
+from querist.automata.model import Model
+from querist.automata.symbols import Codes, Word
+from querist.queries.evidence import Evidence
+from querist.queries.gateway import Gateway
+
+
+@dataclass
+class Trial:
+    """The testing of one run's hypotheses."""
+
+    gateway: Gateway
+    rng: random.Random
+    effort: float = 1.0
+    examples: tuple[Codes, ...] = ()
+    counterexamples: list[Codes] = field(default_factory=list)
+    round: int = 0
+    """The number of the hypothesis under test, from 1."""
+    evidence: Evidence = field(default_factory=Evidence)
+    """What has been established about that hypothesis so far."""
+
+    def establish(self, **facts: Any) -> None:
+        """Set fields of the evidence."""
+        self.evidence = replace(self.evidence, **facts)
+
+    def begin(self, method: str) -> None:
+        """Name a method of testing as it starts."""
+        if method not in self.evidence.methods:
+            self.establish(methods=(*self.evidence.methods, method))
+
+    def repeats(self, times: float) -> Iterable[int]:
+        """Count to `times`, scaled by the effort."""
+        return count() if self.effort == math.inf else range(math.ceil(times * self.effort))
+
+
+@runtime_checkable
+class Equivalence(Protocol):
+    def find_counterexample(self, hypothesis: Any, trial: Trial, /) -> Word | None:
+        """A word on which the system and the hypothesis differ, or None if none was found."""
+
+
+class Tester(ABC):
+    """An oracle that tries words on the system, after checking the stored answers for free."""
+
+    @property
+    @abstractmethod
+    def method(self) -> str:
+        """What the evidence calls this way of testing."""
+
+    @abstractmethod
+    def words(self, hypothesis: Model, trial: Trial) -> Iterator[Codes]:
+        """The tests, in order."""
+
+    def passed(self, trial: Trial) -> None:  # noqa: B027
+        """Record in the evidence what passing every test proves, if anything."""
+
+    def find_counterexample(self, hypothesis: Model, trial: Trial) -> Word | None:
+        gateway = trial.gateway
+        found = gateway.stored_conflict(hypothesis)
+        if found is None:
+            trial.begin(self.method)
+            found = gateway.test(hypothesis, self.words(hypothesis, trial))
+        if found is not None:
+            return gateway.alphabet.decode(found)
+        self.passed(trial)
+        return None
+
+    def _machine(self, hypothesis: Model) -> Machine:
+        if not isinstance(hypothesis, Machine):
+            raise UsageError(f"{self.method} tests DFAs, Moore and Mealy machines only")
+        return hypothesis
+
+
+def require(condition: bool, message: str) -> None:
+    if not condition:
+        raise UsageError(message)
+
+
+def random_word(rng: random.Random, inputs: int, least: int, mean: float) -> Codes:
+    """Uniform inputs, as many as `least` plus a geometric number, `mean` in all on average."""
+    length = least
+    if mean > least:
+        length += int(rng.expovariate(math.log1p(1 / (mean - least))))
+    return tuple(rng.choices(range(inputs), k=length)) if inputs else ()

@@ -1,0 +1,1 @@
+"""What users bring to be learned."""

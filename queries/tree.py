@@ -1,0 +1,113 @@
+"""The observation tree: every answer of a run, stored once.
+
+A node is an integer and stands for the word on the path to it. Its label is the code of the
+answer to that word: for a system that answers step by step, the output of the last step. Learners
+hold nodes instead of copies of answers, so whatever spells the same word shares one answer.
+
+A node may exist without an answer (`NO_LABEL`): asking a function about ``ab`` says nothing about
+``a``. A parent's number is always smaller than its children's.
+"""
+
+from collections.abc import Iterable
+
+from querist.automata.machines import Machine
+from querist.automata.symbols import NO_LABEL, Alphabet, Codes, Outputs
+
+ROOT = 0
+_LEAF: dict[int, int] = {}  # Shared by all leaves, and never written to.
+
+
+class ObservationTree:
+    def __init__(self, alphabet: Alphabet) -> None:
+        self.alphabet = alphabet
+        self.outputs = Outputs()
+        self.children: list[dict[int, int]] = [_LEAF]
+        self.parent = [ROOT]
+        self.symbol = [-1]
+        """The code of the input that leads to each node."""
+        self.label = [NO_LABEL]
+
+    def __len__(self) -> int:
+        return len(self.label)
+
+    def find(self, word: Iterable[int], start: int = ROOT) -> int | None:
+        """The node that `word` leads to from `start`, if it exists."""
+        children, node = self.children, start
+        for code in word:
+            child = children[node].get(code)
+            if child is None:
+                return None
+            node = child
+        return node
+
+    def known(self, word: Iterable[int], start: int = ROOT) -> int:
+        """The stored label of `word` from `start`, or `NO_LABEL`."""
+        node = self.find(word, start)
+        return NO_LABEL if node is None else self.label[node]
+
+    def child(self, node: int, code: int) -> int:
+        """The node one input below `node`, which is added if need be."""
+        below = self.children[node]
+        child = below.get(code)
+        if child is None:
+            child = len(self.children)
+            self.children.append(_LEAF)
+            self.parent.append(node)
+            self.symbol.append(code)
+            self.label.append(NO_LABEL)
+            if below:
+                below[code] = child
+            else:
+                self.children[node] = {code: child}
+        return child
+
+    def reach(self, word: Iterable[int], start: int = ROOT) -> int:
+        """The node that `word` leads to from `start`, which is added if need be."""
+        children, node = self.children, start
+        for code in word:
+            node = children[node].get(code) or self.child(node, code)
+        return node
+
+    def word(self, node: int, start: int = ROOT) -> Codes:
+        """The word from `start` down to `node`."""
+        parent, symbol = self.parent, self.symbol
+        backwards = []
+        while node > start:
+            backwards.append(symbol[node])
+            node = parent[node]
+        return tuple(reversed(backwards))
+
+    def labels_above(self, node: int, count: int) -> tuple[int, ...]:
+        """The labels of the last `count` steps to `node`."""
+        parent, label = self.parent, self.label
+        backwards = []
+        for _ in range(count):
+            backwards.append(label[node])
+            node = parent[node]
+        return tuple(reversed(backwards))
+
+    def first_conflict(self, machine: Machine) -> int | None:
+        """The oldest node whose answer a complete hypothesis gets wrong."""
+        rows, labels, on_edges = machine.transitions, machine.labels, machine.labels_edges
+        states = [machine.initial]
+        if not on_edges and self.label[ROOT] not in (NO_LABEL, labels[machine.initial][0]):
+            return ROOT
+        nodes = zip(self.parent, self.symbol, self.label)
+        next(nodes)
+        for parent, code, label in nodes:
+            source = states[parent]
+            state = rows[source][code]
+            if label and label != (labels[source][code] if on_edges else labels[state][0]):
+                return len(states)
+            states.append(state)
+        return None
+
+    def copy(self, alphabet: Alphabet) -> "ObservationTree":
+        """The same answers over an alphabet that has at least this tree's inputs."""
+        twin = ObservationTree(alphabet)
+        twin.outputs = Outputs(self.outputs.values)
+        recode = alphabet.encode(self.alphabet)
+        for parent, code in zip(self.parent[1:], self.symbol[1:]):
+            twin.child(parent, recode[code])
+        twin.label[:] = self.label
+        return twin
