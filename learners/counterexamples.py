@@ -1,0 +1,58 @@
+"""Getting the most out of a counterexample for the fewest queries."""
+
+import random
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from querist.automata.machines import Machine
+from querist.automata.model import Model
+from querist.automata.symbols import Codes
+from querist.queries.gateway import Gateway
+
+_CUTS = 24
+
+
+class WrongTransition(NamedTuple):
+    """`suffix` separates where `code` really leads from `source` and where it was thought to."""
+
+    source: int
+    code: int
+    suffix: Codes
+
+
+def find_wrong_transition(
+    gateway: Gateway, hypothesis: Machine, access: Sequence[int], word: Codes
+) -> WrongTransition:
+    """Rivest and Schapire's binary search. `access` has the tree node of each state.
+
+    Replacing a prefix of the word by the access word of the state it reaches changes nothing for
+    the hypothesis. The system disagrees when nothing is replaced and agrees when everything is,
+    so somewhere one more step makes the difference.
+    """
+    states = [hypothesis.initial]
+    for code in word:
+        states.append(hypothesis.transitions[states[-1]][code])
+    predicted = hypothesis.trace(word[-1:], states[-2])[0]
+    differs, agrees = 0, len(word) - hypothesis.labels_edges
+    while agrees - differs > 1:
+        middle = (differs + agrees) // 2
+        if gateway.tree.label[gateway.ask(word[middle:], access[states[middle]])] == predicted:
+            agrees = middle
+        else:
+            differs = middle
+    return WrongTransition(states[differs], word[differs], word[agrees:])
+
+
+def shorten(gateway: Gateway, hypothesis: Model, word: Codes, rng: random.Random) -> Codes:
+    """Cut stretches out of a counterexample that is far longer than the hypothesis warrants.
+
+    Some learners take time quadratic in the length of a counterexample, and the others would keep
+    a long suffix of it and pay for that in every later query.
+    """
+    failures = 0
+    while len(word) > 64 + 4 * len(hypothesis) and failures < _CUTS:
+        size = rng.randint(len(word) // 4, len(word) * 3 // 4)
+        start = rng.randint(0, len(word) - size)
+        shorter = gateway.refute(hypothesis, word[:start] + word[start + size :])
+        word, failures = (word, failures + 1) if shorter is None else (shorter, 0)
+    return word

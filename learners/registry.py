@@ -1,0 +1,34 @@
+"""The learners that `learn` knows by name. Each is imported when it is first asked for."""
+
+import pkgutil
+
+from querist.automata.errors import UsageError
+from querist.learners.base import Learner
+
+LEARNERS = {
+    "auto": "querist.learners.table:RivestSchapire",
+    "lstar": "querist.learners.table:LStar",
+    "maler-pnueli": "querist.learners.table:MalerPnueli",
+    "rivest-schapire": "querist.learners.table:RivestSchapire",
+    "kv": "querist.learners.discrimination:KearnsVazirani",
+    "ttt": "querist.learners.discrimination:TTT",
+    "lsharp": "querist.learners.apartness:LSharp",
+    "lsharp-ads": "querist.learners.apartness:AdaptiveLSharp",
+    "budgeted": "querist.learners.budgeted:Budgeted",
+    "vilar": "querist.learners.transducers:Vilar",
+    "pdfa": "querist.learners.probabilistic:PDFALearner",
+    "next-symbol": "querist.learners.probabilistic:NextSymbolLearner",
+    "weighted": "querist.learners.probabilistic:WeightedLearner",
+    "corrections": "querist.learners.corrections:CorrectionLStar",
+    "ball": "querist.learners.corrections:BallLearner",
+}
+
+
+def make_learner(learner: str | Learner | type[Learner]) -> Learner:
+    if isinstance(learner, str) and learner.lower() in LEARNERS:
+        learner = pkgutil.resolve_name(LEARNERS[learner.lower()])
+    if isinstance(learner, type) and issubclass(learner, Learner):
+        learner = learner()
+    if not isinstance(learner, Learner):
+        raise UsageError(f"there is no learner {learner!r}; choose from {', '.join(LEARNERS)}")
+    return learner

@@ -1,0 +1,52 @@
+"""What a run leaves behind."""
+
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from querist.automata.errors import QueristError
+from querist.queries.budget import Cost, StopReason
+from querist.queries.evidence import Evidence
+from querist.queries.tree import ObservationTree
+
+
+class Round(NamedTuple):
+    """A hypothesis's size, and the cost up to it."""
+
+    states: int
+    resets: int
+    symbols: int
+
+
+@dataclass(frozen=True, repr=False)
+class Result:
+    model: Any
+    """The best model so far, whatever ended the run. Its type follows the system's."""
+    stop_reason: StopReason
+    message: str
+    """Why the run ended, in words."""
+    evidence: Evidence
+    cost: Cost
+    rounds: tuple[Round, ...]
+    observations: ObservationTree = field(compare=False)
+    error: QueristError | None = None
+    """The fault that ended the run, if one did."""
+
+    @property
+    def converged(self) -> bool:
+        """True only if testing ran to its end and found no difference."""
+        return self.stop_reason is StopReason.CONVERGED
+
+    def summary(self) -> list[tuple[str, str]]:
+        """The result as headed lines."""
+        model, cost = self.model, self.cost
+        size = f"{len(model):,} state{'s' * (len(model) != 1)}"
+        outcome = "converged" if self.converged else "not converged"
+        return [
+            ("Model", f"{type(model).__name__}, {size}, {len(model.alphabet):,} inputs"),
+            ("Cost", f"{cost.resets:,} queries, {cost.symbols:,} inputs, {cost.seconds:.1f} s"),
+            ("Stopped", f"{outcome}: {self.message}"),
+            *(("" if i else "Evidence", claim) for i, claim in enumerate(self.evidence.claims())),
+        ]
+
+    def __repr__(self) -> str:
+        return "\n".join(f"{heading:<10}{text}" for heading, text in self.summary())

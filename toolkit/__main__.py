@@ -1,0 +1,3 @@
+from querist.cli import main
+
+main()

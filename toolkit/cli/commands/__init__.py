@@ -1,0 +1,1 @@
+"""One module for each command. They import what is heavy only when they run."""

@@ -1,0 +1,111 @@
+"""`learn`: from a user's arguments to a gateway, a learner and a result."""
+
+import logging
+from collections.abc import Callable, Iterable
+from contextlib import closing, nullcontext
+from typing import Any, Literal
+
+from querist.automata.errors import UsageError
+from querist.automata.model import Model
+from querist.automata.symbols import Alphabet, Symbol
+from querist.learners.base import Learner
+from querist.learners.driver import Driver
+from querist.learners.registry import make_learner
+from querist.learners.result import Result
+from querist.progress import live_progress
+from querist.queries.budget import Budget, Meter
+from querist.queries.equivalence import Equivalence, ExactEquivalence
+from querist.queries.gateway import Gateway, StepGateway, WordGateway
+from querist.queries.growth import GrowthWatch
+from querist.queries.systems.source import Source
+from querist.queries.tree import ObservationTree
+
+_log = logging.getLogger("querist")
+
+
+def learn(
+    system: object,
+    alphabet: Iterable[Symbol] | None = None,
+    learner: str | Learner = "auto",
+    *,
+    equivalence: Equivalence | None = None,
+    examples: Iterable[Iterable[Symbol]] = (),
+    effort: float = 1.0,
+    max_queries: int | None = None,
+    max_states: int | None = None,
+    max_seconds: float | None = None,
+    seed: int = 0,
+    on_hypothesis: Callable[[Any], object] | None = None,
+    outputs_on: Literal["states", "transitions"] | None = None,
+    resume: Result | None = None,
+    progress: bool = False,
+) -> Result:
+    """Learn a model of `system` by asking it words over `alphabet`.
+
+    Args:
+        system: An object or class with ``reset()`` and ``step(symbol)``, which gives a Mealy
+            machine; a function of a whole word, which gives a DFA (a Moore machine if its answers
+            are not Booleans); or a model, to be treated as a black box.
+        alphabet: The inputs; by default the system's own ``alphabet``. A function is called with
+            strings if this is a string, and otherwise with tuples.
+        learner: The name of an algorithm, or a learner object.
+        equivalence: How hypotheses are checked, in place of the default tester.
+        examples: Words worth trying. They are asked, honoured, and varied into further tests.
+        effort: Scales how long testing goes on. ``math.inf`` tests until something stops the run.
+        max_queries: The most resets, or calls of the function.
+        max_states: The most states of the model.
+        max_seconds: The longest the run may take.
+        seed: Fixes every random choice.
+        on_hypothesis: Called with each hypothesis; returns True to stop with it.
+        outputs_on: Where the model's outputs sit, if not where the system's shape suggests. With
+            "states", ``reset()`` returns the first output.
+        resume: An earlier result for the same system, none of whose answers is asked again. The
+            alphabet may have gained inputs.
+        progress: Show live progress if standard error is a terminal.
+
+    A spent budget, Ctrl-C or a fault of the system ends the run with the best model so far and
+    ``converged`` false.
+    """
+    algorithm = make_learner(learner)
+    source = Source.of(algorithm.teacher(system) if isinstance(system, Model) else system)
+    alphabet = getattr(system, "alphabet", None) if alphabet is None else alphabet
+    if alphabet is None:
+        raise UsageError("no alphabet was given, and the system has no `alphabet` of its own")
+    if not (isinstance(effort, int | float) and effort > 0):
+        raise UsageError(f"effort must be a positive number, not {effort!r}")
+    if equivalence is not None and not isinstance(equivalence, Equivalence):
+        raise UsageError("equivalence must be an oracle, such as ExactEquivalence(target)")
+    if isinstance(examples, str):
+        raise UsageError(f"examples is a list of words: write [{examples!r}]")
+    if outputs_on not in (None, "states", "transitions"):
+        raise UsageError(f"outputs_on is 'states' or 'transitions', not {outputs_on!r}")
+
+    inputs = Alphabet(alphabet)
+    words = tuple(map(inputs.encode, examples))
+    meter = Meter(Budget(max_queries, max_states, max_seconds), algorithm.asks)
+    tree = ObservationTree(inputs) if resume is None else resume.observations.copy(inputs)
+    on_edges = source.stepwise if outputs_on is None else outputs_on == "transitions"
+
+    gateway: Gateway
+    if source.stepwise:
+        gateway = StepGateway(source.open(), tree, meter, labels_edges=on_edges)
+    else:
+        text = isinstance(alphabet, str)
+        gateway = WordGateway(source.open(), tree, meter, labels_edges=on_edges, text=text)
+    if max_states is None and not isinstance(equivalence, ExactEquivalence):
+        gateway.growth = GrowthWatch(inputs, patience=max(1.0, effort))
+
+    driver = Driver(
+        algorithm,
+        gateway,
+        equivalence,
+        examples=words,
+        effort=effort,
+        seed=seed,
+        on_hypothesis=on_hypothesis,
+    )
+    with closing(gateway), live_progress(meter) if progress else nullcontext():
+        result = driver.run()
+    if result.error is not None:
+        _log.warning("learning stopped early: %s", result.error)
+    return result
