@@ -27,3 +27,14 @@ class NondeterminismError(QueristError):
             f"gave {show(first)} and then {show(second)}"
         )
         self.word = word
+
+
+class TakeBack(QueristError):
+    """Raised by a system in place of an answer, to withdraw the one it gave before.
+
+    That answer is forgotten, and asked for again.
+    """
+
+
+class JournalError(QueristError):
+    """A journal cannot be read or written, or does not describe the live system."""

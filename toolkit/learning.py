@@ -1,8 +1,10 @@
 """`learn`: from a user's arguments to a gateway, a learner and a result."""
 
 import logging
+import os
 from collections.abc import Callable, Iterable
-from contextlib import closing, nullcontext
+from concurrent.futures import Executor
+from contextlib import nullcontext
 from typing import Any, Literal
 
 from querist.automata.errors import UsageError
@@ -15,10 +17,8 @@ from querist.learners.result import Result
 from querist.progress import live_progress
 from querist.queries.budget import Budget, Meter
 from querist.queries.equivalence import Equivalence, ExactEquivalence
-from querist.queries.gateway import Gateway, StepGateway, WordGateway
+from querist.queries.gateway import open_gateway
 from querist.queries.growth import GrowthWatch
-from querist.queries.systems.source import Source
-from querist.queries.tree import ObservationTree
 
 _log = logging.getLogger("querist")
 
@@ -34,6 +34,11 @@ def learn(
     max_queries: int | None = None,
     max_states: int | None = None,
     max_seconds: float | None = None,
+    step_timeout: float | None = None,
+    journal: str | os.PathLike[str] | None = None,
+    reuse_answers: bool = False,
+    workers: int = 1,
+    executor: Executor | str | None = None,
     seed: int = 0,
     on_hypothesis: Callable[[Any], object] | None = None,
     outputs_on: Literal["states", "transitions"] | None = None,
@@ -55,6 +60,14 @@ def learn(
         max_queries: The most resets, or calls of the function.
         max_states: The most states of the model.
         max_seconds: The longest the run may take.
+        step_timeout: The seconds after which one step, reset or call counts as hung. By default
+            the system's own ``step_timeout``, or else 60. ``math.inf`` waits for ever.
+        journal: The path of a durable record of answers. Running again resumes from it.
+        reuse_answers: Resume from the journal even if its last run finished.
+        workers: How many instances of the system answer at once. The system is then a class, an
+            object with ``spawn(index)``, or a function that is safe to call from several threads.
+        executor: Where the workers run, if not in threads: any `concurrent.futures.Executor`, or
+            the address of a Dask scheduler.
         seed: Fixes every random choice.
         on_hypothesis: Called with each hypothesis; returns True to stop with it.
         outputs_on: Where the model's outputs sit, if not where the system's shape suggests. With
@@ -67,7 +80,6 @@ def learn(
     ``converged`` false.
     """
     algorithm = make_learner(learner)
-    source = Source.of(algorithm.teacher(system) if isinstance(system, Model) else system)
     alphabet = getattr(system, "alphabet", None) if alphabet is None else alphabet
     if alphabet is None:
         raise UsageError("no alphabet was given, and the system has no `alphabet` of its own")
@@ -77,35 +89,36 @@ def learn(
         raise UsageError("equivalence must be an oracle, such as ExactEquivalence(target)")
     if isinstance(examples, str):
         raise UsageError(f"examples is a list of words: write [{examples!r}]")
-    if outputs_on not in (None, "states", "transitions"):
-        raise UsageError(f"outputs_on is 'states' or 'transitions', not {outputs_on!r}")
 
     inputs = Alphabet(alphabet)
     words = tuple(map(inputs.encode, examples))
     meter = Meter(Budget(max_queries, max_states, max_seconds), algorithm.asks)
-    tree = ObservationTree(inputs) if resume is None else resume.observations.copy(inputs)
-    on_edges = source.stepwise if outputs_on is None else outputs_on == "transitions"
-
-    gateway: Gateway
-    if source.stepwise:
-        gateway = StepGateway(source.open(), tree, meter, labels_edges=on_edges)
-    else:
-        text = isinstance(alphabet, str)
-        gateway = WordGateway(source.open(), tree, meter, labels_edges=on_edges, text=text)
-    if max_states is None and not isinstance(equivalence, ExactEquivalence):
-        gateway.growth = GrowthWatch(inputs, patience=max(1.0, effort))
-
-    driver = Driver(
-        algorithm,
-        gateway,
-        equivalence,
-        examples=words,
-        effort=effort,
-        seed=seed,
-        on_hypothesis=on_hypothesis,
-    )
-    with closing(gateway), live_progress(meter) if progress else nullcontext():
-        result = driver.run()
+    with (
+        open_gateway(
+            algorithm.teacher(system) if isinstance(system, Model) else system,
+            alphabet if isinstance(alphabet, str) else inputs,
+            meter,
+            outputs_on=outputs_on,
+            known=None if resume is None else resume.observations,
+            journal=journal,
+            reuse_answers=reuse_answers,
+            workers=workers,
+            executor=executor,
+            step_timeout=step_timeout,
+        ) as gateway,
+        live_progress(meter) if progress else nullcontext(),
+    ):
+        if max_states is None and not isinstance(equivalence, ExactEquivalence):
+            gateway.growth = GrowthWatch(inputs, patience=max(1.0, effort))
+        result = Driver(
+            algorithm,
+            gateway,
+            equivalence,
+            examples=words,
+            effort=effort,
+            seed=seed,
+            on_hypothesis=on_hypothesis,
+        ).run()
     if result.error is not None:
         _log.warning("learning stopped early: %s", result.error)
     return result

@@ -1,0 +1,5 @@
+"""A durable record of answers, from which a run resumes."""
+
+from querist.queries.journal.store import Journal
+
+__all__ = ["Journal"]
