@@ -21,15 +21,17 @@ class WrongTransition(NamedTuple):
 
 
 def find_wrong_transition(
-    gateway: Gateway, hypothesis: Machine, access: Sequence[int], word: Codes
+    gateway: Gateway, hypothesis: Machine, access: Sequence[int], word: Codes, start: int = 0
 ) -> WrongTransition:
     """Rivest and Schapire's binary search. `access` has the tree node of each state.
+
+    The hypothesis is wrong about the last answer to `word`, asked from the state `start`.
 
     Replacing a prefix of the word by the access word of the state it reaches changes nothing for
     the hypothesis. The system disagrees when nothing is replaced and agrees when everything is,
     so somewhere one more step makes the difference.
     """
-    states = [hypothesis.initial]
+    states = [start]
     for code in word:
         states.append(hypothesis.transitions[states[-1]][code])
     predicted = hypothesis.trace(word[-1:], states[-2])[0]

@@ -1,0 +1,168 @@
+"""The discrimination tree, and the hypothesis that is kept up with it.
+
+An inner node holds a *discriminator*, and has a child for each response to it. A leaf holds the
+states that no discriminator above it separates, and the transitions that lead to them. States and
+transitions are nodes of the observation tree, so this tree stores no answers of its own.
+
+A transition that is not sifted yet keeps a provisional target, which makes the hypothesis complete
+between any two queries.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+
+from querist.automata.machines import Machine
+from querist.automata.symbols import Codes
+from querist.queries.gateway import Gateway
+from querist.queries.tree import ROOT
+
+
+class Node:
+    __slots__ = ("children", "depth", "discriminator", "incoming", "parent", "states")
+
+    def __init__(self, parent: Node | None) -> None:
+        self.parent = parent or self
+        self.depth: int = 0 if parent is None else parent.depth + 1
+        self.discriminator: Codes = ()
+        self.children: dict[Hashable, Node] = {}
+        """Empty for a leaf."""
+        self.states: list[int] = []
+        """Transitions into a leaf lead to the first of these."""
+        self.incoming: list[int] = []
+
+
+class DiscriminationTree:
+    def __init__(self, gateway: Gateway) -> None:
+        self._gateway = gateway
+        self._answers = gateway.tree
+        self._inputs = range(len(gateway.alphabet))
+        self.root = Node(None)
+        self.access: list[int] = []
+        """The node of each state. Their words are closed under prefixes."""
+        self.leaf: list[Node] = []
+        self.labels: list[tuple[int, ...]] = []
+        self.rows: list[tuple[int, ...]] = []
+        self._state_at: dict[int, int] = {}
+        self._open: list[tuple[int, Node]] = []  # Transitions, and how far down they have come.
+        self._unlabelled: list[int] = []
+        self._hypothesis: Machine | None = None
+
+    def plant(self) -> None:
+        """Add the initial state. Where states have outputs, the empty word is the root."""
+        leaf = self.root
+        if not self._gateway.labels_edges:
+            response = self._gateway.response((), ROOT)
+            leaf = self.root.children[response] = Node(self.root)
+        self.add_state(ROOT, leaf)
+
+    def add_state(self, node: int, leaf: Node) -> int:
+        """Make a state of a transition. Until `close` has asked, it acts as its old target did."""
+        gateway, state = self._gateway, len(self.access)
+        gateway.admit_state(state + 1, node)
+        labels, row = gateway.labels_at(node), (0,) * len(self._inputs)
+        if node != ROOT:
+            source = self._state_at[self._answers.parent[node]]
+            like = self.rows[source][self._answers.symbol[node]]
+            labels = tuple([label or guess for label, guess in zip(labels, self.labels[like])])
+            row = self.rows[like]
+        self.labels.append(labels)
+        self.rows.append(row)
+        self.access.append(node)
+        self.leaf.append(leaf)
+        leaf.states.append(state)
+        self._state_at[node] = state
+        self._open += [(self._answers.child(node, code), self.root) for code in self._inputs]
+        self._unlabelled.append(state)
+        self._hypothesis = None
+        return state
+
+    def split(self, leaf: Node, discriminator: Codes) -> None:
+        """Turn a leaf into an inner node. `discriminator` separates some of its states."""
+        responses = self._responses([(discriminator, self.access[s]) for s in leaf.states])
+        leaf.discriminator = discriminator
+        for state, response in zip(leaf.states, responses):
+            if response not in leaf.children:
+                leaf.children[response] = Node(leaf)
+            self.leaf[state] = leaf.children[response]
+            self.leaf[state].states.append(state)
+        self._open += [(transition, leaf) for transition in leaf.incoming]
+        leaf.states, leaf.incoming = [], []
+
+    def close(self) -> None:
+        """Sift every open transition to a leaf. One that finds none has found a new state."""
+        gateway = self._gateway
+        while self._open:
+            batch, self._open = self._open, []
+            # Alone, a live system saves a reset whenever a word goes on from the one before.
+            size = 1 if gateway.stepwise and gateway.width == 1 else len(batch)
+            strays = []
+            for start in range(0, len(batch), size):
+                strays += self._sift(batch[start : start + size])
+            for transition, inner, response in sorted(strays, key=self._stray_order):
+                if response not in inner.children:
+                    leaf = Node(inner)
+                    self.add_state(transition, leaf)
+                    inner.children[response] = leaf
+                self._arrive(transition, inner.children[response])
+        # Last, because sifting has revealed most of a step-by-step system's labels for free.
+        states, self._unlabelled = self._unlabelled, []
+        gateway.ask_grid([self.access[state] for state in states], gateway.probes)
+        for state in states:
+            self.labels[state] = gateway.labels_at(self.access[state])
+        self._hypothesis = None
+
+    def separator(self, left: int, right: int) -> Codes:
+        """The discriminator at the lowest common ancestor of two states in different leaves."""
+        ours, theirs = self.leaf[left], self.leaf[right]
+        while ours is not theirs:
+            if ours.depth > theirs.depth:
+                ours = ours.parent
+            else:
+                theirs = theirs.parent
+        return ours.discriminator
+
+    def hypothesis(self) -> Machine:
+        gateway = self._gateway
+        if not self.access:
+            return gateway.machine([(0,) * len(self._inputs)], [gateway.labels_at(ROOT)])
+        if self._hypothesis is None:
+            self._hypothesis = gateway.machine(self.rows, self.labels)
+        return self._hypothesis
+
+    def _sift(self, moving: list[tuple[int, Node]]) -> list[tuple[int, Node, Hashable]]:
+        """Move transitions down together; give those whose response has no branch yet."""
+        if not self.root.children:
+            for transition, leaf in moving:
+                self._arrive(transition, leaf)
+            return []
+        strays = []
+        while moving:
+            responses = self._responses([(inner.discriminator, t) for t, inner in moving])
+            level, moving = moving, []
+            for (transition, inner), response in zip(level, responses):
+                child = inner.children.get(response)
+                if child is None:
+                    strays.append((transition, inner, response))
+                elif child.children:
+                    moving.append((transition, child))
+                else:
+                    self._arrive(transition, child)
+        return strays
+
+    def _responses(self, requests: list[tuple[Codes, int]]) -> tuple[Hashable, ...]:
+        gateway = self._gateway
+        return gateway.responses(gateway.ask_all(requests), (word for word, _ in requests))
+
+    def _arrive(self, transition: int, leaf: Node) -> None:
+        leaf.incoming.append(transition)
+        source = self._state_at[self._answers.parent[transition]]
+        row, code, target = self.rows[source], self._answers.symbol[transition], leaf.states[0]
+        if row[code] != target:
+            self.rows[source] = (*row[:code], target, *row[code + 1 :])
+            self._hypothesis = None
+
+    def _stray_order(self, stray: tuple[int, Node, Hashable]) -> tuple[int, Codes]:
+        """The shortest word becomes the access word, however the queries were batched."""
+        word = self._answers.word(stray[0])
+        return len(word), word
