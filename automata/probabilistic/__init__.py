@@ -1,0 +1,23 @@
+"""Automata that give each word a number: probabilistic ones, and weighted ones in general."""
+
+from querist.automata.probabilistic.distances import (
+    cross_entropy,
+    euclidean_distance,
+    kl_divergence,
+    total_variation,
+)
+from querist.automata.probabilistic.generate import random_pfa, uniform_pfa
+from querist.automata.probabilistic.pfa import END, PFA
+from querist.automata.probabilistic.weighted import WeightedAutomaton
+
+__all__ = [
+    "END",
+    "PFA",
+    "WeightedAutomaton",
+    "cross_entropy",
+    "euclidean_distance",
+    "kl_divergence",
+    "random_pfa",
+    "total_variation",
+    "uniform_pfa",
+]

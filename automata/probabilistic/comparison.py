@@ -1,0 +1,85 @@
+"""The shortest word on which two weighted automata differ by more than rounding explains."""
+
+import math
+from collections.abc import Iterator
+
+from querist.automata.model import common_alphabet
+from querist.automata.probabilistic.weighted import TOLERANCE, WeightedAutomaton, close
+from querist.automata.symbols import Codes, Word
+
+_INDEPENDENT = 1e-12
+
+
+def first_difference(left: WeightedAutomaton, right: WeightedAutomaton) -> Word | None:
+    inputs = common_alphabet(left, right)
+    left, right = left.over(inputs), right.over(inputs)
+    search = _by_ratios if left.is_deterministic and right.is_deterministic else _by_span
+    for word in map(inputs.decode, search(left, right)):
+        if not (left.agrees(word, right.weight(word)) or right.agrees(word, left.weight(word))):
+            return word
+        if not left.is_signed and not right.is_signed and _logs_differ(left, right, word):
+            return word
+    return None
+
+
+def _logs_differ(left: WeightedAutomaton, right: WeightedAutomaton, word: Word) -> bool:
+    """Compare two weights that may both be too small for a float."""
+    codes = left.alphabet.encode(word)
+    (ours, low), (theirs, high) = left.forward(codes), right.forward(codes)
+    a, b = left._ending(ours), right._ending(theirs)
+    if not a or not b:
+        return a != b
+    return abs(math.log(a / b) + (low - high) * math.log(2)) > 2 * TOLERANCE * (len(word) + 2)
+
+
+def _by_ratios(left: WeightedAutomaton, right: WeightedAutomaton) -> Iterator[Codes]:
+    """Suspects, shortest first: walk pairs of states with the ratio of the two weights so far.
+
+    A continuation makes up for one ratio only, so a pair is followed again just for a new ratio.
+    """
+    nowhere = (0.0, -1)
+    fans = [*left.fans, {}], [*right.fans, {}]
+    finals = [*left.final, 0.0], [*right.final, 0.0]
+    (p, a), (q, b) = (next(iter(side.start.items()), (-1, 0.0)) for side in (left, right))
+    queue = [(p, q, a / b if a and b else 1.0, 2, 0, 0)]  # Then steps, a parent and an input.
+    ratios = {(p, q): [queue[0][2]]}
+    for index, (p, q, ratio, steps, _, _) in enumerate(queue):
+        if not close(ratio * finals[0][p], finals[1][q], steps, TOLERANCE / 2):
+            word = []
+            position = index
+            while position:
+                *_, position, code = queue[position]
+                word.append(code)
+            yield tuple(reversed(word))
+        for code in sorted(fans[0][p].keys() | fans[1][q].keys()):
+            [(a, ours)] = fans[0][p].get(code, [nowhere])
+            [(b, theirs)] = fans[1][q].get(code, [nowhere])
+            after = ratio * a / b if a and b else 1.0
+            seen = ratios.setdefault((ours, theirs), [])
+            if len(seen) < 3 and not any(close(after, known, 4 * steps) for known in seen):
+                seen.append(after)
+                queue.append((ours, theirs, after, steps + 1, index, code))
+
+
+def _by_span(left: WeightedAutomaton, right: WeightedAutomaton) -> Iterator[Codes]:
+    """Tzeng (1992): extend only the words whose pair of state vectors is linearly new."""
+    import numpy
+
+    size = len(left) + len(right)
+    first = numpy.zeros(size)
+    first[list(left.start)] = list(left.start.values())
+    first[[len(left) + state for state in right.start]] = list(right.start.values())
+    basis, rank = numpy.zeros((size, size)), 0
+    queue = [(Codes(), first)]
+    for word, vector in queue:
+        yield word
+        if rank == size or not vector.any():
+            continue
+        residue = vector = vector / numpy.linalg.norm(vector)
+        for _ in range(2):  # Once is not enough for nearly dependent vectors.
+            residue = residue - (basis[:rank] @ residue) @ basis[:rank]
+        if (length := numpy.linalg.norm(residue)) > _INDEPENDENT:
+            basis[rank], rank = residue / length, rank + 1
+            ours, theirs = vector[: len(left)], vector[len(left) :]
+            for code, (a, b) in enumerate(zip(left.matrices, right.matrices)):
+                queue.append(((*word, code), numpy.concatenate([a @ ours, b @ theirs])))

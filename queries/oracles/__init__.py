@@ -1,0 +1,47 @@
+"""Queries beyond membership: a protocol for each, teachers that answer them, and their meter."""
+
+from querist.queries.oracles.metered import Metered
+from querist.queries.oracles.protocols import (
+    EditCorrection,
+    Example,
+    InformedPresentation,
+    Language,
+    Membership,
+    NegativeSampling,
+    PositiveSampling,
+    Prefix,
+    Probability,
+    Sampling,
+    SpecificSampling,
+    StrongEquivalence,
+    Subset,
+    SuffixCorrection,
+    Superset,
+    TextPresentation,
+    Translation,
+    WeakEquivalence,
+)
+from querist.queries.oracles.teachers import Teacher
+
+__all__ = [
+    "EditCorrection",
+    "Example",
+    "InformedPresentation",
+    "Language",
+    "Membership",
+    "Metered",
+    "NegativeSampling",
+    "PositiveSampling",
+    "Prefix",
+    "Probability",
+    "Sampling",
+    "SpecificSampling",
+    "StrongEquivalence",
+    "Subset",
+    "SuffixCorrection",
+    "Superset",
+    "Teacher",
+    "TextPresentation",
+    "Translation",
+    "WeakEquivalence",
+]
