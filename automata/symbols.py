@@ -96,7 +96,10 @@ class Alphabet(tuple[Symbol, ...]):
         return self
 
     def __contains__(self, symbol: object) -> bool:
-        return isinstance(symbol, Hashable) and identity(symbol) in self._codes
+        try:
+            return identity(symbol) in self._codes
+        except TypeError:  # Unhashable.
+            return False
 
     def code(self, symbol: Symbol) -> int:
         """The position of `symbol`."""

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, TypeAlias
 
+from querist.automata.drawing.routes import Routes
 from querist.automata.errors import LimitError, UsageError
 from querist.automata.symbols import Symbol, identity
 
@@ -14,7 +15,7 @@ if TYPE_CHECKING:
     import networkx
 
 PICTURE_FORMATS = ("svg", "png", "pdf")
-MAX_NODES, MAX_EDGES = 500, 1500
+MAX_NODES, MAX_EDGES, MAX_SPAN = 500, 1500, 3500
 
 Line: TypeAlias = str | tuple[str, str]
 """A line of a label: some text, or inputs and the output that they give."""
@@ -25,14 +26,15 @@ def state_id(state: int) -> str:
     return f"state-{state}"
 
 
+def too_large(reason: str) -> LimitError:
+    return LimitError(f"too large to draw: {reason}; save it as .json or .dot instead")
+
+
 def check_size(nodes: int, edges: int = 0) -> None:
     """Refuse a picture that nobody could read. Call it before building a large diagram."""
     for count, limit, what in ((nodes, MAX_NODES, "states"), (edges, MAX_EDGES, "edges")):
         if count > limit:
-            raise LimitError(
-                f"too large to draw: {count:,} {what}, and the limit is {limit:,}; "
-                "save it as .json or .dot instead"
-            )
+            raise too_large(f"{count:,} {what}, and the limit is {limit:,}")
 
 
 @dataclass(frozen=True)
@@ -121,6 +123,8 @@ class Diagram:
         if format not in PICTURE_FORMATS:
             raise UsageError(f"a picture is one of {', '.join(PICTURE_FORMATS)}, not {format!r}")
         check_size(len(self.nodes), len(self.edges))
+        if Routes(self).span() > MAX_SPAN:
+            raise too_large(f"its {len(self.edges):,} edges are too tangled to lay out")
         return lay_out(self.to_graphviz().source, format)
 
     def to_svg(self) -> str:

@@ -4,10 +4,14 @@ It runs in a child process. The time it takes is hard to foresee, a call into C 
 interrupted, and Graphviz writes its warnings straight to standard error.
 """
 
+import os
+import re
 import subprocess
 import sys
+from importlib.util import find_spec
 
-from querist.automata.errors import FormatError, LimitError
+from querist.automata.drawing.diagram import too_large
+from querist.automata.errors import FormatError
 
 MAX_SECONDS = 30
 
@@ -17,6 +21,8 @@ format, sys.path[:] = sys.argv[1], sys.argv[2:]
 import pygraphviz
 graph = pygraphviz.AGraph()
 graph.read(open(0, "rb"))
+if format == "png":  # Sharp, but at most 10,000 pixels on a side.
+    graph.graph_attr.update(dpi=125, size="80,80")
 sys.stdout.buffer.write(graph.draw(format=format, prog="dot"))
 """
 
@@ -26,14 +32,26 @@ def lay_out(source: str, format: str) -> bytes:
     command = [sys.executable, "-S", "-c", _PROGRAM, format, *sys.path]
     try:
         done = subprocess.run(
-            command, input=source.encode(), capture_output=True, timeout=MAX_SECONDS
+            command,
+            input=source.encode(),
+            capture_output=True,
+            env=_environment(),
+            timeout=MAX_SECONDS,
         )
     except subprocess.TimeoutExpired:
-        raise LimitError(
-            f"too large to draw: the layout took more than {MAX_SECONDS} seconds; "
-            "save it as .json or .dot instead"
-        ) from None
+        raise too_large(f"the layout took more than {MAX_SECONDS} seconds") from None
     if done.returncode or not done.stdout:
         *_, cause = ["it crashed", *done.stderr.decode(errors="replace").strip().splitlines()]
         raise FormatError(f"Graphviz could not draw the model: {cause}")
+    if format == "svg":  # Browsers would show Graphviz's names for things as tooltips.
+        return re.sub(rb"<title>[^<]*</title>\n|<!--[^<]*-->\n", b"", done.stdout)
     return done.stdout
+
+
+def _environment() -> dict[str, str] | None:
+    """A bare Linux container has no fonts, so it borrows matplotlib's."""
+    if sys.platform != "linux" or os.path.isdir("/etc/fonts"):
+        return None
+    spec = find_spec("matplotlib")
+    folder = os.path.dirname(spec.origin or "") if spec else ""
+    return {**os.environ, "XDG_DATA_HOME": os.path.join(folder, "mpl-data")}

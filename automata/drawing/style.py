@@ -1,82 +1,116 @@
-"""How a diagram looks: the one place where diagrams become Graphviz's DOT."""
+"""How a diagram looks: the one place where diagrams become Graphviz's DOT.
 
-import html
-import textwrap
+Short labels get the textbook look: circles from left to right, with a label on each loop. Long
+ones get a protocol's: boxes from top to bottom in order of distance from the start, each with
+its self-loops listed inside, and a shortest route to each state drawn darker than the rest.
+"""
+
+from collections import defaultdict
 
 import graphviz
 
-from querist.automata.drawing.diagram import Diagram, Edge, Line, Node
+from querist.automata.drawing.diagram import Diagram, Edge, Node
+from querist.automata.drawing.routes import Routes
+from querist.automata.drawing.text import OUTPUT_COLOUR, coloured, joined, rows, table
 
-FONT = "Helvetica"
-INK, OUTPUT, FAINT, FILL = "#1f2933", "#1463b8", "#6b7785", "#f1f5f9"
+FONT = "Helvetica,Arial,DejaVu Sans,sans-serif"
+INK, FAINT, PALE, FILL = "#1f2933", "#5f6b7a", "#a3adb8", "#f1f5f9"
 HIGHLIGHT, HIGHLIGHT_FILL = "#d1342b", "#fde8e6"
-LINE_WIDTH, NOTE_WIDTH, MAX_TEXT = 36, 100, 600
+SHORT_LABEL, NOTE_WIDTH = 14, 100
+CROWDED = 40
+"""With more edges than this, each says which states it joins."""
 
 
 def styled(diagram: Diagram) -> graphviz.Digraph:
-    wordy = any(_length(line) > 12 for edge in diagram.edges for line in edge.lines)
-    graph = graphviz.Digraph(
+    wordy = any(len(joined(line)) > SHORT_LABEL for edge in diagram.edges for line in edge.lines)
+    routes = Routes(diagram)
+    loops: dict[int, list[Edge]] = defaultdict(list)
+    for edge in diagram.edges:
+        if wordy and edge.source == edge.target:
+            loops[edge.source].append(edge)
+    legend = ["Steps listed inside a state stay in it."] if loops else []
+    graph = _canvas(wordy, [*legend, *diagram.notes])
+
+    for node in sorted(diagram.nodes, key=lambda node: routes.position[node.state]):
+        graph.node(str(node.state), **_node(node, loops[node.state]))
+    for state in diagram.initial:
+        graph.node(f"start{state}", id=f"start-{state}", shape="point")
+        graph.edge(f"start{state}", str(state), id=f"start-edge-{state}", color=INK, weight="8")
+
+    names = {node.state: "".join(node.lines[:1]) for node in diagram.nodes if not node.junction}
+    crowded = wordy and sum(e.source != e.target for e in diagram.edges) > CROWDED
+    for edge in diagram.edges:
+        main = routes.before.get(edge.target) == edge.source
+        label = [] if wordy and edge.source == edge.target else rows(edge.lines)
+        if label and crowded and not main and {edge.source, edge.target} <= names.keys():
+            # Saves following one line among many.
+            caption = f"{names[edge.source]} → {names[edge.target]}"
+            label = [coloured(row, FAINT) for row in rows([caption])] + label
+        look = {"id": edge.id, "color": FAINT, "weight": "8" if main else "1"}
+        if label:
+            look["label"] = table(label, margin=3 * wordy)
+        if wordy:
+            look |= {"color": INK, "penwidth": "1.5"} if main else {"color": PALE}
+        if edge.highlighted:
+            look |= {"color": HIGHLIGHT, "fontcolor": HIGHLIGHT, "penwidth": "2.5"}
+        if routes.position[edge.target] < routes.position[edge.source]:
+            graph.edge(str(edge.target), str(edge.source), dir="back", **look)
+        else:
+            graph.edge(str(edge.source), str(edge.target), **look)
+    return graph
+
+
+def _canvas(wordy: bool, notes: list[str]) -> graphviz.Digraph:
+    return graphviz.Digraph(
         "model",
         graph_attr={
             "querist": "picture",  # Tells our reader that transitions are merged or missing.
             "rankdir": "TB" if wordy else "LR",
-            "fontname": FONT,
-            "fontsize": "11",
-            "fontcolor": FAINT,
-            "labeljust": "l",
+            "ranksep": "0.35",
+            "nodesep": "0.3",
             "pad": "0.2",
+            "nslimit": "20",  # Placing nodes exactly would take most of a large layout's time.
+            "label": table([" ", *rows(notes, NOTE_WIDTH)]) if notes else "",
+            "labeljust": "l",
+            "fontname": FONT,
+            "fontsize": "10",
+            "fontcolor": FAINT,
         },
         node_attr={"fontname": FONT, "fontsize": "12", "fontcolor": INK, "color": INK},
-        edge_attr={"fontname": FONT, "fontsize": "10", "fontcolor": INK, "color": FAINT},
+        edge_attr={
+            "fontname": FONT,
+            "fontsize": "10" if wordy else "12",
+            "fontcolor": INK,
+            "arrowsize": "0.8",
+        },
     )
-    if diagram.notes:
-        lines = [part for note in diagram.notes for part in _wrapped(note, NOTE_WIDTH)]
-        graph.attr(label=_left_aligned([" ", *lines]))
-    for node in diagram.nodes:
-        graph.node(str(node.state), **_node(node))
-    for state in diagram.initial:
-        graph.node(f"start{state}", id=f"start-{state}", shape="point")
-        graph.edge(f"start{state}", str(state), id=f"start-edge-{state}")
-    for edge in diagram.edges:
-        graph.edge(str(edge.source), str(edge.target), **_edge(edge))
-    return graph
 
 
-def _node(node: Node) -> dict[str, str]:
-    lines = [part for line in node.lines for part in _wrapped(line, LINE_WIDTH)]
-    small = len(lines) <= 1 and all(len(line) <= 4 for line in lines)
-    return {
+def _node(node: Node, loops: list[Edge]) -> dict[str, str]:
+    name, shown = rows(node.lines[:1]) or [" "], rows(node.lines[1:])
+    title = [*name, *(coloured(row, OUTPUT_COLOUR) for row in shown)]
+    look = {
         "id": node.id,
-        "label": f"<{'<br/>'.join(lines) or ' '}>",
-        "shape": "circle" if small and not node.junction else "box",
-        "style": "filled" if node.junction else "filled,rounded",
-        "peripheries": "2" if node.accepting else "1",
-        "fillcolor": HIGHLIGHT_FILL if node.highlighted else FILL,
+        "label": table(centred=title),
+        "shape": "box",
+        "style": "filled,rounded",
+        "fillcolor": FILL,
+        "height": "0.45",
+        "width": "0.45",
     }
-
-
-def _edge(edge: Edge) -> dict[str, str]:
-    lines = [part for line in edge.lines for part in _wrapped(_joined(line), LINE_WIDTH)]
-    look = {"color": HIGHLIGHT, "penwidth": "2"} if edge.highlighted else {}
-    return {"id": edge.id, "label": _left_aligned(lines), **look}
-
-
-def _joined(line: Line) -> str:
-    return line if isinstance(line, str) else " / ".join(line)
-
-
-def _length(line: Line) -> int:
-    return len(_joined(line))
-
-
-def _wrapped(text: str, width: int) -> list[str]:
-    return [_escaped(part) for part in textwrap.wrap(text, width)]
-
-
-def _escaped(text: str) -> str:
-    printable = "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
-    return html.escape(printable).replace("\\", "\\\\").replace("]", "&#93;")
-
-
-def _left_aligned(lines: list[str]) -> str:
-    return "<" + "".join(f'{line}<br align="left"/>' for line in lines) + ">" if lines else ""
+    if loops:
+        inside = [
+            f'<font point-size="9" color="{HIGHLIGHT if edge.highlighted else INK}">{row}</font>'
+            for edge in loops
+            for row in rows(edge.lines)
+        ]
+        look["label"] = table(inside, centred=[f"<b>{row}</b>" for row in title])
+    elif node.junction:
+        look |= {"style": "filled", "height": "0.25", "width": "0.25", "fontsize": "10"}
+    elif len(title) == 1 and len(title[0]) <= 4:
+        look |= {"shape": "circle", "margin": "0"}
+    if node.accepting:
+        look["peripheries"] = "2"
+    if node.highlighted:
+        look |= {"color": HIGHLIGHT, "fillcolor": HIGHLIGHT_FILL, "penwidth": "2"}
+    return look

@@ -90,6 +90,10 @@ class DFA(StateLabelled):
         """The smallest DFA of this language: complete if this one is, else trimmed."""
         return super().minimize() if self.is_complete else self.complete().minimize().trim()
 
+    def characterizing_set(self) -> list[Word]:
+        """An undefined step looks like any other rejection, so it separates nothing by itself."""
+        return Machine.characterizing_set(self.complete())
+
     def complement(self) -> Self:
         full = self.complete()
         labels = [_NO if row == _YES else _YES for row in full.labels]

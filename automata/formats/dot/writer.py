@@ -13,7 +13,7 @@ from querist.automata.symbols import identity, show, show_distinctly
 _MISLEADING = re.compile(r'["\\/]|&(?=#?\w+;)|(?<=-)>|^\{|_(?=_start)|d(?=oublecircle)')
 _IDENTIFIER = re.compile(
     r"(?!(?i:node|edge|graph|digraph|subgraph|strict)$|.*(label|__start|doublecircle))"
-    r"([A-Za-z_]\w{0,99}|\d{1,99})",
+    r"[A-Za-z_]\w{0,99}",
     re.ASCII,
 )
 _LONGEST_LABEL = 1200  # Graphviz reads 16,384 bytes, and a label may hold two, escaped.
