@@ -1,0 +1,13 @@
+"""Programs and servers as systems, described by settings in place of code.
+
+A connector's keyword arguments are the keys of its TOML file, and one schema checks both. Making
+a connector starts nothing: processes and connections begin with the first query.
+"""
+
+from querist.queries.systems.connectors.command import Command
+from querist.queries.systems.connectors.description import connect
+from querist.queries.systems.connectors.http import Http
+from querist.queries.systems.connectors.program import Program
+from querist.queries.systems.connectors.tcp import Tcp
+
+__all__ = ["Command", "Http", "Program", "Tcp", "connect"]

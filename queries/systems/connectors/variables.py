@@ -1,0 +1,65 @@
+"""The values that ``{{name}}`` stands for in messages, addresses and commands."""
+
+import os
+import re
+import sys
+from collections.abc import Callable, Collection
+
+from querist.automata.errors import UsageError
+from querist.queries.systems.connectors.settings import Settings
+
+REFERENCE = re.compile(r"\{\{\s*([\w.-]+)\s*\}\}")
+PLACES = frozenset({"address", "url", "command", "server", "reset_command"})
+"""The keys that say where a system is. Nothing that it sent may flow into them."""
+
+
+class Variables:
+    def __init__(self, settings: Settings, worker: int, provided: Collection[str]) -> None:
+        """`provided` names what the connector will put in `fixed` before it is needed."""
+        self.fixed = {"python": sys.executable, "worker": str(worker)}
+        self.captured: dict[str, str] = {}
+        self.used: dict[str, set[str]] = {}
+        """The top-level keys under which each variable appears."""
+        for name in (*settings.variables, *settings.capture):
+            if name in self.fixed or name in provided:
+                table = "capture" if name in settings.capture else "variables"
+                raise UsageError(f"{table}.{name}: that name is built in; choose another")
+        self.fixed |= dict.fromkeys(settings.capture, "") | settings.variables
+        for key, text in settings.texts():
+            for name in REFERENCE.findall(text):
+                self._declare(name, key, settings, provided)
+        secrets = {
+            self.fixed[name]: f"<{name}>"
+            for name in self.used
+            if name.startswith("env.") and self.fixed[name] and self.used[name] - PLACES
+        }
+        self._secrets = [
+            (re.compile(rf"(?<![^\W_]){re.escape(value)}(?![^\W_])"), secrets[value])
+            for value in sorted(secrets, key=len, reverse=True)
+        ]
+
+    def _declare(self, name: str, key: str, settings: Settings, provided: Collection[str]) -> None:
+        top = key.partition(".")[0]
+        self.used.setdefault(name, set()).add(top)
+        if name.startswith("env."):
+            if name[4:] not in os.environ:
+                raise UsageError(f"{key}: the environment variable {name[4:]} is not set")
+            self.fixed[name] = os.environ[name[4:]]
+        elif name in settings.capture and top in PLACES:
+            raise UsageError(f"{key}: the captured value {name} may only be used in messages")
+        elif name not in self.fixed and name not in provided:
+            known = ", ".join([*self.fixed, *provided, "env.NAME"])
+            raise UsageError(f"{key}: there is no variable {name}; there are {known}")
+
+    def fill(self, text: str, quote: Callable[[str], str] = str) -> str:
+        """One pass, so a value is never itself searched for variables."""
+        if "{{" not in text:
+            return text
+        values = self.fixed | self.captured
+        return REFERENCE.sub(lambda reference: quote(values[reference[1]]), text)
+
+    def conceal(self, text: str) -> str:
+        """Keep values from the environment out of models, journals and error messages."""
+        for pattern, name in self._secrets:
+            text = pattern.sub(name, text)
+        return text
