@@ -72,7 +72,9 @@ class Connector(Generic[S]):
             [values[name] for name in used if name.startswith("env.") and used[name] & PLACES],
         ]
         # Settings may hold a password, which a quick hash would let someone guess.
-        digest = hashlib.scrypt(json.dumps(described).encode(), salt=b"querist", n=1 << 13, r=8, p=1)
+        digest = hashlib.scrypt(
+            json.dumps(described).encode(), salt=b"querist", n=1 << 13, r=8, p=1
+        )
         return f"{type(self).__name__} {digest[:12].hex()}"
 
     def spawn(self, index: int) -> Self:

@@ -143,7 +143,9 @@ class Dialogue(Connector[D], ABC):
         text, end = self._receive(stream, settings.startup)
         if end is not End.COMPLETE:
             awaited = "greeting" if settings.prompt is None else "prompt"
-            when = f"in {settings.startup:g} s" if end is End.TIMEOUT else "before the system closed"
+            when = (
+                f"in {settings.startup:g} s" if end is End.TIMEOUT else "before the system closed"
+            )
             raise self._fault(f"no {awaited} came {when}; it sent {self._excerpt(text)}")
         return text
 

@@ -55,7 +55,9 @@ class Networked(Connector[N], ABC):
         self._variables.fixed |= {"port": "1", "tmp": ""}
         for place in self._places:
             if chooses_port and "port" not in REFERENCE.findall(place):
-                raise UsageError(f"{self.place_key}: the server listens on {{{{port}}}}; use it here")
+                raise UsageError(
+                    f"{self.place_key}: the server listens on {{{{port}}}}; use it here"
+                )
             self._endpoint(self._variables.fill(place))
         if settings.certificate is not None:
             self._tls_context()

@@ -4,13 +4,15 @@ import os
 import select
 import subprocess
 from collections.abc import Callable
+from contextlib import closing
+from functools import partial
 from typing import Any, Self
 
 from pydantic import model_validator
 
 from querist.queries.systems.connectors.dialogue import Dialogue, DialogueSettings
 from querist.queries.systems.connectors.framing import End, Stream
-from querist.queries.systems.connectors.processes import Child
+from querist.queries.systems.connectors.processes import Child, ending
 from querist.queries.systems.connectors.settings import Arguments
 
 
@@ -22,8 +24,8 @@ class ProgramSettings(DialogueSettings):
 
     @model_validator(mode="after")
     def _can_reset(self) -> Self:
-        if not self.restart and not self.reset and self.reset_command is None:
-            raise ValueError("restart: without it, `reset` or `reset_command` must do the reset")
+        if not self.restart and not any(message.reply for message in self.reset):
+            raise ValueError("restart: to do without it, give a `reset` message that has a reply")
         for name, message in (*self.inputs.items(), *(("", each) for each in self.reset)):
             if message.connection:
                 key = f"inputs.{name}" if name else "reset"
@@ -86,32 +88,32 @@ class Program(Dialogue[ProgramSettings]):
 
     schema = ProgramSettings
 
+    def _configure(self, settings: ProgramSettings, worker: int) -> None:
+        super()._configure(settings, worker)
+        self._lagging = False  # A reply is overdue, and might yet arrive in the next query.
+        self._known_to_start = False
+
     def reset(self) -> None:
         self._variables.captured.clear()
-        running = self._streams.get("")
-        if self.settings.restart or running is None or not self._serving(running):
-            self._hang_up()
-            self._empty_scratch()
+        running = None if self.settings.restart or self._lagging else self._streams.get("")
+        if running is not None and not running.unread() and not running.ended:
+            self._run_reset_command(self.settings.startup)
+            for message in self.settings.reset:
+                self._exchange(message)
+            if not running.ended:  # If the last input ended the program, it shows only now.
+                return
+        self._hang_up()
+        self._empty_scratch()
+        self._lagging = False
         self._run_reset_command(self.settings.startup)
         self._send_reset()
 
-    def _serving(self, stream: Stream) -> bool:
-        """The last input may have ended the program, which then shows only on the next reply."""
-        if stream.unread() or stream.ended or self._lagging:
-            return False
-        for message in self.settings.reset[:1]:
-            self._exchange(message)
-        return not stream.ended
-
-    def _open(self) -> Stream:
-        self._lagging = self._has_replied = False
-        command = self.settings.command
-        return _Pipes(lambda **options: self._start(command, **options), self.settings.stderr)
+    def _open(self) -> _Pipes:
+        return _Pipes(partial(self._start, self.settings.command), self.settings.stderr)
 
     def _receive(self, stream: Stream, seconds: float) -> tuple[str, End]:
         text, end = super()._receive(stream, seconds)
         self._lagging |= end is End.TIMEOUT
-        self._has_replied |= bool(text) or end is End.COMPLETE
         return text, end
 
     def _closed(self, stream: Stream) -> str:
@@ -122,7 +124,17 @@ class Program(Dialogue[ProgramSettings]):
             raise self._fault(f"{child.name} closed its output but did not end")
         if status < 0:
             return self._crashed(child, status, self.settings.on_crash)
+        if status and not self._known_to_start:
+            self._check_start()
         return f"exit {status}"
+
+    def _check_start(self) -> None:
+        """A mistake in `command` must not pass for a program that fails on every input."""
+        with closing(self._start(self.settings.command, stdin=subprocess.PIPE)) as child:
+            status = child.wait(min(self.settings.timeout, 1))
+            if status is not None:
+                raise self._fault(f"{child.name} {ending(status)} unasked{child.last_words()}")
+        self._known_to_start = True
 
     def _isolated(self, index: int) -> bool:
         # A fresh process that still needs resetting keeps its state somewhere else.

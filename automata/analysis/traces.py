@@ -1,0 +1,68 @@
+"""A word with the outputs that one or two sides give to it."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from querist.automata.machines import Machine
+from querist.automata.model import Model
+from querist.automata.symbols import UNKNOWN, Symbol, Word, identity, show, show_distinctly
+
+MAX_ROWS = 60
+
+
+class Step(NamedTuple):
+    inputs: Word
+    """One input; or a whole word, if only its answer is known; or none, for the first output."""
+    outputs: tuple[Symbol, ...]
+    """One for each side. It is `UNKNOWN` where a partial model has no such step."""
+
+    @property
+    def differs(self) -> bool:
+        return len(set(map(identity, self.outputs))) > 1
+
+    def shown(self) -> list[str]:
+        """The inputs, then each output."""
+        outputs = show_distinctly(self.outputs) if self.differs else map(show, self.outputs)
+        return [" ".join(map(show, self.inputs)) or "ε", *outputs]
+
+
+@dataclass(frozen=True)
+class Trace:
+    sides: tuple[str, ...]
+    steps: tuple[Step, ...]
+
+    @classmethod
+    def of(cls, word: Word, outputs: dict[str, Sequence[Symbol]]) -> "Trace":
+        """Each side has an output for each input, or just one for the whole word."""
+        columns = list(zip(*outputs.values()))
+        inputs = [(symbol,) for symbol in word] if len(columns) == len(word) else [word]
+        return cls(tuple(outputs), tuple(map(Step, inputs, columns)))
+
+    @property
+    def word(self) -> Word:
+        return tuple(symbol for step in self.steps for symbol in step.inputs)
+
+    def __str__(self) -> str:
+        rows = [(["input", *self.sides], False)]
+        rows += [(step.shown(), step.differs) for step in self.steps]
+        if len(rows) > MAX_ROWS:
+            gap = [f"({len(rows) - MAX_ROWS:,} more steps)", *[""] * len(self.sides)]
+            rows[MAX_ROWS // 2 : -MAX_ROWS // 2] = [(gap, False)]
+        widths = [max(map(len, column)) for column in zip(*(cells for cells, _ in rows))]
+        return "\n".join(
+            ("> " if marked else "  ") + "  ".join(map(str.ljust, cells, widths)).rstrip()
+            for cells, marked in rows
+        )
+
+
+def outputs_of(model: Model, word: Word) -> list[Symbol]:
+    """What `Trace.of` takes: a machine's output at each step, or else the model's answer."""
+    if not isinstance(model, Machine) or not word:
+        return [model.answer(word)]
+    labels = model.trace(model.alphabet.encode(word), model.initial)
+    return [model.values[label] for label in labels] + [UNKNOWN] * (len(word) - len(labels))
+
+
+def indented(blocks: Iterable[object]) -> str:
+    return "\n".join(f"  {line}" for block in blocks for line in str(block).splitlines())
