@@ -97,7 +97,7 @@ def _has(target: object, name: str) -> bool:
 
 def _as_output(value: Any) -> Symbol:
     """A snapshot of `value` that can be compared and stored."""
-    kind = type(value)
+    kind: Any = type(value)
     if value is None or kind in (str, int, bool):
         return value
     if kind in (list, tuple):

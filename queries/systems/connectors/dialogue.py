@@ -4,7 +4,7 @@ import re
 from abc import ABC, abstractmethod
 from typing import Literal, Self, TypeVar
 
-from pydantic import field_validator, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from querist.automata.errors import UsageError
 from querist.queries.systems.connectors.base import Connector
@@ -46,7 +46,7 @@ class Message(Table):
 
 class DialogueSettings(Settings):
     inputs: Inputs[Message]
-    reset: OneOrMore[Message] = []
+    reset: OneOrMore[Message] = Field(default_factory=list)
     startup: Seconds = 30
     greeting: bool = False
     format: Literal["line", "numbered", "resp"] = "line"

@@ -20,7 +20,7 @@ MAX_BODY_BYTES = 1 << 24
 
 class Request(Table):
     send: str
-    headers: dict[str, str] = {}
+    headers: dict[str, str] = Field(default_factory=dict)
     form: dict[str, str] | None = None
     json_body: Annotated[JsonValue, Field(alias="json")] = None
     body: str | None = None
@@ -48,10 +48,10 @@ class Request(Table):
 
 
 class HttpSettings(NetworkSettings):
-    url: OneOrMore[str] = []
+    url: OneOrMore[str] = Field(default_factory=list)
     inputs: Inputs[Request]
-    reset: OneOrMore[Request] = []
-    headers: dict[str, str] = {}
+    reset: OneOrMore[Request] = Field(default_factory=list)
+    headers: dict[str, str] = Field(default_factory=dict)
 
 
 class Http(Networked[HttpSettings]):
@@ -116,7 +116,9 @@ class Http(Networked[HttpSettings]):
         headers = httpx.Headers()
         for given in (self.settings.headers, request.headers):
             # A variable that is still empty would leave "Bearer ", which HTTP does not allow.
-            headers.update({name: fill(text).strip().encode() for name, text in given.items()})
+            headers.update(
+                {key.encode(): fill(text).strip().encode() for key, text in given.items()}
+            )
         try:
             with self._session().stream(
                 method,

@@ -59,7 +59,7 @@ class Child:
     def __init__(self, arguments: Sequence[str], folder: Path, **options: Any) -> None:
         self.name = os.path.basename(arguments[0])
         self._log = tempfile.TemporaryFile()  # noqa: SIM115
-        streams = {"stdin": subprocess.DEVNULL, "stdout": self._log, "stderr": self._log}
+        streams: Any = {"stdin": subprocess.DEVNULL, "stdout": self._log, "stderr": self._log}
         try:
             self.process = subprocess.Popen(
                 arguments, bufsize=0, cwd=folder, start_new_session=True, **streams | options

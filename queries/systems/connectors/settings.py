@@ -81,10 +81,10 @@ class Settings(Table):
     on_timeout: str | None = None
     reset_command: Arguments | None = None
     independent: bool | None = None
-    variables: dict[str, str] = {}
-    capture: dict[str, Pattern] = {}
-    outputs: dict[str, Pattern] = {}
-    mask: dict[str, Pattern] = {}
+    variables: dict[str, str] = Field(default_factory=dict)
+    capture: dict[str, Pattern] = Field(default_factory=dict)
+    outputs: dict[str, Pattern] = Field(default_factory=dict)
+    mask: dict[str, Pattern] = Field(default_factory=dict)
     keep: Pattern | None = None
 
     @classmethod

@@ -4,6 +4,8 @@ import socket
 import ssl
 from contextlib import closing
 
+from pydantic import Field
+
 from querist.queries.systems.connectors.dialogue import Dialogue, DialogueSettings
 from querist.queries.systems.connectors.framing import Stream
 from querist.queries.systems.connectors.network import LOOPBACK, Networked, NetworkSettings
@@ -13,7 +15,7 @@ CLOSED = "closed"
 
 
 class TcpSettings(DialogueSettings, NetworkSettings):
-    address: OneOrMore[str] = []
+    address: OneOrMore[str] = Field(default_factory=list)
     tls: bool = False
     newline: str = "\r\n"
 
