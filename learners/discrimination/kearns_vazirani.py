@@ -23,14 +23,20 @@ class KearnsVazirani(Learner):
         self.tree.close()
 
     def refine(self, counterexample: Codes) -> None:
-        tree = self.tree
-        wrong = self._search(counterexample, 0)
-        state = self._promote(wrong)
-        tree.split(tree.leaf[state], wrong.suffix)
-        tree.close()
+        self._repair(counterexample, 0)
+        while instability := self.tree.instability():
+            self._repair(*instability)
 
     def hypothesis(self) -> Machine:
         return self.tree.hypothesis()
+
+    def _repair(self, word: Codes, start: int) -> None:
+        """Add states, given that the hypothesis is wrong about `word` from the state `start`."""
+        tree = self.tree
+        wrong = self._search(word, start)
+        state = self._promote(wrong)
+        tree.split(tree.leaf[state], wrong.suffix)
+        tree.close()
 
     def _search(self, word: Codes, start: int) -> WrongTransition:
         tree = self.tree

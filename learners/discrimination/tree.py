@@ -47,6 +47,8 @@ class DiscriminationTree:
         self._open: list[tuple[int, Node]] = []  # Transitions, and how far down they have come.
         self._unlabelled: list[int] = []
         self._hypothesis: Machine | None = None
+        self._next_checked = 0
+        self._credit = 0  # Steps that `instability` may take: one for each symbol sifted.
 
     def plant(self) -> None:
         """Add the initial state. Where states have outputs, the empty word is the root."""
@@ -122,6 +124,29 @@ class DiscriminationTree:
                 theirs = theirs.parent
         return ours.discriminator
 
+    def instability(self) -> tuple[Codes, int] | None:
+        """A word and a state where the hypothesis contradicts the tree: a free counterexample.
+
+        One input never does, since labels are asked. States take turns, and the search gives up
+        before it costs more time than sifting did.
+        """
+        answers, hypothesis = self._answers, self.hypothesis()
+        for _ in self.access:
+            if self._credit <= 0:
+                break
+            state = self._next_checked
+            node = self.leaf[state]
+            while node is not self.root:
+                node = node.parent
+                word = node.discriminator
+                self._credit -= len(word)
+                if len(word) > 1 and (
+                    hypothesis.trace(word, state)[-1] != answers.known(word, self.access[state])
+                ):
+                    return word, state
+            self._next_checked = (state + 1) % len(self.access)
+        return None
+
     def hypothesis(self) -> Machine:
         gateway = self._gateway
         if not self.access:
@@ -151,8 +176,9 @@ class DiscriminationTree:
         return strays
 
     def _responses(self, requests: list[tuple[Codes, int]]) -> tuple[Hashable, ...]:
-        gateway = self._gateway
-        return gateway.responses(gateway.ask_all(requests), (word for word, _ in requests))
+        words = [word for word, _ in requests]
+        self._credit += sum([len(word) for word in words if len(word) > 1])
+        return self._gateway.responses(self._gateway.ask_all(requests), words)
 
     def _arrive(self, transition: int, leaf: Node) -> None:
         leaf.incoming.append(transition)

@@ -12,11 +12,10 @@ class TTT(KearnsVazirani):
     closed under suffixes and no transition is ever asked a long stretch of a counterexample.
     """
 
-    def refine(self, counterexample: Codes) -> None:
+    def _repair(self, word: Codes, start: int) -> None:
         tree = self.tree
         # States that share a leaf, each with a word that separates it from those before it there.
         waiting: dict[int, Codes] = {}
-        word, start = counterexample, 0
         while True:
             state, witness = self._discover(word, start)
             waiting[state] = witness

@@ -10,7 +10,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from itertools import count
-from typing import Any, Protocol, runtime_checkable
+from typing import Any, Protocol, TypeVar, cast, runtime_checkable
 
 from querist.automata.errors import UsageError
 from querist.automata.machines import Machine
@@ -18,6 +18,8 @@ from querist.automata.model import Model
 from querist.automata.symbols import Codes, Word
 from querist.queries.evidence import Evidence
 from querist.queries.gateway import Gateway
+
+T = TypeVar("T")
 
 
 @dataclass
@@ -33,6 +35,14 @@ class Trial:
     """The number of the hypothesis under test, from 1."""
     evidence: Evidence = field(default_factory=Evidence)
     """What has been established about that hypothesis so far."""
+    memory: dict[type, Any] = field(default_factory=dict)
+    """What oracles carry from one round to the next, under its type."""
+
+    def recall(self, kind: type[T], *arguments: Any) -> T:
+        """This run's one object of a kind, made from `arguments` the first time."""
+        if kind not in self.memory:
+            self.memory[kind] = kind(*arguments)
+        return cast("T", self.memory[kind])
 
     def establish(self, **facts: Any) -> None:
         """Set fields of the evidence."""

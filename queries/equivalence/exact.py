@@ -2,9 +2,14 @@
 
 from dataclasses import dataclass
 
+from querist.automata.machines import Machine
 from querist.automata.model import Model
 from querist.automata.symbols import Word
 from querist.queries.equivalence.base import Trial, require
+
+# Below either, importing NumPy and filling its tables takes longer than it saves.
+_MANY_ROUNDS = 30
+_LARGE = 200
 
 
 @dataclass(frozen=True)
@@ -18,7 +23,18 @@ class ExactEquivalence:
 
     def find_counterexample(self, hypothesis: Model, trial: Trial) -> Word | None:
         trial.begin("exact comparison")
-        word = self.target.shortest_difference(hypothesis)
+        word = self._shortest_difference(hypothesis, trial)
         if word is None:
             trial.establish(exact=True)
         return word
+
+    def _shortest_difference(self, hypothesis: Model, trial: Trial) -> Word | None:
+        target = self.target
+        if trial.round > _MANY_ROUNDS and isinstance(target, Machine) and len(target) >= _LARGE:
+            from querist.queries.equivalence.frontier import FrontierSearch
+
+            search = trial.recall(FrontierSearch, target)
+            codes = search.first_difference(hypothesis) if search.target is target else None
+            if codes is not None:
+                return target.alphabet.decode(codes)
+        return target.shortest_difference(hypothesis)
