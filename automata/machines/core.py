@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING, ClassVar, Self, TypeAlias
 
 from querist.automata.errors import ModelError
 from querist.automata.machines import comparison, separation
-from querist.automata.machines.refinement import Refinement
+from querist.automata.machines.refinement import equivalence_classes
 from querist.automata.model import Model, common_alphabet
 from querist.automata.symbols import NO_LABEL, Alphabet, Codes, Symbol, Word, show, show_distinctly
 
@@ -172,7 +172,7 @@ class Machine(Model):
 
     def minimize(self) -> Self:
         """The smallest equivalent machine, with its states in breadth-first order."""
-        block = Refinement(self.transitions, self.labels).block
+        block = equivalence_classes(self.transitions, self.labels)
         first: dict[int, int] = {}
         for state in self.reachable():
             first.setdefault(block[state], state)

@@ -9,6 +9,36 @@ import math
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 
+BULK_STATES, BULK_ROUNDS = 20_000, 12
+
+
+def equivalence_classes(
+    transitions: Sequence[Sequence[int]], labels: Sequence[Hashable]
+) -> list[int]:
+    """`Refinement.block`, sooner.
+
+    A large machine first gets some whole rounds in NumPy. They finish most machines, and leave
+    to `Refinement` only those whose states need long words to tell apart.
+    """
+    if len(transitions) < BULK_STATES:
+        return Refinement(transitions, labels).block
+    import numpy as np
+
+    number: dict[Hashable, int] = {}
+    block = np.array([number.setdefault(label, len(number)) for label in labels] + [-1])
+    columns, count = np.array(transitions, dtype=np.int64).T, len(number)
+    for _ in range(BULK_ROUNDS):
+        before = count
+        for column in columns:
+            pairs = block[:-1] * (count + 1) + block[column]
+            distinct, block[:-1] = np.unique(pairs, return_inverse=True)
+            count = len(distinct)
+            if count == len(transitions):
+                break
+        if count in (before, len(transitions)):
+            return list(block.tolist())
+    return Refinement(transitions, block[:-1].tolist()).block
+
 
 class Refinement:
     """The coarsest partition that respects `labels` and is closed under `transitions`."""

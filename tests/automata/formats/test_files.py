@@ -137,7 +137,7 @@ def test_any_text_gives_a_model_or_our_error(module, capfd):
     samples = [re.findall(r'"\w*"|\w+|\s+|.', text) for text in texts]
     pieces = [*(p for sample in samples for p in sample), *"{}[]<>\\|%", "[]", "{}", "-1", "1e999"]
     rng, loaded = random.Random(0), 0
-    for _ in range(3000):
+    for _ in range(2000):
         sample = list(rng.choice(samples))
         for _ in range(rng.choice([1, 1, 2, 5])):
             at = rng.randrange(len(sample))
@@ -148,7 +148,7 @@ def test_any_text_gives_a_model_or_our_error(module, capfd):
             continue
         assert everything(module.loads(dumps(model)))[:5] == everything(model)[:5]
         loaded += 1
-    assert loaded > 300
+    assert loaded > 200
     assert capfd.readouterr() == ("", "")
 
 

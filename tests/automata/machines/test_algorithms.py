@@ -9,6 +9,7 @@ from itertools import combinations, product
 import pytest
 
 from querist.automata.machines import DFA, Mealy, Moore, random_dfa, random_mealy, random_moore
+from querist.automata.machines import refinement
 from querist.automata.machines.refinement import Refinement
 from querist.automata.machines.separation import Separators
 
@@ -47,9 +48,13 @@ def table(machine, state=None, words=WORDS):
 
 
 @pytest.mark.parametrize(("kind", "holes"), KINDS)
-def test_minimize_keeps_one_state_for_each_behaviour(kind, holes):
+@pytest.mark.parametrize("bulk_rounds", [0, 1, 12])
+def test_minimize_keeps_one_state_for_each_behaviour(kind, holes, bulk_rounds, monkeypatch):
+    if bulk_rounds:
+        monkeypatch.setattr(refinement, "BULK_STATES", 1)
+        monkeypatch.setattr(refinement, "BULK_ROUNDS", bulk_rounds)
     rng = random.Random(0)
-    for _ in range(80):
+    for _ in range(50):
         machine = small(kind, holes, rng, 6)
         minimal = machine.minimize()
         distinct = {table(machine, state) for state in machine.reachable()}
