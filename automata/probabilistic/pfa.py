@@ -95,12 +95,19 @@ class PFA(WeightedAutomaton):
     def next_probabilities(self, prefix: Iterable[Symbol]) -> tuple[float, ...]:
         """What follows `prefix`: each input in order, then the end. Zeros if it is impossible."""
         vector, _ = self.forward(self.alphabet.encode(prefix))
-        total, chances = math.fsum(vector.values()), [0.0] * (len(self.alphabet) + 1)
+        total, mixed = math.fsum(vector.values()), [0.0] * (len(self.alphabet) + 1)
         for state, weight in vector.items():
-            chances[-1] += weight / total * self.final[state]
-            for code, chance, _ in self.moves[state]:
-                chances[code] += weight / total * chance
-        return tuple(chances)
+            mixed = [a + weight / total * b for a, b in zip(mixed, self.chances[state])]
+        return tuple(mixed)
+
+    @cached_property
+    def chances(self) -> list[tuple[float, ...]]:
+        """For each state: the probability of each input in order, then of the end."""
+        inputs = range(len(self.alphabet))
+        return [
+            (*(math.fsum(w for w, _ in fan.get(code, ())) for code in inputs), ending)
+            for fan, ending in zip(self.fans, self.final)
+        ]
 
     def next_symbols(self, prefix: Iterable[Symbol]) -> dict[Symbol, float]:
         """The symbols that may follow `prefix`, `END` among them, with their probabilities."""
@@ -121,7 +128,7 @@ class PFA(WeightedAutomaton):
 
     def draw(self, rng: random.Random) -> Word:
         """One word."""
-        choices, uniform, word = self._choices, rng.random, []
+        choices, uniform, word = self._choices, rng.random, list[Symbol]()
         [state] = rng.choices(list(self.start), list(self.start.values()))
         while True:
             bounds, options = choices[state]

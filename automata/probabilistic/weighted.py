@@ -29,14 +29,15 @@ Vector: TypeAlias = dict[int, float]
 
 TOLERANCE = 1e-9
 """The relative difference, for each step of a word, within which two weights count as equal."""
-_UNDERFLOW = 1e-290  # Near the end of a float's range, too few digits are left to compare.
+UNDERFLOW = 1e-290  # Near the end of a float's range, too few digits are left to compare.
+_CANCELLING = 1e-4
 _DENSE_STATES = 400
 
 
 def close(left: float, right: float, steps: int = 1, tolerance: float = TOLERANCE) -> bool:
     """Whether two weights differ by no more than `steps` factors of 1 + `tolerance`."""
     small, large = sorted((abs(left), abs(right)))
-    if large < _UNDERFLOW:
+    if large < UNDERFLOW:
         return True
     same_sign = small > 0 and (left > 0) == (right > 0)
     return same_sign and math.log(large / small) <= steps * math.log1p(tolerance)
@@ -213,7 +214,31 @@ class WeightedAutomaton(Model):
     def agrees(self, word: Iterable[Symbol], answer: Symbol, tolerance: float = TOLERANCE) -> bool:
         """Whether `answer` is the word's weight, to within `tolerance` for each of its steps."""
         whole = tuple(word)
-        return close(self.weight(whole), answer, len(whole) + 2, tolerance)
+        weight = self.weight(whole)
+        if close(weight, answer, len(whole) + 2, tolerance):
+            return True
+        # Terms that should cancel leave rounding behind, beside which an answer may be tiny or 0.
+        if self.is_signed and not self.is_deterministic:
+            share = tolerance if answer == 0 else tolerance * _CANCELLING
+            return bool(abs(weight - answer) <= share * self._sensitivity(whole))
+        return False
+
+    def _sensitivity(self, word: Word) -> float:
+        """How far the weight can move, to first order, if each matrix changes by its own size."""
+        import numpy
+
+        ahead, behind = numpy.zeros(len(self)), numpy.array(self.final)
+        ahead[list(self.start)] = list(self.start.values())
+        steps = [self.matrices[code] for code in self.alphabet.encode(word)]
+        sizes = [abs(ahead).max()]
+        for matrix in steps:
+            sizes.append(abs(ahead).max() * abs(matrix).max())
+            ahead = matrix @ ahead
+        total = abs(ahead).max() * abs(behind).max()
+        for size, matrix in zip(reversed(sizes), [*reversed(steps), None]):
+            total += size * abs(behind).max()
+            behind = behind if matrix is None else behind @ matrix
+        return float(total)
 
     def shortest_difference(self, other: WeightedAutomaton) -> Word | None:
         """A shortest word whose two weights are not `close`."""

@@ -1,0 +1,86 @@
+"""Tests for functions whose answer reflects every step of a word, but is often undefined."""
+
+import random
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain, count, islice, product
+from typing import Any
+
+from querist.automata.machines import DFA, UNDEFINED
+from querist.automata.machines.separation import access_codes
+from querist.automata.model import Model
+from querist.automata.symbols import Codes
+from querist.queries.equivalence.base import Tester, Trial, random_word
+from querist.queries.oracles.corrections import Completions
+
+_SHORT_WORDS, _WALKS, _WALKS_PER_TRANSITION = 500, 1500, 20
+_MEAN_LENGTHS = (2, 5, 20)
+
+
+@dataclass(frozen=True)
+class GuidedWalks(Tester):
+    """The shortest words, variations on the examples, and walks that keep to the known domain.
+
+    A uniformly random word soon leaves a sparse domain, and then every model agrees about it. So
+    a walk takes at most one step that the hypothesis does not have, and makes for an ending.
+    """
+
+    skeleton: Callable[[Any], DFA]
+    """The states of a hypothesis, accepting the words that it has an answer for."""
+
+    method = "guided walks"
+
+    def words(self, hypothesis: Model, trial: Trial) -> Iterator[Codes]:
+        dfa, rng = self.skeleton(hypothesis), trial.rng
+        inputs = len(dfa.alphabet)
+        if not inputs:
+            return
+        shortest = chain.from_iterable(product(range(inputs), repeat=n) for n in count())
+        yield from islice(shortest, _SHORT_WORDS if inputs > 1 else 50)
+        walker = _Walker(dfa, rng)
+        known = [word for word in (*trial.examples, *trial.counterexamples) if word]
+        for test in trial.repeats(_WALKS + _WALKS_PER_TRANSITION * len(dfa) * inputs):
+            yield walker.vary(known) if known and test % 4 == 3 else walker.walk()
+
+    def passed(self, trial: Trial) -> None:
+        if len({label for label in trial.gateway.tree.label if label}) == 1:
+            note = "Every word had the same answer; if any has another, give one in examples."
+            trial.establish(notes=(*trial.evidence.notes, note))
+
+
+class _Walker:
+    def __init__(self, dfa: DFA, rng: random.Random) -> None:
+        self._rows, self._initial, self._rng = dfa.transitions, dfa.initial, rng
+        self._inputs = range(len(dfa.alphabet))
+        self._access = list(access_codes(dfa).items())
+        self._defined = [[c for c, t in enumerate(row) if t != UNDEFINED] for row in self._rows]
+        self._completions = Completions(dfa)
+
+    def walk(self) -> Codes:
+        rng = self._rng
+        state, word = rng.choice(self._access)
+        if rng.random() < 0.5:
+            code = rng.choice(self._inputs)
+            state, word = self._rows[state][code], (*word, code)
+        if state == UNDEFINED:
+            if rng.random() < 0.5:
+                return word + random_word(rng, len(self._inputs), 0, rng.choice(_MEAN_LENGTHS))
+            state = rng.choice(self._access)[0]
+        # Few inputs in one word make runs and repetitions likely, even in a large alphabet.
+        favourites = rng.choices(self._inputs, k=rng.randint(1, 3)) if rng.random() < 0.3 else ()
+        steps = []
+        for _ in range(int(rng.expovariate(1 / rng.choice(_MEAN_LENGTHS)))):
+            row = self._rows[state]
+            choices = [code for code in favourites if row[code] >= 0] or self._defined[state]
+            if choices:
+                steps.append(rng.choice(choices))
+                state = row[steps[-1]]
+        return (*word, *steps, *(self._completions.of_state(state) or ()))
+
+    def vary(self, words: Sequence[Codes]) -> Codes:
+        """The start of one known word, a few inputs, and the end of another."""
+        rng = self._rng
+        head, tail = rng.choice(words), rng.choice(words)
+        start = rng.choice(self._access)[1] if rng.random() < 0.3 else ()
+        middle = random_word(rng, len(self._inputs), 0, 0.7)
+        return start + head[: rng.randint(0, len(head))] + middle + tail[rng.randrange(len(tail)) :]

@@ -1,0 +1,5 @@
+"""Learning transducers from translation queries."""
+
+from querist.learners.transducers.vilar import Vilar
+
+__all__ = ["Vilar"]
