@@ -1,0 +1,112 @@
+"""Outcomes as JSON. Symbols are encoded as in a model file."""
+
+from dataclasses import asdict
+
+from querist.automata.analysis import Diff, Trace
+from querist.automata.errors import QueristError, UsageError
+from querist.automata.formats.codec import Json, encode_symbol
+from querist.automata.formats.envelope import to_document
+from querist.automata.symbols import Symbol
+from querist.checking.outcome import Check
+from querist.learners.result import Result
+from querist.queries.evidence import Evidence
+
+VERSION = 1
+
+
+def as_json(outcome: Result | Diff | Check) -> dict[str, Json]:
+    """What ``--json`` prints, as values that `json.dumps` accepts."""
+    if isinstance(outcome, Result):
+        kind, fields = "result", _result(outcome)
+    elif isinstance(outcome, Diff):
+        kind, fields = "diff", _diff(outcome)
+    elif isinstance(outcome, Check):
+        kind, fields = "check", _check(outcome)
+    else:
+        raise UsageError(f"a {type(outcome).__name__} is not an outcome of learn, diff or check")
+    return {"format": f"querist-{kind}", "version": VERSION, **fields}
+
+
+def _result(result: Result) -> dict[str, Json]:
+    try:
+        model = to_document(result.model)
+    except QueristError:  # Symbols that JSON cannot hold must not cost the rest of the result.
+        model = None
+    return {
+        "converged": result.converged,
+        "stop_reason": str(result.stop_reason),
+        "message": result.message,
+        "states": len(result.model),
+        "cost": asdict(result.cost),
+        "evidence": _evidence(result.evidence),
+        "rounds": [each._asdict() for each in result.rounds],
+        "model": model,
+    }
+
+
+def _diff(diff: Diff) -> dict[str, Json]:
+    return {
+        "equivalent": diff.equivalent,
+        "names": list(diff.names),
+        "unshared_inputs": [list(map(_symbol, inputs)) for inputs in diff.unshared],
+        "causes": [
+            {
+                "kind": cause.kind,
+                "description": cause.description,
+                "states": list(cause.states),
+                "witness": _trace(cause.witness),
+            }
+            for cause in diff.causes
+        ],
+    }
+
+
+def _check(check: Check) -> dict[str, Json]:
+    return {
+        "passed": check.passed,
+        "failed": check.failed,
+        "stop_reason": check.stop_reason and str(check.stop_reason),
+        "message": check.message,
+        "mismatch": check.mismatch and _trace(check.mismatch) | {"shortest": check.shortest},
+        "cost": asdict(check.cost),
+        "evidence": _evidence(check.evidence) if check.mismatch is None else None,
+        "properties": [
+            {
+                "kind": verdict.property.keyword,
+                "pattern": verdict.property.pattern,
+                "holds": not verdict.violations,
+                "unseen_outputs": list(verdict.unseen_outputs),
+                "violations": [
+                    _trace(each.trace) | {"confirmed": each.confirmed}
+                    for each in verdict.violations
+                ],
+            }
+            for verdict in check.verdicts
+        ],
+    }
+
+
+def _evidence(evidence: Evidence) -> dict[str, Json]:
+    facts = ("exact", "extra_states", "epsilon", "delta", "resets", "symbols")
+    return {
+        "claims": evidence.claims(),
+        "methods": list(evidence.methods),
+        **{name: getattr(evidence, name) for name in facts},
+    }
+
+
+def _trace(trace: Trace) -> dict[str, Json]:
+    return {
+        "inputs": list(map(_symbol, trace.word)),
+        "outputs": {
+            side: [_symbol(step.outputs[index]) for step in trace.steps]
+            for index, side in enumerate(trace.sides)
+        },
+    }
+
+
+def _symbol(symbol: Symbol) -> Json:
+    try:
+        return encode_symbol(symbol)
+    except QueristError:
+        return {"repr": repr(symbol)}
