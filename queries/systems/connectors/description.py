@@ -1,6 +1,7 @@
 """The TOML file that describes a system."""
 
 import tomllib
+from collections.abc import Set
 from pathlib import Path
 from typing import Any
 
@@ -36,6 +37,19 @@ def connect(path: PathLike) -> Any:
         connector = CONNECTORS.get(str(name).lower())
         if connector is None:
             raise FormatError(f"connector: must be one of {', '.join(CONNECTORS)}, above any table")
+        _check_placement(keys, connector.schema.model_fields.keys())
         if isinstance(folder := keys.get("folder", "."), str):
             keys["folder"] = Path(path).parent / folder
         return connector(**keys)
+
+
+def _check_placement(keys: dict[str, Any], settings: Set[str]) -> None:
+    """In TOML, a setting that is added below a table becomes an entry of that table."""
+    for table in ("inputs", "outputs", "mask", "capture", "variables"):
+        entries = keys.get(table)
+        for name, value in entries.items() if isinstance(entries, dict) else ():
+            if name in settings and not isinstance(value, dict) and name not in keys:
+                raise FormatError(
+                    f"{table}.{name}: {name} is a setting, so move it above the first table; "
+                    f"if it does belong here, spell it differently, such as {name.upper()}"
+                )

@@ -103,8 +103,6 @@ class Settings(Table):
             known = list(cls.model_fields) if len(where) == 1 else []
             close = difflib.get_close_matches(where[-1].lower(), known, n=1)
             cause = "there is no such key" + (f"; did you mean {close[0]}?" if close else "")
-        if len(where) == 2 and where[1] in cls.model_fields:
-            cause += f" (if {where[1]} is the setting, move it above the first table)"
         raise UsageError(f"{'.'.join(where)}: {cause}" if where else cause)
 
     def texts(self) -> Iterator[tuple[str, str]]:

@@ -1,0 +1,108 @@
+import itertools
+import random
+
+import pytest
+
+from querist import DFA, Mealy, ModelError, Moore, random_dfa, random_mealy, random_moore
+from querist.automata.analysis import diff
+
+
+def changed(machine, *, output=None, target=None):
+    """A Mealy machine with another output, or another target, at (state, input code, new)."""
+    rows = [list(row) for row in machine.transitions]
+    outputs = [[machine.values[label] for label in row] for row in machine.labels]
+    for table, change in ((outputs, output), (rows, target)):
+        if change:
+            table[change[0]][change[1]] = change[2]
+    return Mealy(machine.alphabet, rows, outputs)
+
+
+def shortest_by_brute_force(left, right):
+    for length in range(10):
+        for word in itertools.product(left.alphabet, repeat=length):
+            if left.answer(word) != right.answer(word):
+                return length
+    return None
+
+
+@pytest.mark.parametrize("seed", range(30))
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda seed: random_dfa(4, "ab", seed=seed),
+        lambda seed: random_moore(4, "ab", (0, 1), seed=seed),
+        lambda seed: random_mealy(4, "ab", (0, 1), seed=seed),
+    ],
+)
+def test_every_witness_differs_and_the_first_is_shortest(make, seed):
+    left, right = make(seed), make(seed + 100)
+    lengths = []
+    for cause in diff(left, right).causes:
+        word = cause.witness.word
+        assert cause.witness.steps[-1].outputs == (left.answer(word), right.answer(word))
+        assert left.answer(word) != right.answer(word)
+        lengths.append(len(word))
+    assert lengths == sorted(lengths)
+    assert min(lengths, default=None) == shortest_by_brute_force(left, right)
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_one_change_is_one_cause_in_the_changed_state(seed):
+    rng, machine = random.Random(seed), random_mealy(30, "abcd", range(3), seed=seed)
+    state, code = rng.randrange(30), rng.randrange(4)
+    target = (machine.transitions[state][code] + rng.randrange(1, 30)) % 30
+    for kind, new in (("output", "new"), ("target", target)):
+        other = changed(machine, **{kind: (state, code, new)})
+        [cause] = diff(machine, other).causes
+        assert (cause.kind, cause.states) == (kind, (f"s{state}",))
+        assert len(cause.witness.word) == len(machine.shortest_difference(other))
+
+
+def test_the_same_change_in_many_states_is_one_cause():
+    rows = [[(state + 1) % 6, state] for state in range(6)]
+    old = Mealy("nq", rows, [[state, "no"] for state in range(6)])
+    new = Mealy("nq", rows, [[state, "NO" if state else "no"] for state in range(6)])
+    [cause] = diff(old, new, ("old", "new")).causes
+    assert cause.states == ("s1", "s2", "s3", "s4", "s5")
+    assert "q gives no in old but NO in new" in cause.description
+
+
+def test_redundant_states_and_the_order_of_inputs_are_no_difference():
+    small = Mealy("ab", [[0, 0]], [[1, 2]])
+    assert diff(small, Mealy("ba", [[1, 0], [0, 1]], [[2, 1], [2, 1]])).equivalent
+
+
+def test_outputs_of_different_types_differ_visibly():
+    [cause] = diff(Mealy("a", [[0]], [[200]]), Mealy("a", [[0]], [["200"]])).causes
+    assert "200 in A but '200' in B" in cause.description
+
+
+def test_an_input_that_only_one_model_has_is_a_difference():
+    found = diff(Mealy("a", [[0]], [[0]]), Mealy("ab", [[0, 0]], [[0, 1]]))
+    assert (found.equivalent, found.causes, found.unshared) == (False, (), ((), ("b",)))
+
+
+def test_partial_machines():
+    assert diff(DFA("a", [[None]], [0]), DFA("a", [[1], [1]], [0])).equivalent
+    for left, right in [
+        (Mealy("a", [[None]], [[0]]), Mealy("a", [[0]], [[0]])),
+        (Moore("a", [[0]], [5]), Moore("a", [[None]], [5])),
+    ]:
+        found = diff(left, right)
+        assert [cause.witness.word for cause in found.causes] == [("a",)]
+        assert [edge.highlighted for edge in found.diagram().edges] == [True]
+
+
+def test_models_that_cannot_be_compared():
+    mealy = Mealy("a", [[0]], [[0]])
+    with pytest.raises(ModelError, match="Mealy with a DFA"):
+        diff(mealy, DFA("a", [[0]], []))
+    with pytest.raises(ModelError, match="share no input"):
+        diff(mealy, Mealy("b", [[0]], [[0]]))
+
+
+def test_a_long_chain():
+    rows = [[min(state + 1, 2999)] for state in range(3000)]
+    found = diff(DFA("a", rows, [2998]), DFA("a", rows, [2997, 2998]))
+    assert len(found.causes[0].witness.word) == 2997
+    assert len(found.text(1).splitlines()) < 80
