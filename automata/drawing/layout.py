@@ -44,7 +44,8 @@ def lay_out(source: str, format: str) -> bytes:
         *_, cause = ["it crashed", *done.stderr.decode(errors="replace").strip().splitlines()]
         raise FormatError(f"Graphviz could not draw the model: {cause}")
     if format == "svg":  # Browsers would show Graphviz's names for things as tooltips.
-        return re.sub(rb"<title>[^<]*</title>\n|<!--[^<]*-->\n", b"", done.stdout)
+        bare = re.sub(rb"<title>[^<]*</title>\n|<!--[^<]*-->\n", b"", done.stdout)
+        return bare.replace(b"&#45;", b"-")  # So that a search finds ids and symbols.
     return done.stdout
 
 

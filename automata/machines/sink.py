@@ -24,10 +24,15 @@ def find_sink(machine: Machine) -> frozenset[int]:
     """
     if machine.kind != "dfa" and not machine.is_complete:
         return frozenset()  # An input that is not shown must have one meaning.
-    entries = Counter(target for row in machine.transitions for target in row)
     traps = dict.fromkeys(_trap(machine, state) for state in range(len(machine)))
-    sinks = [trap for trap in traps if trap and _is_dead(machine, trap)]
-    return max(sinks, key=lambda sink: sum(entries[s] for s in sink), default=frozenset())
+    sink_of = {state: trap for trap in traps if trap and _is_dead(machine, trap) for state in trap}
+    entries = Counter(
+        sink_of[target]
+        for state, row in enumerate(machine.transitions)
+        for target in row
+        if target in sink_of and state not in sink_of
+    )
+    return max(entries, key=entries.__getitem__, default=frozenset())
 
 
 def _trap(machine: Machine, state: int) -> frozenset[int]:
@@ -61,10 +66,14 @@ def sink_notes(machine: Machine, sink: frozenset[int], inputs: list[str]) -> lis
     outputs = machine.shown_outputs()
     names = ", ".join(map(machine.name, sorted(sink)))
     opening = f"Inputs that are not shown lead to the sink ({names})"
+    # Nothing else in the picture would mention these.
+    fatal = [a for a, column in zip(inputs, zip(*machine.transitions)) if sink.issuperset(column)]
+    always = [f"From every state, it is reached by {_listed(Counter(fatal), ', ')}."] * bool(fatal)
     if machine.kind == "dfa":
-        return [f"{opening}, which rejects."]
+        return [f"{opening}, which rejects.", *always]
     said = Counter(outputs[label] for state in sorted(sink) for label in machine.labels[state])
     notes = [f"{opening}, which {'always ' * (len(said) == 1)}gives {_listed(said, ' or ')}."]
+    notes += always
     if not machine.labels_edges:
         return notes
 

@@ -71,6 +71,16 @@ def mealy_steps(labels: Collection[str], graph: Graph) -> dict[str, Steps]:
     return steps
 
 
+def could_be_mealy(edges: list[tuple[str, str, str]], graph: Graph) -> bool:
+    """Whether every edge reads as ``input/output``, and no state then has an input twice."""
+    labels = {label for _, label, _ in edges}
+    if not all(_SLASH_OUTSIDE_PATH.search(without_markup(label, graph)) for label in labels):
+        return False
+    steps = mealy_steps(labels, graph)
+    taken = [(source, symbol) for source, label, _ in set(edges) for symbol, _ in steps[label]]
+    return 0 < len(taken) == len(set(taken))
+
+
 def input_lists(edges: list[tuple[str, str, str]], graph: Graph) -> dict[str, list[str]]:
     """The inputs of each label of a DFA or Moore machine.
 

@@ -4,7 +4,13 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from querist.automata.errors import FormatError
 from querist.automata.formats.dot.header import Header, find_header
-from querist.automata.formats.dot.labels import input_lists, mealy_steps, plain, state_parts
+from querist.automata.formats.dot.labels import (
+    could_be_mealy,
+    input_lists,
+    mealy_steps,
+    plain,
+    state_parts,
+)
 from querist.automata.formats.dot.syntax import Graph, parse
 from querist.automata.machines import DFA, Machine, Mealy, Moore
 from querist.automata.machines.named import NamedTable
@@ -82,6 +88,12 @@ class _Reader:
             if any(output is not None for output in shown):
                 bare = list(self.states)[shown.index(None)]
                 raise FormatError(f"state {bare} has no output, but other states do")
+        if could_be_mealy(self.edges, self.graph):
+            marks = "outputs" if None not in shown else "double circles"
+            raise FormatError(
+                f"the edges have outputs, but the states have {marks}; remove those for a Mealy "
+                "machine, or write each / that belongs to an input as &#47;"
+            )
         lists = input_lists(self.edges, self.graph)
         inputs = {label: [(symbol, None) for symbol in lists[label]] for label in self.labels}
         return self._build("dfa" if None in shown else "moore", inputs, shown, names)

@@ -35,6 +35,7 @@ def test_edges_are_merged_and_the_sink_is_folded_into_notes():
     assert [node.lines for node in diagram.nodes] == [("new",), ("open",)]
     assert diagram.notes == (
         "Inputs that are not shown lead to the sink (gone), which always gives closed.",
+        "From every state, it is reached by data.",
         "On the way there, data in open gives secret.",
     )
 
@@ -54,8 +55,9 @@ def test_show_all_has_an_edge_for_every_transition():
         DFA("a", [[0]], []),
         Mealy("ab", [[1, None], [1, 1]], ["xx", "yy"]),
         Moore("a", [[1], [2], [1]], "xyz"),
+        DFA("a", [[0], [1]], [0]),
     ],
-    ids=["accepting", "initial", "partial", "working cycle"],
+    ids=["accepting", "initial", "partial", "working cycle", "unreachable"],
 )
 def test_what_is_not_a_sink_is_not_folded(machine):
     assert len(machine.diagram().nodes) == len(machine)

@@ -8,8 +8,15 @@ from itertools import combinations, product
 
 import pytest
 
-from querist.automata.machines import DFA, Mealy, Moore, random_dfa, random_mealy, random_moore
-from querist.automata.machines import refinement
+from querist.automata.machines import (
+    DFA,
+    Mealy,
+    Moore,
+    random_dfa,
+    random_mealy,
+    random_moore,
+    refinement,
+)
 from querist.automata.machines.refinement import Refinement
 from querist.automata.machines.separation import Separators
 

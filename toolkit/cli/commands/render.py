@@ -24,6 +24,7 @@ def command(
         Option(
             "--output",
             "-o",
+            metavar="FILE",
             help="Write .svg .png .pdf .json or .dot. Repeatable. "
             "By default, an SVG named after MODEL in the current folder.",
         ),

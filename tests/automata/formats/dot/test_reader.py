@@ -81,6 +81,8 @@ def test_moore_labels():
         ('p -> q [label="0, 1"]; q -> q [label=1]', ("0", "1")),
         ('p -> q [label="0,1"]; p -> p [label=1]', ("0,1", "1")),
         ('p -> q [label="f(a,b)"]; q -> q [label="g(a,b)"]', ("f(a,b)", "g(a,b)")),
+        ('p -> q [label="a/0"]; p -> p [label="a/1"]', ("a/0", "a/1")),
+        ('p -> q [label="a&#47;0"]', ("a/0",)),
         ('q -> p [label="GET /z"]; p -> q [label="GET /a"]', ("GET /z", "GET /a")),
     ],
 )
@@ -109,6 +111,8 @@ def test_our_own_file_can_be_edited():
         ('s0 -> s1 [label="a/2"]', "with outputs 1 and 2"),
         ("s1 -> s1", "s1 -> s1 has no label"),
         ("s1 -> s1 [label=b]", "has no output"),
+        ("s0 [shape=doublecircle]", "the states have double circles"),
+        ('s0 [label="0/x"]; s1 [label="1/y"]', "the states have outputs"),
         ("__start1 -> s1", "both s0 and s1"),
         ("s1 -> [", "syntax error in line 6"),
         ("s1 -> s1 [label=1b]", "badly delimited number"),

@@ -34,7 +34,7 @@ def test_options_reach_the_picture_and_the_converted_file():
         querist_command("render", "door.v2.json", "-o", "a.svg", "-o", "a.dot", *options).status
         == 0
     )
-    picture = Path("a.svg").read_text().replace("&#45;", "-")
+    picture = Path("a.svg").read_text()
     assert 'id="edge-0-1-highlighted"' in picture
     assert 'id="edge-1-1"' in picture
     assert len(load("a.dot")) == 2
