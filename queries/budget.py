@@ -28,6 +28,9 @@ class Stop(QueristError):
         super().__init__(message)
         self.reason = reason
 
+    def __reduce__(self) -> tuple[type, tuple[StopReason, str]]:
+        return Stop, (self.reason, str(self))
+
 
 @dataclass(frozen=True)
 class Budget:
@@ -77,6 +80,7 @@ class Meter:
         queries, seconds = self.budget.max_queries, self.budget.max_seconds
         self._max_queries = math.inf if queries is None else queries
         self._deadline = None if seconds is None else self._started + seconds
+        self.timed = seconds is not None
 
     @property
     def total(self) -> int:
@@ -90,6 +94,10 @@ class Meter:
     def queries_left(self) -> float:
         return self._max_queries - self.resets
 
+    @property
+    def expired(self) -> bool:
+        return self._deadline is not None and time.monotonic() >= self._deadline
+
     def charge(self, symbols: int = 0, kind: str | None = None) -> None:
         """Pay for a query before asking it."""
         if self.resets + 1 > self._max_queries:
@@ -100,6 +108,12 @@ class Meter:
         self.symbols += symbols
         if kind is not None:
             self._charged[kind] += 1
+
+    def refund(self, kind: str | None = None) -> None:
+        """Take back the charge for a query that was never sent."""
+        self.resets -= 1
+        if kind is not None:
+            self._charged[kind] -= 1
 
     def note(self, kind: str) -> None:
         """Count a question that the budget does not limit."""

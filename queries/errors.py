@@ -11,26 +11,47 @@ class SystemFault(QueristError):
 
     @classmethod
     def raised(cls, error: BaseException, word: Word) -> "SystemFault":
-        where = f"on {show_word(word):.200}" if word else "before any input"
-        return cls(f"the system raised {type(error).__name__} {where}: {error}")
+        detail = " ".join(str(error).split())
+        what = "failed" if isinstance(error, cls) else f"raised {type(error).__name__}"
+        return cls(f"the system {what} {_where(word)}" + (f": {detail}" if detail else ""))
+
+    @classmethod
+    def hung(cls, seconds: float, word: Word) -> "SystemFault":
+        return cls(
+            f"the system gave no answer within {seconds:g} s {_where(word)}; "
+            "raise step_timeout if it is only slow"
+        )
+
+
+def _where(word: Word) -> str:
+    return f"on {show_word(word):.200}" if word else "before any input"
 
 
 class NondeterminismError(QueristError):
-    """One word gave two answers."""
+    """One word gave two answers, and a vote could not choose between them."""
 
     result: Any = None
     """The run up to that point, with the best model so far."""
 
-    def __init__(self, word: Word, first: Symbol, second: Symbol) -> None:
-        super().__init__(
-            f"the system is not deterministic: {show_word(word)} "
-            f"gave {show(first)} and then {show(second)}"
-        )
+    def __init__(self, word: Word, first: Symbol, second: Symbol, cause: str = "") -> None:
+        super().__init__(word, first, second, cause)
         self.word = word
+        """The shortest word that was seen to give two answers."""
+        self.answers = first, second
+        self.cause = cause
+
+    def __str__(self) -> str:
+        first, second = map(show, self.answers)
+        if first == second:
+            first, second = map(repr, self.answers)
+        return (
+            f"the system is not deterministic: {show_word(self.word):.200} gave {first:.120} and "
+            f"then {second:.120}" + (f"; likely cause: {self.cause}" if self.cause else "")
+        )
 
 
 class TakeBack(QueristError):
-    """Raised by a system in place of an answer, to withdraw the one it gave before.
+    """Raised by a system in place of an answer, to withdraw the last new one that it gave.
 
     That answer is forgotten, and asked for again.
     """
@@ -38,3 +59,7 @@ class TakeBack(QueristError):
 
 class JournalError(QueristError):
     """A journal cannot be read or written, or does not describe the live system."""
+
+
+class StaleJournalError(JournalError):
+    """The live system no longer answers as the journal says."""

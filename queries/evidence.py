@@ -2,7 +2,29 @@
 
 from dataclasses import dataclass
 
+from querist.automata.symbols import Symbol, Word, show, show_word
 from querist.queries.growth import Pump
+
+
+@dataclass(frozen=True)
+class Instability:
+    """Answers that the system itself contradicted, and that a vote overruled."""
+
+    overruled: int
+    repeated: int
+    """How many answers were compared with an earlier one, from the first conflict on."""
+    word: Word
+    """The shortest word that gave two answers."""
+    kept: Symbol
+    dropped: Symbol
+
+    def __str__(self) -> str:
+        return (
+            f"The system is unstable: {self.overruled:,} of {self.repeated:,} repeated answers "
+            f"{'was' if self.overruled == 1 else 'were'} outvoted; {show_word(self.word):.200} "
+            f"gave {show(self.dropped):.80} as well as {show(self.kept):.80}. The model shows the "
+            "majority. If this is not noise, check that a reset clears all state."
+        )
 
 
 @dataclass(frozen=True)
@@ -21,6 +43,7 @@ class Evidence:
     """The effort that went into testing this model, since the last counterexample."""
     pump: Pump | None = None
     """The word whose repetition kept adding states, if that ended the run."""
+    instability: Instability | None = None
     notes: tuple[str, ...] = ()
 
     def claims(self) -> list[str]:
@@ -47,6 +70,8 @@ class Evidence:
             )
         if self.methods and len(claims) == 1 and not self.exact:
             claims.append("No bound on hidden states was proved.")
+        if self.instability is not None:
+            claims.append(str(self.instability))
         return [*claims, *self.notes]
 
     def __str__(self) -> str:

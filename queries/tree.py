@@ -77,6 +77,13 @@ class ObservationTree:
             node = parent[node]
         return tuple(reversed(backwards))
 
+    def path(self, node: int) -> list[int]:
+        """The nodes from the root down to `node`."""
+        parent, backwards = self.parent, [node]
+        while node:
+            backwards.append(node := parent[node])
+        return backwards[::-1]
+
     def labels_above(self, node: int, count: int) -> tuple[int, ...]:
         """The labels of the last `count` steps to `node`."""
         parent, label = self.parent, self.label
@@ -101,6 +108,18 @@ class ObservationTree:
                 return len(states)
             states.append(state)
         return None
+
+    def states(self, machine: Machine) -> list[int]:
+        """The state that each node's word leads to in a complete hypothesis."""
+        rows, states = machine.transitions, [machine.initial]
+        for parent, code in zip(self.parent[1:], self.symbol[1:]):
+            states.append(rows[states[parent]][code])
+        return states
+
+    def mend(self) -> None:
+        """Drop a node that Ctrl-C left half made."""
+        for column in (self.children, self.parent, self.symbol):
+            del column[len(self.label) :]
 
     def copy(self, alphabet: Alphabet) -> "ObservationTree":
         """The same answers over an alphabet that has at least this tree's inputs."""

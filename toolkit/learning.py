@@ -17,8 +17,10 @@ from querist.learners.result import Result
 from querist.progress import live_progress
 from querist.queries.budget import Budget, Meter
 from querist.queries.equivalence import Equivalence, ExactEquivalence
-from querist.queries.gateway import open_gateway
+from querist.queries.gateway import WordGateway, open_gateway
+from querist.queries.gateway.words import FIRST_DOUBT
 from querist.queries.growth import GrowthWatch
+from querist.queries.systems.source import Source
 
 _log = logging.getLogger("querist")
 
@@ -80,7 +82,8 @@ def learn(
     ``converged`` false.
     """
     algorithm = make_learner(learner)
-    alphabet = getattr(system, "alphabet", None) if alphabet is None else alphabet
+    teacher = algorithm.teacher(system) if isinstance(system, Model) else system
+    alphabet = Source.of(system).setting("alphabet") if alphabet is None else alphabet
     if alphabet is None:
         raise UsageError("no alphabet was given, and the system has no `alphabet` of its own")
     if not (isinstance(effort, int | float) and effort > 0):
@@ -95,7 +98,7 @@ def learn(
     meter = Meter(Budget(max_queries, max_states, max_seconds), algorithm.asks)
     with (
         open_gateway(
-            algorithm.teacher(system) if isinstance(system, Model) else system,
+            teacher,
             alphabet if isinstance(alphabet, str) else inputs,
             meter,
             outputs_on=outputs_on,
@@ -110,6 +113,9 @@ def learn(
     ):
         if max_states is None and not isinstance(equivalence, ExactEquivalence):
             gateway.growth = GrowthWatch(inputs, patience=max(1.0, effort))
+        guessing = not (isinstance(equivalence, ExactEquivalence) or isinstance(system, Model))
+        if isinstance(gateway, WordGateway) and guessing and algorithm.asks == "membership":
+            gateway.doubt_at = FIRST_DOUBT
         result = Driver(
             algorithm,
             gateway,

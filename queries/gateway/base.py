@@ -6,10 +6,14 @@ may end between any two queries and lose nothing. Words are encoded, and answers
 
 Any call that asks may raise `Stop` or `SystemFault`. Callers ask first and change their own
 state afterwards.
+
+A stored answer changes only when a vote overturns it or the system takes it back. The gateway then
+calls ``inquiry.on_revision``, through which the driver starts the learner afresh.
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections import deque
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from typing import Any, ClassVar
 
 from querist.automata.machines import DFA, Machine, Mealy, Moore
@@ -17,15 +21,30 @@ from querist.automata.machines.core import probes
 from querist.automata.model import Model
 from querist.automata.symbols import ACCEPT, NO_LABEL, REJECT, Codes, Symbol, Word
 from querist.queries.budget import Meter
+from querist.queries.evidence import Instability
+from querist.queries.gateway.audit import spot_checks, thinly_supported, unseen
+from querist.queries.gateway.courier import Courier
+from querist.queries.gateway.inquiry import Inquiry, Walk
 from querist.queries.growth import GrowthWatch
+from querist.queries.journal.scribe import Scribe
 from querist.queries.tree import ROOT, ObservationTree
+from querist.queries.workers.player import Player, Runner
 
 
 class Gateway(ABC):
     stepwise: ClassVar[bool]
     """Whether asking a word also answers its prefixes."""
 
-    def __init__(self, tree: ObservationTree, meter: Meter, labels_edges: bool) -> None:
+    def __init__(
+        self,
+        system: Any,
+        tree: ObservationTree,
+        meter: Meter,
+        labels_edges: bool,
+        runner: Runner | None = None,
+        scribe: Scribe | None = None,
+    ) -> None:
+        """A `runner` takes the place of the system."""
         self.tree = tree
         self.meter = meter
         self.alphabet = tree.alphabet
@@ -35,8 +54,24 @@ class Gateway(ABC):
         self.growth: GrowthWatch | None = None
         self.judge: Callable[[Any, Word, Symbol], bool] | None = None
         """Says whether a hypothesis fits a word's answer, where `Model.agrees` cannot."""
-        self.width = 1
+        runner = runner or Player(system, self.stepwise)
+        self.width = runner.width
         """How many queries can run at once. Callers that have a choice ask that many together."""
+        self._courier = Courier(
+            runner,
+            tree,
+            meter,
+            stepwise=self.stepwise,
+            on_states=not labels_edges,
+            spell=self._spell,
+            scribe=scribe,
+        )
+        self.inquiry = Inquiry(self._courier, labels_edges)
+        self._ahead = 1 if self.width == 1 else 2 * self.width  # So that no worker waits for work.
+        self._player = runner if isinstance(runner, Player) and scribe is None else None
+        """The system, for as long as nothing stands in the way of asking it directly."""
+        if isinstance(runner, Player):
+            runner.check = meter.check_time
 
     # Asking
 
@@ -46,7 +81,16 @@ class Gateway(ABC):
 
     def ask_all(self, requests: Sequence[tuple[Codes, int]]) -> list[int]:
         """`ask` each word from its start, in whatever order costs least."""
-        return [self.ask(word, start) for word, start in requests]
+        if self._player is not None:
+            return [self.ask(word, start) for word, start in requests]
+        # Deeper nodes first: a word's prefixes then cost nothing, and workers end close together.
+        nodes = [self.tree.reach(word, start) for word, start in requests]
+        order: Iterable[int] = range(len(nodes))
+        if self.stepwise:
+            order = sorted(order, key=lambda index: -len(self.tree.word(nodes[index])))
+        walks = ((w, (NO_LABEL,) * len(w), start) for w, start in map(requests.__getitem__, order))
+        deque(self.inquiry.walk_all(walks, self._ahead * self.width, eager=True), maxlen=0)
+        return nodes
 
     def ask_grid(self, starts: Sequence[int], words: Sequence[Codes]) -> list[tuple[int, ...]]:
         """`ask` every word from every start, and give a row of nodes for each start."""
@@ -70,12 +114,37 @@ class Gateway(ABC):
 
     def test(self, hypothesis: Model, words: Iterable[Codes]) -> Codes | None:
         """The first counterexample among `words`, which are drawn only as they are needed."""
+        if self.width > 1:
+            words = self._fetched(hypothesis, words)
         for word in words:
             self.meter.check_time()
             counterexample = self.refute(hypothesis, word)
             if counterexample is not None:
                 return counterexample
         return None
+
+    def _fetched(self, hypothesis: Model, words: Iterable[Codes]) -> Iterator[Codes]:
+        """Each word once its answer is in, while the workers go on with the next."""
+        drawn: deque[Codes] = deque()
+
+        def walks() -> Iterator[Walk]:
+            for word in words:
+                if word or not self.labels_edges:
+                    drawn.append(word)
+                    yield *self._prediction(hypothesis, word), ROOT
+
+        return (drawn.popleft() for _ in self.inquiry.walk_all(walks(), self._ahead, eager=True))
+
+    def _prediction(self, hypothesis: Model, word: Codes) -> tuple[Codes, Sequence[int]]:
+        """The part of `word` that a test needs, and the labels expected along it."""
+        if self.judge is not None or not isinstance(hypothesis, Machine):
+            return word, () if not self.stepwise else (NO_LABEL,) * len(word)
+        expected = hypothesis.trace(word, hypothesis.initial)
+        if not self.stepwise:
+            return word, expected or hypothesis.labels[hypothesis.initial]
+        if NO_LABEL in expected:  # A step that the hypothesis leaves open refutes it.
+            word = word[: expected.index(NO_LABEL) + 1]
+        return word, expected
 
     def stored_conflict(self, hypothesis: Model) -> Codes | None:
         """A counterexample that costs nothing, because its answer is already in the tree."""
@@ -85,6 +154,49 @@ class Gateway(ABC):
             return None if node is None else tree.word(node)
         answered = (tree.word(node) for node, label in enumerate(tree.label) if label)
         return next((w for w in answered if self.refute(hypothesis, w) is not None), None)
+
+    # Doubting
+
+    def confirm(self, word: Codes) -> int:
+        """`ask` the live system even if the answer is stored, and vote if the two differ."""
+        self._recheck([word], "repeat")
+        return self.ask(word)
+
+    def spot_check(self) -> None:
+        """Compare a few of a resumed journal's answers with the live system."""
+        if (scribe := self._courier.scribe) is not None:
+            self._recheck(spot_checks(self.tree, scribe.inherited, self.stepwise), "spot-check")
+
+    def audit(self, hypothesis: Model) -> Codes | None:
+        """Confirm each part of a final model that rests on a journal alone, or on few votes.
+
+        That may take new queries, and so turn up a counterexample.
+        """
+        if not isinstance(hypothesis, Machine):
+            return None
+        words: list[Codes] = []
+        courier, tree = self._courier, self.tree
+        if courier.scribe is not None and courier.scribe.inherited:
+            words = unseen(tree, hypothesis, courier.scribe.inherited, self.stepwise)
+            self._recheck(words, "spot-check")
+        if courier.jury is not None:
+            nodes = sorted(thinly_supported(tree, hypothesis, courier.jury), reverse=True)
+            courier.jury.disputed.update(nodes)
+            self._recheck([], "repeat")
+            with self.inquiry.guarded():
+                courier.jury.check_drift(final=True)
+        return self.test(hypothesis, words)
+
+    @property
+    def instability(self) -> Instability | None:
+        return None if self._courier.jury is None else self._courier.jury.report()
+
+    def _recheck(self, words: Iterable[Codes], kind: str) -> None:
+        try:
+            self.inquiry.recheck(words, kind)
+        finally:
+            if self._courier.jury is not None:
+                self._player = None
 
     # Building hypotheses
 
@@ -104,12 +216,30 @@ class Gateway(ABC):
         """A hypothesis with initial state 0. It is a DFA while all answers are Booleans."""
         values = self.tree.outputs.values
         kind: type[Machine] = Mealy if self.labels_edges else Moore
+        if kind is Moore and self._courier.jury is not None and max(labels) <= (ACCEPT,):
+            values = values[: ACCEPT + 1]  # The others were noise.
         if kind is Moore and len(values) == ACCEPT + 1:
             kind = DFA
             if (NO_LABEL,) in labels:
                 labels = [(row[0] or REJECT,) for row in labels]
         return kind.from_codes(self.alphabet, transitions, labels, values)
 
-    @abstractmethod
+    # Ending
+
+    def drain(self, *, patient: bool = True) -> None:
+        """Count and store the queries still under way, or cut them short if not `patient`."""
+        self._courier.drain(patient)
+
+    def finish(self) -> None:
+        """Say that the run is over for good, so that its journal is not resumed unasked."""
+        if self._courier.scribe is not None:
+            self._courier.scribe.journal.finish()
+
     def close(self) -> None:
         """Release the system."""
+        self.drain(patient=False)
+        self._courier.runner.close()
+
+    def _spell(self, word: Codes) -> Any:
+        """A word as the system takes it."""
+        return self.alphabet.decode(word)

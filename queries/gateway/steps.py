@@ -5,40 +5,58 @@ reset, so a learner can steer a walk one answer at a time and pay for each input
 """
 
 from collections.abc import Hashable, Iterable, Iterator, Sequence
-from typing import TypeAlias
 
 from querist.automata.machines import Machine
 from querist.automata.model import Model
-from querist.automata.symbols import NO_LABEL, Codes, Symbol
+from querist.automata.symbols import NO_LABEL, Codes
 from querist.queries.budget import Meter
-from querist.queries.errors import NondeterminismError, SystemFault
+from querist.queries.errors import TakeBack
 from querist.queries.gateway.base import Gateway
+from querist.queries.gateway.inquiry import Walk
+from querist.queries.journal.scribe import Scribe
 from querist.queries.systems.source import System
 from querist.queries.tree import ROOT, ObservationTree
+from querist.queries.workers.player import FAILURES, Player, Runner
 
-Walk: TypeAlias = tuple[Codes, Sequence[int], int]
-"""A word, the label expected of each step (`NO_LABEL` for any), and the node to start from."""
+__all__ = ["StepGateway", "Walk"]
 
 
 class StepGateway(Gateway):
     stepwise = True
 
     def __init__(
-        self, system: System, tree: ObservationTree, meter: Meter, *, labels_edges: bool = True
+        self,
+        system: System | None,
+        tree: ObservationTree,
+        meter: Meter,
+        *,
+        labels_edges: bool = True,
+        runner: Runner | None = None,
+        scribe: Scribe | None = None,
     ) -> None:
-        super().__init__(tree, meter, labels_edges)
-        self._system = system
-        self.position: int | None = None
+        super().__init__(system, tree, meter, labels_edges, runner, scribe)
+        self._symbols = list(tree.alphabet)
+        self._plain_labels: dict[str | int, int] = {}  # Strings and integers are their own keys.
+
+    @property
+    def position(self) -> int | None:
         """The node from which a walk can go on without a reset, if there is one."""
+        return self._courier.position
 
     def ask(self, word: Codes, start: int = ROOT) -> int:
         return self.walk(word, (NO_LABEL,) * len(word), start)
 
     def ask_all(self, requests: Sequence[tuple[Codes, int]]) -> list[int]:
+        if self._player is None:
+            return super().ask_all(requests)
         # Deeper nodes first: a word's prefixes then cost nothing.
-        nodes = [self.tree.reach(word, start) for word, start in requests]
+        reach, label = self.tree.reach, self.tree.label
+        nodes = [reach(word, start) for word, start in requests]
         for node in sorted(nodes, reverse=True):
-            self.ask((), node)
+            if not label[node]:
+                self.walk((), (), node)
+            if self._player is None:
+                return super().ask_all(requests)
         return nodes
 
     def responses(self, nodes: Iterable[int], words: Iterable[Codes]) -> tuple[Hashable, ...]:
@@ -47,24 +65,39 @@ class StepGateway(Gateway):
 
     def walk(self, word: Codes, expected: Sequence[int], start: int = ROOT) -> int:
         """Follow `word` from `start` until a label is unexpected; give the node where it ended."""
-        children, label = self.tree.children, self.tree.label
-        node = start
-        if not label[node] and not (node == ROOT and self.labels_edges):
-            self._move_to(node)
-        for index, code in enumerate(word):
-            child = children[node].get(code)
-            if child is None or not label[child]:
-                self._move_to(node)
-                return self._advance(node, word[index:], expected[index:])
-            node = child
-            if expected[index] and label[node] != expected[index]:
-                break
-        return node
+        if self._player is not None:
+            children, label = self.tree.children, self.tree.label
+            node, index = start, 0
+            if label[node] or (node == ROOT and self.labels_edges):
+                for code in word:
+                    child = children[node].get(code)
+                    if child is None or not label[child]:
+                        break
+                    node = child
+                    if expected[index] and label[node] != expected[index]:
+                        return node
+                    index += 1
+                else:
+                    return node
+            try:
+                end = self._drive(self._player, node, word[index:], expected[index:])
+                if end is not None:
+                    return end
+            except TakeBack:
+                with self.inquiry.guarded():
+                    raise
+            self._player = None
+        return self.inquiry.walk((word, expected, start))
 
     def walk_all(self, walks: Iterable[Walk]) -> Iterator[int]:
-        """`walk` each, and yield the ends in order. Up to `width` are drawn ahead."""
-        for word, expected, start in walks:
-            yield self.walk(word, expected, start)
+        """`walk` each, and yield the ends in order.
+
+        With several workers, up to twice `width` are drawn ahead. Those are run and stored even
+        if the caller stops early.
+        """
+        if self.width > 1:
+            return self.inquiry.walk_all(walks, self._ahead)
+        return (self.walk(word, expected, start) for word, expected, start in walks)
 
     def refute(self, hypothesis: Model, word: Codes) -> Codes | None:
         if not isinstance(hypothesis, Machine):
@@ -72,55 +105,67 @@ class StepGateway(Gateway):
         label, start = self.tree.label, hypothesis.initial
         if not self.labels_edges and label[self.ask(())] != hypothesis.labels[start][0]:
             return ()
-        expected = hypothesis.trace(word, start)
-        if NO_LABEL in expected:  # A step that the hypothesis leaves open refutes it.
-            word = word[: expected.index(NO_LABEL) + 1]
+        word, expected = self._prediction(hypothesis, word)
         end = self.walk(word, expected)
         walked = self.tree.word(end)
         return walked if walked and label[end] != expected[len(walked) - 1] else None
 
-    def close(self) -> None:
-        getattr(self._system, "close", lambda: None)()
+    def _drive(self, player: Player, node: int, word: Codes, expected: Sequence[int]) -> int | None:
+        """Bring the system to `node` and walk on from there. None if it contradicts the tree.
 
-    def _move_to(self, node: int) -> None:
-        """Bring the live system to `node`: onwards if it is on the way there, else from a reset."""
-        parent, ancestor = self.tree.parent, node
-        while self.position is not None and ancestor > self.position:
-            ancestor = parent[ancestor]
-        if ancestor != self.position:
-            ancestor, self.position = ROOT, None
-            self.meter.charge()
-            try:
-                output = self._system.reset()
-            except Exception as error:
-                raise SystemFault.raised(error, ()) from error
-            if not self.labels_edges:
-                self._record(ROOT, output)
-        word = self.tree.word(node, ancestor)
-        self._advance(ancestor, word, (NO_LABEL,) * len(word))
-
-    def _advance(self, node: int, word: Codes, expected: Sequence[int]) -> int:
-        tree, meter, step = self.tree, self.meter, self._system.step
-        self.position = None  # Until the steps have all returned.
-        for code, wanted in zip(word, expected):
-            meter.check_time()
-            meter.symbols += 1
-            try:
-                output = step(tree.alphabet[code])
-            except Exception as error:
-                failed = tree.alphabet.decode((*tree.word(node), code))
-                raise SystemFault.raised(error, failed) from error
-            node = tree.child(node, code)
-            if self._record(node, output) != wanted and wanted:
-                break
-        self.position = node
+        This is `Player.play` and `Courier.hear` in one loop, which most runs spend their time in.
+        """
+        tree, meter, courier, system = self.tree, self.meter, self._courier, player.system
+        children, label, symbols, plain = (
+            tree.children,
+            tree.label,
+            self._symbols,
+            self._plain_labels,
+        )
+        step, timed, answered = system.step, meter.timed, courier.answered
+        origin = courier.origin(node)
+        if origin != node:
+            way = tree.word(node, origin or ROOT)
+            node, word, expected = origin or ROOT, way + word, [*(NO_LABEL,) * len(way), *expected]
+        courier.position = None  # Until the steps have all returned.
+        player.busy = True
+        try:
+            if origin is None and not self._reset(player):
+                return None
+            for code, wanted in zip(word, expected):
+                if timed:
+                    meter.check_time()
+                meter.symbols += 1
+                try:
+                    output = step(symbols[code])
+                except FAILURES as error:
+                    failed = self._spell((*tree.word(node), code))
+                    raise player.explain(error, failed)  # noqa: B904 (it sets the cause)
+                if type(output) is str or type(output) is int:
+                    seen = plain.get(output) or plain.setdefault(output, tree.outputs.code(output))
+                else:
+                    seen = tree.outputs.code(output)
+                node = children[node].get(code) or tree.child(node, code)
+                if label[node] != seen:
+                    if label[node]:
+                        courier.hear(node, seen)
+                        return None
+                    label[node] = seen
+                    answered.append(node)
+                if wanted and seen != wanted:
+                    break
+        finally:
+            player.busy = False
+        courier.position = node
         return node
 
-    def _record(self, node: int, output: Symbol) -> int:
-        tree = self.tree
-        label, stored = tree.outputs.code(output), tree.label[node]
-        if stored and stored != label:
-            word = tree.alphabet.decode(tree.word(node))
-            raise NondeterminismError(word, tree.outputs.values[stored], output)
-        tree.label[node] = label
-        return label
+    def _reset(self, player: Player) -> bool:
+        """Reset the system, and say whether its first output, if any, is still the same."""
+        self.meter.charge()
+        try:
+            output = player.system.reset()
+        except FAILURES as error:
+            raise player.explain(error, ())  # noqa: B904 (it sets the cause)
+        if not self.labels_edges:
+            self._courier.hear(ROOT, self.tree.outputs.code(output))
+        return self._courier.jury is None

@@ -1,15 +1,21 @@
 """The gateway to a function of a whole word."""
 
+import math
+from collections import deque
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import Any
 
-from querist.automata.machines import Machine
 from querist.automata.model import Model
 from querist.automata.symbols import ACCEPT, REJECT, Codes
 from querist.queries.budget import Meter
-from querist.queries.errors import SystemFault
+from querist.queries.errors import TakeBack
 from querist.queries.gateway.base import Gateway
+from querist.queries.journal.scribe import Scribe
 from querist.queries.tree import ROOT, ObservationTree
+from querist.queries.workers.player import FAILURES, Player, Runner
+
+FIRST_DOUBT = 33
+_DOUBTS, _QUERIES_PER_DOUBT = 8, 1000
 
 
 class WordGateway(Gateway):
@@ -17,27 +23,36 @@ class WordGateway(Gateway):
 
     def __init__(
         self,
-        function: Callable[[Any], Any],
+        function: Callable[[Any], Any] | None,
         tree: ObservationTree,
         meter: Meter,
         *,
         labels_edges: bool = False,
         text: bool = False,
+        runner: Runner | None = None,
+        scribe: Scribe | None = None,
     ) -> None:
         """With `text`, the function is given strings and not tuples."""
-        super().__init__(tree, meter, labels_edges)
-        self._function = function
+        super().__init__(function, tree, meter, labels_edges, runner, scribe)
         self._join: Callable[[list[Any]], Any] = "".join if text else tuple
         self._symbols = list(tree.alphabet)
         self._prefixes: dict[int, Any] = {}  # The spelling of each node that was a start.
+        self._answered = self._courier.answered
+        self._refutations: deque[int] = deque(maxlen=_DOUBTS)
+        self.doubt_at: float = math.inf
+        """The size of hypothesis at which a few answers are next asked again, to notice noise."""
 
     def ask(self, word: Codes, start: int = ROOT) -> int:
+        if self._player is None:
+            return self.inquiry.walk((word, (), start))
         node = self.tree.reach(word, start)
         if not self.tree.label[node]:
-            self._answer(node, self._prefix(start) + self._spell(word))
+            self._answer(self._player, node, self._prefix(start) + self._spell(word))
         return node
 
     def ask_grid(self, starts: Sequence[int], words: Sequence[Codes]) -> list[tuple[int, ...]]:
+        if (player := self._player) is None:
+            return super().ask_grid(starts, words)
         reach, label, answer = self.tree.reach, self.tree.label, self._answer
         suffixes = [self._spell(word) for word in words]
         rows = []
@@ -46,7 +61,7 @@ class WordGateway(Gateway):
             row = tuple([reach(word, start) for word in words])
             for node, suffix in zip(row, suffixes):
                 if not label[node]:
-                    answer(node, prefix + suffix)
+                    answer(player, node, prefix + suffix)
             rows.append(row)
         return rows
 
@@ -59,17 +74,28 @@ class WordGateway(Gateway):
     def refute(self, hypothesis: Model, word: Codes) -> Codes | None:
         if self.labels_edges and not word:
             return None
-        label = self.tree.label[self.ask(word)]
-        if self.judge is None and isinstance(hypothesis, Machine):
-            start = hypothesis.initial
-            right = label == (hypothesis.trace(word, start) or hypothesis.labels[start])[-1]
+        _, expected = self._prediction(hypothesis, word)
+        node = self.ask(word) if self._player else self.inquiry.walk((word, expected, ROOT))
+        label = self.tree.label[node]
+        if expected:
+            right = label == expected[-1]
         else:
             judge = self.judge or type(hypothesis).agrees
             right = judge(hypothesis, self.alphabet.decode(word), self.tree.outputs.values[label])
+        if not right and node not in self._refutations:
+            self._refutations.append(node)
         return None if right else word
 
-    def close(self) -> None:
-        getattr(self._function, "close", lambda: None)()
+    def admit_state(self, count: int, node: int) -> None:
+        # No word is ever asked twice in passing, so noise shows only as states without end. The
+        # wrong answers among all are then the counterexamples, or else those of the new states.
+        if count >= self.doubt_at and self._courier.jury is None and self.judge is None:
+            self.doubt_at = 2 * count
+            own = [self.tree.find(probe, node) for probe in self.probes[:1]]
+            nodes = [n for n in (*own, *reversed(self._refutations)) if n and self.tree.label[n]]
+            affordable = int(min(_DOUBTS, self.meter.queries_left / _QUERIES_PER_DOUBT))
+            self._recheck(map(self.tree.word, dict.fromkeys(nodes[:affordable])), "repeat")
+        super().admit_state(count, node)
 
     def _spell(self, word: Codes) -> Any:
         symbols = self._symbols
@@ -81,12 +107,21 @@ class WordGateway(Gateway):
             prefix = self._prefixes[node] = self._spell(self.tree.word(node))
         return prefix
 
-    def _answer(self, node: int, word: Any) -> None:
+    def _answer(self, player: Player, node: int, word: Any) -> None:
         self.meter.charge(len(word))
+        player.busy = True
         try:
-            answer = self._function(word)
-        except Exception as error:
-            raise SystemFault.raised(error, tuple(word)) from error
+            answer = player.system(word)
+        except TakeBack:
+            self._player = None
+            with self.inquiry.guarded():
+                raise
+            self.ask((), node)
+            return
+        except FAILURES as error:
+            raise player.explain(error, word)  # noqa: B904 (it sets the cause)
+        finally:
+            player.busy = False
         self.tree.label[node] = (
             ACCEPT
             if answer is True
@@ -94,3 +129,4 @@ class WordGateway(Gateway):
             if answer is False
             else self.tree.outputs.code(answer)
         )
+        self._answered.append(node)

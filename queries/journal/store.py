@@ -12,6 +12,7 @@ import os
 import random
 import sqlite3
 from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
@@ -24,7 +25,7 @@ from querist.automata.formats.codec import (
     parse_json,
 )
 from querist.automata.symbols import UNKNOWN, Symbol, identity, show
-from querist.queries.errors import JournalError
+from querist.queries.errors import JournalError, StaleJournalError
 
 APPLICATION_ID, VERSION = int.from_bytes(b"QRST"), 1
 START = 0
@@ -75,7 +76,9 @@ class Journal:
         self._entries: dict[tuple[int, Hashable], Entry] = {}
         self._texts: dict[Hashable, str | None] = {}
         try:
-            self._db = sqlite3.connect(self.path.absolute(), timeout=0, isolation_level=None)
+            self._db = sqlite3.connect(
+                self.path.absolute(), timeout=0, isolation_level=None, check_same_thread=False
+            )
         except sqlite3.Error as error:
             raise self._failure(error) from None
         try:
@@ -108,9 +111,9 @@ class Journal:
         if old is None:
             number = self._execute(
                 "INSERT INTO answers VALUES (NULL, ?, ?, ?, ?)",
-                (self._run, follows, json_text(encode_symbol(question)), self._text(answer)),
+                (self._run, follows, _encode(question), self._text(answer)),
             ).lastrowid
-        elif old.answer is UNKNOWN or (replace and identity(old.answer) != identity(answer)):
+        elif (replace or old.answer is UNKNOWN) and identity(old.answer) != identity(answer):
             number = old.number
             self._execute(
                 "UPDATE answers SET answer = ? WHERE id = ?", (self._text(answer), number)
@@ -119,6 +122,16 @@ class Journal:
             return old.number
         entry = self._entries[key] = Entry(number or START, follows, question, answer)
         return entry.number
+
+    @contextmanager
+    def together(self) -> Iterator[None]:
+        """Commit several records at once, at the end and whatever ends it."""
+        self._execute("BEGIN")
+        try:
+            yield
+        finally:
+            if self._db.in_transaction:
+                self._execute("COMMIT")
 
     def forget(self, question: Symbol, follows: int = START) -> None:
         self.record(question, UNKNOWN, follows)
@@ -131,8 +144,8 @@ class Journal:
             if identity(answer) != identity(entry.answer):
                 raise self.stale(show(entry.question), entry.answer, answer)
 
-    def stale(self, question: str, recorded: Symbol, live: Symbol) -> JournalError:
-        return JournalError(
+    def stale(self, question: str, recorded: Symbol, live: Symbol) -> StaleJournalError:
+        return StaleJournalError(
             f"the system has changed since the journal {self.path} was written: {question:.200} "
             f"gave {show(recorded):.80} and now gives {show(live):.80}; "
             "delete the journal or name another"
@@ -205,7 +218,7 @@ class Journal:
         key = identity(answer)
         if key not in self._texts:
             try:
-                self._texts[key] = None if answer is UNKNOWN else json_text(encode_symbol(answer))
+                self._texts[key] = None if answer is UNKNOWN else _encode(answer)
             except (FormatError, LimitError) as error:
                 if not any(t is None and k != identity(UNKNOWN) for k, t in self._texts.items()):
                     _log.warning("a resumed run will ask for some answers again: %s", error)
@@ -222,6 +235,11 @@ class Journal:
         busy = getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_BUSY
         cause = "another run is using it" if busy else error
         return JournalError(f"cannot use the journal {self.path}: {cause}")
+
+
+def _encode(value: Symbol) -> str:
+    """A lone surrogate, which SQLite refuses, becomes its JSON escape."""
+    return json_text(encode_symbol(value)).encode(errors="backslashreplace").decode()
 
 
 def _is_genuine(value: Symbol) -> bool:

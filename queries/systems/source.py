@@ -1,13 +1,17 @@
 """The two shapes of a system, and how whatever a user brings becomes one of them."""
 
-from collections.abc import Callable
+import zlib
 from dataclasses import dataclass
+from functools import cached_property, partial
 from typing import Any, Protocol, runtime_checkable
 
 from querist.automata.errors import UsageError
 from querist.automata.machines import Machine
 from querist.automata.model import Model
 from querist.automata.symbols import Symbol
+from querist.queries.systems.aalpy_sul import AalpySystem, is_sul
+
+DEFAULT_STEP_TIMEOUT = 60.0
 
 
 @runtime_checkable
@@ -46,25 +50,74 @@ class Simulator:
 
 @dataclass(frozen=True)
 class Source:
-    """How to get at a system."""
+    """How to get at a system. It can be pickled whenever the system can.
 
-    open: Callable[[], Any]
-    """Gives a `System` if `stepwise`, else a function of a whole word."""
+    Besides its methods, a system may have ``spawn(index)``, ``fingerprint``, ``step_timeout`` and
+    ``outputs_on``.
+    """
+
+    system: Any
     stepwise: bool
 
     @classmethod
     def of(cls, system: object) -> "Source":
-        if isinstance(system, Machine) and system.labels_edges:
-            return cls(lambda: Simulator(system), stepwise=True)
         if isinstance(system, Model):
-            return cls(lambda: system.answer, stepwise=False)
-        if isinstance(system, type) and issubclass(system, System):
+            return cls(system, isinstance(system, Machine) and system.labels_edges)
+        if is_sul(system) or isinstance(system, System):
             return cls(system, stepwise=True)
-        if isinstance(system, System):
-            return cls(lambda: system, stepwise=True)
         if callable(system):
-            return cls(lambda: system, stepwise=False)
+            return cls(system, stepwise=False)
         raise UsageError(
             "a system is an object or class with reset() and step(symbol), a function of a word, "
             f"or a model; this is a {type(system).__name__}"
         )
+
+    def open(self) -> Any:
+        """A `System` if `stepwise`, else a function of a whole word."""
+        system = self.system
+        if isinstance(system, Model):
+            return (
+                Simulator(system)
+                if isinstance(system, Machine) and self.stepwise
+                else system.answer
+            )
+        if not self.stepwise:
+            return system
+        instance = system() if isinstance(system, type) else system
+        return instance if isinstance(instance, System) else AalpySystem(instance)
+
+    @property
+    def spawns(self) -> bool:
+        """Whether several workers can each have their own. A function is simply shared."""
+        system = self.system
+        return not self.stepwise or isinstance(system, type | Model) or hasattr(system, "spawn")
+
+    def spawn(self, index: int) -> Any:
+        """What `open` gives, for worker `index` alone."""
+        if isinstance(self.system, type) or not hasattr(self.system, "spawn"):
+            return self.open()
+        return Source(self.system.spawn(index), self.stepwise).open()
+
+    def setting(self, name: str, default: Any = None) -> Any:
+        """An attribute of the system. A class's properties have no value yet."""
+        system = self.system
+        if is_sul(system) and not isinstance(system, type | System) and not hasattr(system, name):
+            system = AalpySystem(system)
+        value = getattr(system, name, default)
+        return default if isinstance(value, property | cached_property) else value
+
+    @property
+    def fingerprint(self) -> str:
+        """What a journal knows the system by."""
+        if (own := self.setting("fingerprint")) is not None:
+            return str(own)
+        named = self.system
+        while isinstance(named, partial):
+            named = named.func
+        named = named if hasattr(named, "__qualname__") else type(named)
+        name = str(named.__qualname__)
+        if isinstance(self.system, Machine):
+            machine = self.system
+            tables = machine.initial, machine.transitions, machine.labels
+            return f"{name} {zlib.crc32(repr(tables).encode()):08x}"
+        return name

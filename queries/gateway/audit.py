@@ -1,0 +1,81 @@
+"""Which stored answers to put to the live system again before a model rests on them."""
+
+import random
+from collections import Counter
+from collections.abc import Iterable
+from itertools import chain, islice, zip_longest
+
+from querist.automata.machines import Machine
+from querist.automata.symbols import Codes
+from querist.queries.gateway.jury import SURPRISING, Jury
+from querist.queries.journal.store import SPOT_CHECKS
+from querist.queries.tree import ROOT, ObservationTree
+
+
+def spot_checks(tree: ObservationTree, inherited: set[int], stepwise: bool) -> list[Codes]:
+    """A sample of a journal's answers in which rare outputs have their turn."""
+    nodes = sorted(node for node in inherited if not (stepwise and tree.children[node]))
+    random.Random(len(nodes)).shuffle(nodes)
+    by_label: dict[int, list[int]] = {}
+    for node in nodes:
+        by_label.setdefault(tree.label[node], []).append(node)
+    turns = (node for node in chain(*zip_longest(*by_label.values())) if node is not None)
+    return [_checking(tree, node, stepwise) for node in islice(turns, SPOT_CHECKS)]
+
+
+def unseen(
+    tree: ObservationTree, machine: Machine, inherited: set[int], stepwise: bool
+) -> list[Codes]:
+    """Words that take each transition, and show each label, known only from a journal."""
+    states = tree.states(machine)
+    edges: set[tuple[int, int]] = set()
+    cells: set[tuple[int, int]] = set()
+    visited = {ROOT}
+
+    def see(node: int) -> None:
+        cells.add(_cell(tree, machine, states, node))
+        while node not in visited:
+            visited.add(node)
+            edges.add((states[tree.parent[node]], tree.symbol[node]))
+            node = tree.parent[node]
+            if stepwise:
+                cells.add(_cell(tree, machine, states, node))
+
+    def adds_anything(node: int) -> bool:
+        steps = ((states[tree.parent[n]], tree.symbol[n]) for n in tree.path(node)[1:])
+        return _cell(tree, machine, states, node) not in cells or not edges.issuperset(steps)
+
+    for node, label in enumerate(tree.label):
+        if label and node not in inherited:
+            see(node)
+    words = []
+    for node in sorted(inherited, reverse=True):
+        if tree.label[node] and not (stepwise and tree.children[node]) and adds_anything(node):
+            see(node)
+            words.append(_checking(tree, node, stepwise))
+    return words
+
+
+def thinly_supported(tree: ObservationTree, machine: Machine, jury: Jury) -> Iterable[int]:
+    """The nodes behind each label of the model for which there are few votes in all.
+
+    A model can fit a wrong answer only by giving it a label of its own, which nothing else shares.
+    """
+    states, votes = tree.states(machine), Counter[tuple[int, int]]()
+    cells = {n: _cell(tree, machine, states, n) for n, label in enumerate(tree.label) if label}
+    for node, cell in cells.items():
+        votes[cell] += jury.standing(node)
+    return [node for node, cell in cells.items() if votes[cell] <= SURPRISING]
+
+
+def _cell(tree: ObservationTree, machine: Machine, states: list[int], node: int) -> tuple[int, int]:
+    """Where the machine keeps its label for this node."""
+    if machine.labels_edges:
+        return states[tree.parent[node]], tree.symbol[node]
+    return states[node], 0
+
+
+def _checking(tree: ObservationTree, node: int, stepwise: bool) -> Codes:
+    """A word that shows the answer at `node` again. One more step makes it a new query."""
+    inputs = len(tree.alphabet)
+    return tree.word(node) + ((node % inputs,) if stepwise and inputs else ())

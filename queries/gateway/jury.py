@@ -1,0 +1,156 @@
+"""Votes on the answers of a system that has contradicted itself.
+
+A node's label is the answer that it was given most often. Its *standing* is the lead of that answer
+over the next. How much standing an answer needs depends on what it would cause: one that a learner
+predicted changes nothing and needs none, while a surprise is about to become a new state.
+
+The jury also tells noise, which is rare and does not last, from a system that is not deterministic.
+"""
+
+from collections import Counter
+from typing import NamedTuple
+
+from querist.automata.symbols import NO_LABEL
+from querist.queries.evidence import Instability
+from querist.queries.tree import ObservationTree
+
+PREDICTED, UNPREDICTED, SURPRISING = 0, 2, 3
+"""The standing that an answer needs."""
+
+# Past each of these, noise of a few percent is no longer a plausible explanation.
+_MAX_STREAK = 5  # Answers in a row against one label.
+_MAX_DISSENT, _MAX_SHARE = 8, 1 / 4  # Answers against one label, and their share of all there.
+_MAX_WRONG, _MAX_RATE = 20, 1 / 5  # The same, over all nodes.
+_MAX_DRIFT, _QUIET = 4, 500  # Lasting changes, and repeated answers with no passing one.
+
+
+class Unstable(Exception):
+    """No vote can settle this node."""
+
+    def __init__(self, node: int) -> None:
+        self.node = node
+
+
+class Overturn(NamedTuple):
+    node: int
+    old: int
+
+
+class Jury:
+    def __init__(self, tree: ObservationTree, stepwise: bool) -> None:
+        self._tree = tree
+        self._support = _leaves_below(tree) if stepwise else {}  # 1 where there is no entry.
+        self._streak: Counter[int] = Counter()
+        self._shelved: dict[int, int] = {}
+        self.dissent: dict[int, Counter[int]] = {}
+        """The votes for other labels than a node's own."""
+        self._first: dict[int, int] = {}
+        self.fresh: set[int] = set()
+        """Nodes whose label no learner has seen, and which may change without notice."""
+        self.disputed: set[int] = set()
+        self.overturned: list[Overturn] = []
+        self.repeated = self.wrong = 0
+        self.blips = 0
+        """How often a node went back to its label after giving another: the mark of noise."""
+        self._drift: Counter[int] = Counter()
+
+    def standing(self, node: int) -> int:
+        against = self.dissent.get(node)
+        return self._support.get(node, 1) - (max(against.values()) if against else 0)
+
+    def labels(self, node: int) -> list[int]:
+        """Each label that a node with dissent was given, the first one first."""
+        return list(dict.fromkeys([self._first[node], self._tree.label[node], *self.dissent[node]]))
+
+    def accepts(self, node: int, expected: int) -> bool:
+        label = self._tree.label[node]
+        needed = PREDICTED if label == expected else SURPRISING if expected else UNPREDICTED
+        return self.standing(node) >= needed
+
+    def open_disputes(self) -> list[int]:
+        self.disputed = {
+            node
+            for node in self.disputed
+            if node in self._streak or self.standing(node) < SURPRISING
+        }
+        return sorted(self.disputed, reverse=True)
+
+    def dispute_doubts(self, nodes: list[int]) -> None:
+        """Dispute those of `nodes` whose latest answer went against their label."""
+        self.disputed.update(node for node in nodes if node in self._streak)
+
+    def hear(self, node: int, label: int) -> None:
+        labels = self._tree.label
+        if not labels[node]:
+            self.fresh.add(node)
+            labels[node] = self._shelved.get(node, label)
+            if self._shelved.pop(node, None) is None:
+                return
+        self.repeated += 1
+        if label != labels[node]:
+            self._hear_dissent(node, label)
+            return
+        self._support[node] = self._support.get(node, 1) + 1
+        if node in self._streak:
+            del self._streak[node]
+            self.blips += 1
+
+    def check_drift(self, final: bool = False) -> None:
+        """Answers that changed for good, with no sign of noise, come from hidden state."""
+        quiet = not self.blips and (final or self.repeated >= _QUIET)
+        if quiet and self._drift.total() >= _MAX_DRIFT:
+            raise Unstable(self._drift.most_common(1)[0][0])
+
+    def shelve(self) -> None:
+        """Hide each answer that was given only once, until it is asked for and given again."""
+        labels = self._tree.label
+        for node, label in enumerate(labels):
+            if label and node not in self._support and node not in self.dissent:
+                self._shelved[node], labels[node] = label, NO_LABEL
+
+    def forget(self, node: int) -> None:
+        for votes in (self._support, self._streak, self.dissent, self._first, self._drift):
+            votes.pop(node, None)
+        self.disputed.discard(node)
+
+    def report(self) -> Instability | None:
+        if not self.dissent:
+            return None
+        tree, values = self._tree, self._tree.outputs.values
+        node = min(self.dissent, key=lambda node: (len(tree.word(node)), node))
+        overruled = sum(votes.total() for votes in self.dissent.values())
+        [(dropped, _)] = self.dissent[node].most_common(1)
+        word = tree.alphabet.decode(tree.word(node))
+        repeated = max(self.repeated, overruled)
+        return Instability(overruled, repeated, word, values[tree.label[node]], values[dropped])
+
+    def _hear_dissent(self, node: int, label: int) -> None:
+        labels, support = self._tree.label, self._support.get(node, 1)
+        old, votes = labels[node], self.dissent.setdefault(node, Counter())
+        self._first.setdefault(node, old)
+        votes[label] += 1
+        self.wrong += 1
+        self._streak[node] += 1
+        against, streak = votes.total(), self._streak[node]
+        if (
+            streak >= _MAX_STREAK
+            or (against >= _MAX_DISSENT and against >= _MAX_SHARE * (against + support))
+            or (self.wrong >= _MAX_WRONG and self.wrong >= _MAX_RATE * self.repeated)
+        ):
+            raise Unstable(node)
+        if node not in self.fresh and (streak > 1 or self.wrong == 1 or votes[label] > support):
+            self.disputed.add(node)
+        if votes[label] > support:
+            labels[node], self._support[node], votes[old] = label, votes.pop(label), support
+            del self._streak[node]
+            if node not in self.fresh:
+                self.overturned.append(Overturn(node, old))
+                self._drift[node] += support**2  # One wrong answer is common, two alike are not.
+
+
+def _leaves_below(tree: ObservationTree) -> dict[int, int]:
+    """Each answered leaf took a walk of its own, which confirmed every node above it."""
+    count = [0] * len(tree)
+    for node in range(len(tree) - 1, 0, -1):
+        count[tree.parent[node]] += count[node] or bool(tree.label[node])
+    return {node: leaves for node, leaves in enumerate(count) if leaves > 1}

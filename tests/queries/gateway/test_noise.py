@@ -1,0 +1,220 @@
+"""Systems that contradict themselves: noise is outvoted, and anything worse is named."""
+
+import itertools
+import random
+import time
+
+import pytest
+from recording import RecordingFunction, RecordingSystem
+from unruly import Noise, NoisyFunction, NoisySystem
+
+import querist
+from querist import DFA, ExactEquivalence, NondeterminismError
+from querist.queries.errors import TakeBack
+from querist.queries.gateway import open_gateway
+
+LEARNERS = ["auto", "rivest-schapire", "ttt"]
+
+
+@pytest.mark.parametrize("learner", LEARNERS)
+@pytest.mark.parametrize("garbage", [False, True])
+def test_one_percent_of_wrong_outputs_is_outvoted_and_reported(learner, garbage):
+    for seed in range(3):
+        target = querist.random_mealy(10, "abc", "xy", seed=seed)
+        clean = querist.learn(target, learner=learner)
+        system = NoisySystem(target, Noise("xy", seed, garbage=garbage))
+        result = querist.learn(system, "abc", learner)
+        assert result.converged
+        assert result.model.equivalent(target)
+        assert result.cost.total <= 5 * clean.cost.total
+        assert result.cost.total == len(system.words) + sum(map(len, system.words))
+        report = result.evidence.instability
+        assert 0.002 < report.overruled / report.repeated < 0.03
+        assert report.kept == target.answer(report.word) != report.dropped
+        assert "unstable" in repr(result)
+        assert clean.evidence.instability is None
+
+
+@pytest.mark.parametrize("learner", LEARNERS)
+@pytest.mark.parametrize("garbage", [False, True])
+def test_a_noisy_function_gives_the_right_dfa(learner, garbage):
+    target = querist.random_dfa(8, "abc", seed=1)
+    function = NoisyFunction(target, Noise([False, True], 1, garbage=garbage))
+    result = querist.learn(function, "abc", learner)
+    assert type(result.model) is DFA
+    assert result.model.equivalent(target)
+    assert result.evidence.instability is not None
+    assert result.cost.resets == len(function.words)
+
+
+def test_a_large_sound_function_has_few_words_asked_twice():
+    function = RecordingFunction(querist.random_dfa(70, "ab", seed=1))
+    result = querist.learn(function, "ab", "ttt")
+    assert result.cost.by_kind["repeat"] == len(function.words) - len(set(function.words)) <= 16
+
+
+@pytest.mark.parametrize("box", [NoisySystem, NoisyFunction])
+def test_any_single_wrong_answer_is_repaired_under_an_exact_teacher(box):
+    target = querist.random_mealy(4, "ab", [0, 1], seed=2)
+    for wrong in range(40):
+        calls = itertools.count()
+        system = box(target, lambda answer, c=calls, w=wrong: answer ^ (next(c) == w))
+        teacher = ExactEquivalence(target)
+        result = querist.learn(system, "ab", "ttt", equivalence=teacher, outputs_on="transitions")
+        assert result.model.equivalent(target)
+
+
+def test_every_budget_is_kept_while_voting():
+    target = querist.random_mealy(4, "ab", "xy", seed=2)
+    for budget in range(0, 120, 3):
+        system = NoisySystem(target, Noise("xy", budget, rate=0.04))
+        result = querist.learn(system, "ab", "rivest-schapire", max_queries=budget)
+        assert len(system.words) == result.cost.resets <= budget
+        assert result.model.is_complete
+
+
+def test_noise_with_several_workers():
+    target = querist.random_mealy(6, "ab", "xy", seed=3)
+    result = querist.learn(NoisySystem(target, Noise("xy", 0)), "ab", workers=3)
+    assert result.model.equivalent(target)
+    assert result.evidence.instability is not None
+
+
+def test_without_a_driver_an_answer_is_simply_corrected():
+    answers = iter("yxxxxxxxx")
+    with open_gateway(lambda word: next(answers), "a") as gateway:
+        values = gateway.tree.outputs.values
+        assert values[gateway.tree.label[gateway.ask((0,))]] == "y"
+        assert values[gateway.tree.label[gateway.confirm((0,))]] == "x"
+
+
+class Session:
+    """`status` after `login` gives whatever `reply` says."""
+
+    alphabet = ("noop", "logout", "login", "status")
+
+    def __init__(self, reply):
+        self.reply = reply
+
+    def reset(self):
+        self.inside = False
+
+    def step(self, symbol):
+        self.inside = symbol == "login" or (self.inside and symbol != "logout")
+        return self.reply() if symbol == "status" and self.inside else "ok"
+
+
+@pytest.mark.parametrize("learner", LEARNERS)
+@pytest.mark.parametrize("workers", [1, 2])
+def test_a_timestamp_is_named_quickly(learner, workers):
+    system = Session(lambda: f"up since {time.time_ns()}")
+    system.spawn = lambda index: Session(system.reply)
+    with pytest.raises(NondeterminismError, match="contains a timestamp") as caught:
+        querist.learn(system, learner=learner, workers=workers)
+    assert caught.value.word == ("login", "status")
+    assert caught.value.result.cost.resets < 200
+    assert caught.value.result.model.is_complete
+
+
+def test_a_clock_that_ticks_seldom_is_not_taken_for_noise():
+    calls = itertools.count()
+    with pytest.raises(NondeterminismError, match="timestamp"):
+        querist.learn(Session(lambda: f"12:00:{next(calls) // 40:02}"))
+
+
+def test_a_coin_is_named():
+    rng = random.Random(0)
+    with pytest.raises(NondeterminismError, match="at random") as caught:
+        querist.learn(Session(lambda: rng.choice(["heads", "tails"])))
+    assert caught.value.word == ("login", "status")
+    assert caught.value.result.cost.resets < 500
+
+
+def test_a_function_that_never_repeats_itself_is_named():
+    with pytest.raises(NondeterminismError) as caught:
+        querist.learn(lambda word: time.time_ns(), "ab")
+    assert caught.value.word == ()
+    assert caught.value.result.cost.resets < 200
+
+
+class Leaky:
+    """A machine whose reset does nothing."""
+
+    def __init__(self, machine):
+        self.inner = RecordingSystem(machine)
+        self.inner.reset()
+        self.step = self.inner.step
+
+    def reset(self):
+        pass
+
+
+@pytest.mark.parametrize("learner", LEARNERS)
+@pytest.mark.parametrize("seed", range(4))
+def test_a_reset_that_does_nothing_is_named_quickly(learner, seed):
+    with pytest.raises(NondeterminismError, match="reset leaves state behind") as caught:
+        querist.learn(Leaky(querist.random_mealy(5, "abc", "xyz", seed=seed)), "abc", learner)
+    assert len(caught.value.word) <= 2
+    assert caught.value.result.cost.resets < 400
+
+
+class Store:
+    """The reset forgets the session, but not the stored key."""
+
+    def __init__(self):
+        self.key = False
+
+    def reset(self):
+        self.inside = False
+
+    def step(self, symbol):
+        self.inside |= symbol == "login"
+        if self.inside and symbol in ("set", "delete"):
+            self.key = symbol == "set"
+        return ("found" if self.key else "missing") if symbol == "get" else self.inside
+
+
+@pytest.mark.parametrize("learner", LEARNERS)
+@pytest.mark.parametrize("inputs", [["set", "delete", "login", "get"], ["set", "login", "get"]])
+def test_a_key_that_outlives_the_reset_is_named(learner, inputs):
+    with pytest.raises(NondeterminismError, match="the reset leaves state behind") as caught:
+        querist.learn(Store(), inputs, learner)
+    assert caught.value.word == ("get",)
+
+
+@pytest.mark.parametrize("journal", [False, True])
+@pytest.mark.parametrize("slips", [1, 2])
+def test_a_function_takes_answers_back(journal, slips, tmp_path):
+    target, asked = querist.random_dfa(4, "ab", seed=1), []
+
+    def person(word):
+        asked.append(word)
+        if 6 <= len(asked) < 6 + slips:
+            raise TakeBack
+        return target.accepts(word) ^ (5 - slips < len(asked) <= 5)
+
+    options = {"journal": tmp_path / "journal"} if journal else {}
+    result = querist.learn(person, "ab", "lstar", **options)
+    assert result.model.equivalent(target)
+    assert result.evidence.instability is None
+    assert asked[5 + slips : 5 + 2 * slips] == asked[5 - slips : 5]
+    assert result.cost.resets == len(asked)
+    if journal:
+        again = querist.learn(person, "ab", "lstar", reuse_answers=True, **options)
+        assert again.model.equivalent(target)
+        assert again.cost.resets < result.cost.resets / 10
+
+
+def test_a_step_is_taken_back():
+    target = querist.random_mealy(4, "ab", [0, 1], seed=2)
+    calls = itertools.count()
+
+    def slip(answer):
+        call = next(calls)
+        if call == 1:
+            raise TakeBack
+        return answer ^ (call == 0)
+
+    result = querist.learn(NoisySystem(target, slip), "ab")
+    assert result.model.equivalent(target)
+    assert result.evidence.instability is None
