@@ -92,6 +92,10 @@ def learn(
         raise UsageError("equivalence must be an oracle, such as ExactEquivalence(target)")
     if isinstance(examples, str):
         raise UsageError(f"examples is a list of words: write [{examples!r}]")
+    if not (resume is None or isinstance(resume, Result)):
+        raise UsageError("resume is the result of an earlier run; to resume a file, use journal")
+    if not (on_hypothesis is None or callable(on_hypothesis)):
+        raise UsageError(f"on_hypothesis must be a function, not {on_hypothesis!r}")
 
     inputs = Alphabet(alphabet)
     words = tuple(map(inputs.encode, examples))

@@ -1,0 +1,93 @@
+"""How often a run with wrong outputs still gives the exact model, and at what cost.
+
+Each target is learned with default settings, once as it is and once with a share of its outputs
+replaced at random. Only the pairs whose clean run was exact are counted.
+"""
+
+import argparse
+import random
+import statistics
+from pathlib import Path
+
+import querist
+from querist.queries.systems.source import Simulator
+
+
+class Noise:
+    def __init__(self, target, rate, kind, seed):
+        self.rate, self.kind, self.rng = rate, kind, random.Random(f"noise {seed}")
+        self.usual = [target.values[label] for label in target.shown_outputs()]
+
+    def __call__(self, answer):
+        if self.rng.random() >= self.rate:
+            return answer
+        if self.kind == "new":
+            return f"garbled {self.rng.random()}"
+        return self.rng.choice([value for value in self.usual if value != answer])
+
+
+class NoisySystem(Simulator):
+    def __init__(self, target, noise):
+        super().__init__(target)
+        self.noise = noise
+
+    def step(self, symbol):
+        return self.noise(super().step(symbol))
+
+
+def noisy(target, noise):
+    if target.labels_edges:
+        return NoisySystem(target, noise)
+    return lambda word: noise(target.answer(word))
+
+
+def families(corpus, max_transitions):
+    sizes = (3, 10, 30, 60)
+    yield "random Mealy", [querist.random_mealy(n, "abcd", "xy", seed=n) for n in sizes]
+    yield "random DFA, whole words", [querist.random_dfa(n, "abc", seed=n) for n in sizes]
+    if corpus is not None:
+        models = map(querist.load, sorted(corpus.rglob("*.dot")))
+        small = [m for m in models if len(m) * len(m.alphabet) <= max_transitions]
+        yield corpus.name, [model for model in small if model.is_complete]
+
+
+def compare(target, seed, options):
+    """For each kind of noise: whether the run was exact, and its cost over the clean run's."""
+    clean = querist.learn(target, learner=options.learner, seed=seed)
+    for kind in ("usual", "new") if clean.model.equivalent(target) else ():
+        system = noisy(target, Noise(target, options.rate, kind, seed))
+        try:
+            result = querist.learn(system, target.alphabet, options.learner, seed=seed)
+        except querist.NondeterminismError as error:
+            result = error.result
+        exact = result.converged and result.model.equivalent(target)
+        ratio = result.cost.total / clean.cost.total
+        if options.verbose:
+            print(f"  {target!r} seed {seed} {kind}: {len(result.model)} states, {ratio:.2f}")
+            print(f"    {result.message}\n" * (not result.converged), end="")
+        yield kind, exact, ratio
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("corpus", type=Path, nargs="?", help="a folder of Mealy machines in DOT")
+    parser.add_argument("--learner", default="auto")
+    parser.add_argument("--rate", type=float, default=0.01)
+    parser.add_argument("--seeds", type=int, default=5)
+    parser.add_argument("--max-transitions", type=int, default=300)
+    parser.add_argument("--only", default="", help="part of the name of the families to run")
+    parser.add_argument("--verbose", action="store_true")
+    options = parser.parse_args()
+
+    print("| Targets | Wrong values | Exact | Cost ratio, median | Worst |\n|---|---|---|---|---|")
+    for name, targets in families(options.corpus, options.max_transitions):
+        pairs = [(t, seed) for t in targets for seed in range(options.seeds) if options.only in name]
+        runs = [run for target, seed in pairs for run in compare(target, seed, options)]
+        for kind in ("usual", "new") if runs else ():
+            exact, ratios = zip(*(run[1:] for run in runs if run[0] == kind))
+            cost = f"{statistics.median(ratios):.2f} | {max(ratios):.2f}"
+            print(f"| {name} | {kind} | {sum(exact)} of {len(exact)} | {cost} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()

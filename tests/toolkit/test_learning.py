@@ -1,0 +1,68 @@
+"""The arguments of `learn`."""
+
+import pytest
+from recording import RecordingSystem
+
+import querist
+from querist import QueristError
+
+TARGET = querist.random_mealy(3, "ab", "xy", seed=1)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"system": 42}, "this is a int"),
+        ({"alphabet": None}, "no alphabet was given"),
+        ({"alphabet": [["a"]]}, "hashable"),
+        ({"learner": "best"}, "there is no learner 'best'"),
+        ({"effort": 0}, "effort must be a positive number"),
+        ({"equivalence": TARGET}, "equivalence must be an oracle"),
+        ({"examples": "ab"}, "examples is a list of words"),
+        ({"examples": ["ac"]}, "'c' is not in the alphabet"),
+        ({"outputs_on": "edges"}, "outputs_on is"),
+        ({"max_queries": -1}, "max_queries"),
+        ({"workers": 0}, "workers is a whole number"),
+        ({"workers": 10**6}, "workers is a whole number"),
+        ({"executor": 4}, "executor is a concurrent"),
+        ({"step_timeout": 0}, "step_timeout is a positive number"),
+        ({"journal": True}, "journal is the path of a file"),
+        ({"reuse_answers": True}, "needs a journal"),
+        ({"resume": "run.journal"}, "resume is the result of an earlier run"),
+        ({"on_hypothesis": 3}, "on_hypothesis must be a function"),
+    ],
+)
+def test_a_bad_argument_is_named_before_any_query(options, message):
+    system = RecordingSystem(TARGET)
+    with pytest.raises(QueristError, match=message):
+        querist.learn(**{"system": system, "alphabet": "ab", **options})
+    assert system.words == []
+
+
+@pytest.mark.parametrize("workers", [1, 2])
+@pytest.mark.parametrize(("alphabet", "kind"), [("ab", str), (["a", "b"], tuple)])
+def test_a_function_gets_strings_if_the_alphabet_is_one(alphabet, kind, workers):
+    kinds = set()
+    querist.learn(lambda word: kinds.add(type(word)), alphabet, workers=workers, effort=0.01)
+    assert kinds == {kind}
+
+
+@pytest.mark.parametrize("workers", [1, 2])
+def test_an_aalpy_sul_class_is_learned_unchanged(workers):
+    sul = pytest.importorskip("aalpy.base").SUL
+
+    class Toggle(sul):
+        alphabet = ("flip",)
+
+        def pre(self):
+            self.on = False
+
+        def post(self):
+            del self.on
+
+        def step(self, letter):
+            self.on = not self.on
+            return self.on
+
+    result = querist.learn(Toggle, workers=workers, effort=0.01)
+    assert result.model.run(["flip"] * 3) == (True, False, True)
