@@ -7,12 +7,13 @@ from querist.automata.probabilistic.distances import (
     total_variation,
 )
 from querist.automata.probabilistic.generate import random_pfa, uniform_pfa
-from querist.automata.probabilistic.pfa import END, PFA
+from querist.automata.probabilistic.pfa import END, PFA, EmptyLanguageError
 from querist.automata.probabilistic.weighted import WeightedAutomaton
 
 __all__ = [
     "END",
     "PFA",
+    "EmptyLanguageError",
     "WeightedAutomaton",
     "cross_entropy",
     "euclidean_distance",

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from typing import Any
 
 from querist.automata.model import common_alphabet
 from querist.automata.probabilistic.weighted import TOLERANCE, WeightedAutomaton, close
@@ -62,24 +63,41 @@ def _by_ratios(left: WeightedAutomaton, right: WeightedAutomaton) -> Iterator[Co
 
 
 def _by_span(left: WeightedAutomaton, right: WeightedAutomaton) -> Iterator[Codes]:
-    """Tzeng (1992): extend only the words whose pair of state vectors is linearly new."""
+    """Tzeng (1992): extend only the words whose pair of state vectors is linearly new.
+
+    The shortest such words may be nearly dependent, and then agreeing on them to a tolerance says
+    little about the rest. So a second search extends the most independent word first.
+    """
     import numpy
 
-    size = len(left) + len(right)
-    first = numpy.zeros(size)
-    first[list(left.start)] = list(left.start.values())
-    first[[len(left) + state for state in right.start]] = list(right.start.values())
-    basis, rank = numpy.zeros((size, size)), 0
-    queue = [(Codes(), first)]
-    for word, vector in queue:
-        yield word
-        if rank == size or not vector.any():
-            continue
-        residue = vector = vector / numpy.linalg.norm(vector)
-        for _ in range(2):  # Once is not enough for nearly dependent vectors.
-            residue = residue - (basis[:rank] @ residue) @ basis[:rank]
-        if (length := numpy.linalg.norm(residue)) > _INDEPENDENT:
-            basis[rank], rank = residue / length, rank + 1
-            ours, theirs = vector[: len(left)], vector[len(left) :]
-            for code, (a, b) in enumerate(zip(left.matrices, right.matrices)):
-                queue.append(((*word, code), numpy.concatenate([a @ ours, b @ theirs])))
+    split = len(left)
+    for shortest_first in (True, False):
+        words: list[Codes] = [()]
+        vectors = [numpy.concatenate([left.start_vector(), right.start_vector()])]
+        vectors[0] /= numpy.linalg.norm(vectors[0]) or 1.0
+        basis, residues = numpy.zeros((0, len(vectors[0]))), numpy.array(vectors)
+        yield ()
+        while len(basis) < basis.shape[1]:
+            lengths = numpy.linalg.norm(residues, axis=1)
+            chosen = (lengths > _INDEPENDENT if shortest_first else lengths).argmax()
+            if lengths[chosen] <= _INDEPENDENT:
+                break
+            direction = residues[chosen] - (basis @ residues[chosen]) @ basis
+            basis = numpy.vstack([basis, direction / numpy.linalg.norm(direction)])
+            residues -= numpy.outer(residues @ basis[-1], basis[-1])
+            residues[chosen] = 0
+            ours, theirs = vectors[chosen][:split], vectors[chosen][split:]
+            for code in range(len(left.alphabet)):
+                yield (word := (*words[chosen], code))
+                vector = numpy.concatenate([_step(left, code, ours), _step(right, code, theirs)])
+                if vector.any():
+                    words.append(word)
+                    vectors.append(vector := vector / numpy.linalg.norm(vector))
+                    residues = numpy.vstack([residues, vector - (basis @ vector) @ basis])
+
+
+def _step(automaton: WeightedAutomaton, code: int, vector: Any) -> Any:
+    """One step, with 0 in place of what cancelling terms leave behind."""
+    after = automaton.matrices[code] @ vector
+    noise = automaton.is_signed * TOLERANCE * automaton.sizes[code] * abs(vector).max()
+    return after if abs(after).max() > noise else after * 0

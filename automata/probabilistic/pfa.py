@@ -23,6 +23,10 @@ MAX_SUBSETS = 50_000
 _SLACK = 1e-6  # How far from 1 a sum may be: enough for probabilities that were printed.
 
 
+class EmptyLanguageError(ModelError):
+    """A word was to be drawn from a language that has none, or none that is possible."""
+
+
 class PFA(WeightedAutomaton):
     """In each state, the probabilities of its transitions and of ending there add up to 1."""
 
@@ -163,14 +167,14 @@ class PFA(WeightedAutomaton):
         if not masses.log:
             empty = language.shortest_accepted() is None
             cause = "is empty" if empty else "has probability 0 under the distribution"
-            raise ModelError(f"there is no word to draw: the language {cause}")
+            raise EmptyLanguageError(f"there is no word to draw: the language {cause}")
         return PFA.from_moves(self.alphabet, *masses.pushed())
 
     def after(self, prefix: Iterable[Symbol]) -> PFA:
         """The distribution of what follows `prefix`."""
         vector, _ = self.forward(self.alphabet.encode(prefix))
         if not vector:
-            raise ModelError("there is no word to draw: the prefix has probability 0")
+            raise EmptyLanguageError("there is no word to draw: the prefix has probability 0")
         total = math.fsum(vector.values())
         start = {state: weight / total for state, weight in vector.items()}
         rest = PFA.from_moves(self.alphabet, start, self.moves, self.final)

@@ -164,6 +164,13 @@ class WeightedAutomaton(Model):
                 matrices.append(csr_array((weights, cells), shape=(size, size)))
         return matrices
 
+    def start_vector(self) -> Any:
+        import numpy
+
+        vector = numpy.zeros(len(self))
+        vector[list(self.start)] = list(self.start.values())
+        return vector
+
     # Running
 
     def forward(self, codes: Codes) -> tuple[Vector, int]:
@@ -185,8 +192,7 @@ class WeightedAutomaton(Model):
     def _forward_all(self, codes: Codes) -> tuple[Vector, int]:
         import numpy
 
-        vector, matrices, exponent = numpy.zeros(len(self)), self.matrices, 0
-        vector[list(self.start)] = list(self.start.values())
+        vector, matrices, exponent = self.start_vector(), self.matrices, 0
         for code in codes:
             vector = matrices[code].dot(vector)
             if not 1e-20 < vector.dot(vector) < 1e20:
@@ -227,18 +233,20 @@ class WeightedAutomaton(Model):
         """How far the weight can move, to first order, if each matrix changes by its own size."""
         import numpy
 
-        ahead, behind = numpy.zeros(len(self)), numpy.array(self.final)
-        ahead[list(self.start)] = list(self.start.values())
-        steps = [self.matrices[code] for code in self.alphabet.encode(word)]
-        sizes = [abs(ahead).max()]
-        for matrix in steps:
-            sizes.append(abs(ahead).max() * abs(matrix).max())
-            ahead = matrix @ ahead
-        total = abs(ahead).max() * abs(behind).max()
-        for size, matrix in zip(reversed(sizes), [*reversed(steps), None]):
-            total += size * abs(behind).max()
-            behind = behind if matrix is None else behind @ matrix
-        return float(total)
+        ahead, behind = [self.start_vector()], [numpy.array(self.final)]
+        codes, matrices = self.alphabet.encode(word), self.matrices
+        for code, mirrored in zip(codes, reversed(codes)):
+            ahead.append(matrices[code] @ ahead[-1])
+            behind.append(behind[-1] @ matrices[mirrored])
+        before, after = numpy.abs(ahead).max(axis=1), numpy.abs(behind[::-1]).max(axis=1)
+        return float(before @ after + (before[:-1] * after[1:]) @ self.sizes[list(codes)])
+
+    @cached_property
+    def sizes(self) -> Any:
+        """The largest magnitude in each matrix."""
+        import numpy
+
+        return numpy.array([abs(matrix).max() for matrix in self.matrices])
 
     def shortest_difference(self, other: WeightedAutomaton) -> Word | None:
         """A shortest word whose two weights are not `close`."""

@@ -1,7 +1,7 @@
 """What the learners of probabilities share: reading answers, comparing rows, naming results."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from numbers import Number
 
@@ -13,8 +13,11 @@ from querist.automata.model import Model
 from querist.automata.probabilistic import PFA, WeightedAutomaton
 from querist.automata.probabilistic.mass import Masses
 from querist.automata.probabilistic.weighted import UNDERFLOW
-from querist.automata.symbols import Symbol
+from querist.automata.symbols import Codes, Symbol
+from querist.learners.residuals.testing import GuidedWalks, Walker
+from querist.queries.equivalence import Trial
 
+_SEARCH = 100_000
 IMPOSSIBLE = -1e4
 """Stands for the logarithm of 0: far from that of every float, and equal to itself."""
 
@@ -64,6 +67,42 @@ def pfa_if_one(automaton: WeightedAutomaton, tolerance: float) -> WeightedAutoma
     return PFA.from_moves(automaton.alphabet, *masses.pushed())
 
 
+def total_weight(automaton: WeightedAutomaton) -> float:
+    """The sum over all words, supposing that it converges."""
+    if isinstance(automaton, PFA):
+        return 1.0
+    steps = numpy.eye(len(automaton))
+    for state, row in enumerate(automaton.moves):
+        for _, weight, target in row:
+            steps[state, target] -= weight
+    try:
+        masses = numpy.linalg.solve(steps, automaton.final)
+    except numpy.linalg.LinAlgError:
+        return math.inf
+    return math.fsum(weight * masses[state] for state, weight in automaton.start.items())
+
+
+@dataclass(frozen=True)
+class MassWalks(GuidedWalks):
+    """Knows that probabilities add up to 1, and searches far longer while some are missing."""
+
+    tolerance: float
+
+    def words(self, hypothesis: Model, trial: Trial) -> Iterator[Codes]:
+        yield from super().words(hypothesis, trial)
+        total = total_weight(weights_of(hypothesis))
+        if -self.tolerance < total < 1 - 100 * self.tolerance:
+            dfa = self.skeleton(hypothesis)
+            for _, word in zip(trial.repeats(_SEARCH), Walker(dfa, trial.rng).gaps()):
+                yield word
+        if abs(total - 1) > 100 * self.tolerance:
+            note = (
+                f"The model's weights add up to {total:.9g}. If the system's add up to 1, the "
+                "model is wrong: give words that it misses in examples, or raise the effort."
+            )
+            trial.establish(notes=(*trial.evidence.notes, note))
+
+
 def skeleton(automaton: WeightedAutomaton) -> DFA:
     """A deterministic automaton without its weights."""
     inputs = range(len(automaton.alphabet))
@@ -99,4 +138,5 @@ class NearRows:
         return int(self._gaps(residual).sum(axis=0).argmin())
 
     def _gaps(self, residual: Sequence[float]) -> numpy.ndarray:
-        return numpy.abs(self._columns[:, : self._count] - numpy.array(residual)[:, None])
+        gaps: numpy.ndarray = self._columns[:, : self._count] - numpy.array(residual)[:, None]
+        return abs(gaps)

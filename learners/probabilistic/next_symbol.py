@@ -166,7 +166,7 @@ class _Prefixes(GuidedWalks):
 
     def words(self, hypothesis: Model, trial: Trial) -> Iterator[Codes]:
         dfa, tree, spent = self.skeleton(hypothesis), trial.gateway.tree, 0
-        quota = trial.effort * (5000 + 100 * len(dfa) * len(dfa.alphabet))
+        quota = trial.effort * (3000 + 30 * len(dfa) * len(dfa.alphabet))
         for word in super().words(hypothesis, trial):
             node = 0
             for length, code in enumerate(word[: len(dfa.trace(word, dfa.initial))], 1):

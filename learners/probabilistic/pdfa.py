@@ -14,7 +14,7 @@ from querist.automata.probabilistic import WeightedAutomaton
 from querist.automata.probabilistic.weighted import TOLERANCE, close
 from querist.automata.symbols import Codes, Symbol, Word
 from querist.learners.probabilistic import common
-from querist.learners.residuals import GuidedWalks, ResidualLearner
+from querist.learners.residuals import ResidualLearner
 from querist.queries.equivalence import Equivalence
 from querist.queries.gateway import Gateway
 from querist.queries.oracles.answers import expect_whole_answers
@@ -38,7 +38,7 @@ class PDFALearner(ResidualLearner):
         super().start(gateway, rng)
 
     def default_equivalence(self) -> Equivalence:
-        return GuidedWalks(common.skeleton)
+        return common.MassWalks(common.skeleton, self.tolerance)
 
     def hypothesis(self) -> WeightedAutomaton:
         """A `PFA` if its probabilities add up to 1, as they do once it is right."""

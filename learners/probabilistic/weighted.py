@@ -21,7 +21,7 @@ from querist.automata.probabilistic.weighted import TOLERANCE
 from querist.automata.symbols import Codes, Symbol, Word, show_word
 from querist.learners.base import Learner
 from querist.learners.probabilistic import common
-from querist.learners.residuals import GuidedWalks
+from querist.queries.budget import Stop, StopReason
 from querist.queries.equivalence import Equivalence
 from querist.queries.errors import SystemFault
 from querist.queries.gateway import Gateway
@@ -30,6 +30,8 @@ from querist.queries.tree import ROOT
 
 _MARGIN = 1e-3  # Rows must fit this much closer than words, whose errors add up over many steps.
 _SUFFIXES_AT_ONCE = 8
+MAX_STATES = 300
+"""Where a run without `max_states` ends. The work grows with the fourth power of the states."""
 
 
 class WeightedLearner(Learner):
@@ -84,7 +86,7 @@ class WeightedLearner(Learner):
         return common.pfa_if_one(self._model, self.tolerance)
 
     def default_equivalence(self) -> Equivalence:
-        return GuidedWalks(self._skeleton)
+        return common.MassWalks(self._skeleton, self.tolerance)
 
     def _skeleton(self, hypothesis: WeightedAutomaton) -> DFA:
         """A rough map of the possible words, in which each row passes for the most similar red one.
@@ -127,19 +129,29 @@ class WeightedLearner(Learner):
             self.red[row] = successors
 
     def _close(self) -> None:
-        """Promote the row that is furthest from the span of the red ones, until none is far."""
+        """Promote rows that lie outside the span of the red ones, until none does."""
         while True:
             span = _Span(self._table, [self._line[row] for row in self.red], self._negligible)
             rows = list(self._line)
             states = [rows[line] for line in span.basis]
             if states:
-                self._gateway.admit_state(len(states), max(states))
-            distances = span.distances()
-            distances[[self._line[row] for row in self.red]] = 0
-            if distances.max() <= self._negligible:
+                self._admit(states)
+            outside = [rows[line] for line in span.outside() if rows[line] not in self.red]
+            if not outside:
                 break
-            self._promote(rows[distances.argmax()])
+            for row in outside:
+                self._promote(row)
         self._model = self._automaton(span, states)
+
+    def _admit(self, states: list[int]) -> None:
+        gateway = self._gateway
+        gateway.admit_state(len(states), max(states))
+        if gateway.growth is not None and len(states) > MAX_STATES:
+            raise Stop(
+                StopReason.GROWING,
+                f"the answers need more than {MAX_STATES} states: raise the learner's tolerance "
+                "if they are noisy, or set max_states to go further",
+            )
 
     def _automaton(self, span: "_Span", states: list[int]) -> WeightedAutomaton:
         alphabet, line = self._gateway.alphabet, self._line
@@ -168,8 +180,8 @@ class _Span:
 
     def __init__(self, table: numpy.ndarray, lines: list[int], negligible: float) -> None:
         def largest(cells: numpy.ndarray, axis: int) -> numpy.ndarray:
-            top: numpy.ndarray = numpy.abs(cells).max(axis=axis, keepdims=True)
-            return top + (top == 0)
+            top = numpy.abs(cells).max(axis=axis, keepdims=True)
+            return numpy.where(top == 0, 1.0, top)
 
         heights = largest(table, 1)
         scaled = table / heights / largest(table / heights, 0)
@@ -183,9 +195,11 @@ class _Span:
         self._q, self._r = q[:, :rank], r[:rank, :rank]
         self.basis = [lines[position] for position in order[:rank]]
 
-    def distances(self) -> numpy.ndarray:
+    def outside(self) -> list[int]:
+        """Lines that would complete the span, the furthest first."""
         rest = self._rows - self._rows @ self._q @ self._q.T
-        return numpy.asarray(numpy.linalg.norm(rest, axis=1))
+        r, order = qr(rest.T, mode="r", pivoting=True)
+        return list(order[: (numpy.abs(r.diagonal()) > self._negligible).sum()])
 
     def coordinates(self) -> numpy.ndarray:
         """Of every row. One that is a multiple of a basis row gets exactly that, without noise."""

@@ -138,7 +138,11 @@ class ResidualLearner(Learner):
 
     def _ask(self, rows: Sequence[int], words: Sequence[Codes]) -> list[list[Any]]:
         grid = self._gateway.ask_grid(rows, words)
-        read, label, values = self._read, self._gateway.tree.label, self._gateway.tree.outputs.values
+        read, label, values = (
+            self._read,
+            self._gateway.tree.label,
+            self._gateway.tree.outputs.values,
+        )
         return [[read(values[label[node]]) for node in nodes] for nodes in grid]
 
     # Reading the table
@@ -159,7 +163,7 @@ class ResidualLearner(Learner):
         return self.access[self._state[row]]
 
     def _path(self, word: Codes) -> list[int]:
-        """The row of each step that the hypothesis takes, from the root to a dead row or the end."""
+        """The row of each step of the hypothesis, from the root to a dead row or the end."""
         rows = [ROOT]
         for code in word:
             if self._state[rows[-1]] == UNDEFINED:

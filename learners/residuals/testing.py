@@ -3,7 +3,7 @@
 import random
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain, count, islice, product
+from itertools import chain, islice, product
 from typing import Any
 
 from querist.automata.machines import DFA, UNDEFINED
@@ -14,6 +14,7 @@ from querist.queries.equivalence.base import Tester, Trial, random_word
 from querist.queries.oracles.corrections import Completions
 
 _SHORT_WORDS, _WALKS, _WALKS_PER_TRANSITION = 500, 1500, 20
+_LONGEST = 50
 _MEAN_LENGTHS = (2, 5, 20)
 
 
@@ -35,12 +36,13 @@ class GuidedWalks(Tester):
         inputs = len(dfa.alphabet)
         if not inputs:
             return
-        shortest = chain.from_iterable(product(range(inputs), repeat=n) for n in count())
-        yield from islice(shortest, _SHORT_WORDS if inputs > 1 else 50)
-        walker = _Walker(dfa, rng)
+        yield from islice(_shortest_words(inputs), _SHORT_WORDS)
+        walker = Walker(dfa, rng)
+        gaps = walker.gaps()
         known = [word for word in (*trial.examples, *trial.counterexamples) if word]
         for test in trial.repeats(_WALKS + _WALKS_PER_TRANSITION * len(dfa) * inputs):
             yield walker.vary(known) if known and test % 4 == 3 else walker.walk()
+            yield from islice(gaps, 1)
 
     def passed(self, trial: Trial) -> None:
         if len({label for label in trial.gateway.tree.label if label}) == 1:
@@ -48,9 +50,15 @@ class GuidedWalks(Tester):
             trial.establish(notes=(*trial.evidence.notes, note))
 
 
-class _Walker:
+def _shortest_words(inputs: int) -> Iterator[Codes]:
+    return chain.from_iterable(product(range(inputs), repeat=n) for n in range(_LONGEST))
+
+
+class Walker:
+    """Makes test words from the states of a partial DFA."""
+
     def __init__(self, dfa: DFA, rng: random.Random) -> None:
-        self._rows, self._initial, self._rng = dfa.transitions, dfa.initial, rng
+        self._rows, self._rng = dfa.transitions, rng
         self._inputs = range(len(dfa.alphabet))
         self._access = list(access_codes(dfa).items())
         self._defined = [[c for c, t in enumerate(row) if t != UNDEFINED] for row in self._rows]
@@ -60,22 +68,40 @@ class _Walker:
         rng = self._rng
         state, word = rng.choice(self._access)
         if rng.random() < 0.5:
+            state, steps = self._wander(state, 1)
             code = rng.choice(self._inputs)
-            state, word = self._rows[state][code], (*word, code)
+            state, word = self._rows[state][code], (*word, *steps, code)
         if state == UNDEFINED:
             if rng.random() < 0.5:
                 return word + random_word(rng, len(self._inputs), 0, rng.choice(_MEAN_LENGTHS))
             state = rng.choice(self._access)[0]
+        state, steps = self._wander(state, rng.choice(_MEAN_LENGTHS))
+        return (*word, *steps, *(self._completions.of_state(state) or ()))
+
+    def _wander(self, state: int, mean: float) -> tuple[int, list[int]]:
+        rng, steps = self._rng, []
         # Few inputs in one word make runs and repetitions likely, even in a large alphabet.
         favourites = rng.choices(self._inputs, k=rng.randint(1, 3)) if rng.random() < 0.3 else ()
-        steps = []
-        for _ in range(int(rng.expovariate(1 / rng.choice(_MEAN_LENGTHS)))):
+        for _ in range(int(rng.expovariate(1 / mean))):
             row = self._rows[state]
             choices = [code for code in favourites if row[code] >= 0] or self._defined[state]
             if choices:
                 steps.append(rng.choice(choices))
                 state = row[steps[-1]]
-        return (*word, *steps, *(self._completions.of_state(state) or ()))
+        return state, steps
+
+    def gaps(self) -> Iterator[Codes]:
+        """Each missing transition, then ever more unknown steps, then a way that some word ends."""
+        missing = [
+            (*word, code)
+            for state, word in self._access
+            for code, target in enumerate(self._rows[state])
+            if target == UNDEFINED
+        ]
+        endings = {self._completions.of_state(state) or () for state, _ in self._access}
+        ordered = sorted(endings | {()}, key=lambda ending: (len(ending), ending))
+        for middle in _shortest_words(len(self._inputs)) if missing else ():
+            yield from (word + middle + ending for ending in ordered for word in missing)
 
     def vary(self, words: Sequence[Codes]) -> Codes:
         """The start of one known word, a few inputs, and the end of another."""

@@ -6,6 +6,7 @@ an onward transducer has written on reading that row's word.
 
 import random
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import TypeAlias
 
 from querist.automata.errors import UsageError
@@ -83,7 +84,7 @@ class Vilar(ResidualLearner):
         if self._state[rows[-1]] == UNDEFINED:
             return answer is None
         ending = self._residual(rows[-1])[0]
-        written = (self._written(self._red_row(a), b) for a, b in zip(states, states[1:]))
+        written = (self._written(self._red_row(a), b) for a, b in pairwise(states))
         opening = self._factor(self._red_row(states[0]))
         return bool(answer == (None if ending is None else opening + "".join(written) + ending))
 

@@ -1,5 +1,6 @@
 """Queries beyond membership: a protocol for each, teachers that answer them, and their meter."""
 
+from querist.queries.oracles.languages import InclusionEquivalence, OracleEquivalence, finite_dfa
 from querist.queries.oracles.metered import Metered
 from querist.queries.oracles.protocols import (
     EditCorrection,
@@ -26,11 +27,13 @@ from querist.queries.oracles.teachers import Teacher
 __all__ = [
     "EditCorrection",
     "Example",
+    "InclusionEquivalence",
     "InformedPresentation",
     "Language",
     "Membership",
     "Metered",
     "NegativeSampling",
+    "OracleEquivalence",
     "PositiveSampling",
     "Prefix",
     "Probability",
@@ -44,4 +47,5 @@ __all__ = [
     "TextPresentation",
     "Translation",
     "WeakEquivalence",
+    "finite_dfa",
 ]

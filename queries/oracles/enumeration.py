@@ -2,8 +2,9 @@
 
 from bisect import bisect
 
-from querist.automata.errors import ModelError, UsageError
+from querist.automata.errors import UsageError
 from querist.automata.machines import DFA
+from querist.automata.probabilistic import EmptyLanguageError
 from querist.automata.symbols import Word
 
 
@@ -25,7 +26,7 @@ class Enumeration:
             counts.append([*(sum([counts[-1][t] for t in row]) for row in rows), 0])
             shorter.append(shorter[-1] + counts[-1][self._dfa.initial])
         if not shorter[-1]:
-            raise ModelError("there is no word to present: the language is empty")
+            raise EmptyLanguageError("there is no word to present: the language is empty")
         index %= shorter[-1]
         length = bisect(shorter, index) - 1
         index -= shorter[length]

@@ -95,10 +95,7 @@ class Superset(Protocol):
 @runtime_checkable
 class SuffixCorrection(Protocol):
     def completion(self, word: Word, /) -> Word | None:
-        """The first word of the target that starts with `word`, or None if none does.
-
-        Words are ordered by length, then by the alphabet. A member is its own completion.
-        """
+        """A shortest word of the target that starts with `word`, or None if none does."""
 
 
 @runtime_checkable

@@ -11,12 +11,13 @@ from querist.automata.probabilistic import PFA, uniform_pfa
 from querist.automata.regex import regex_dfa
 from querist.automata.symbols import Alphabet, Symbol, Word
 from querist.automata.transducers import Transducer
+from querist.queries.oracles.corrections import Completions, nearest_accepted
 from querist.queries.oracles.enumeration import Enumeration
 from querist.queries.oracles.protocols import Example, Language, Prefix
 
 
 class Teacher:
-    """Samples and presents the words of a DFA, a transducer or a PFA.
+    """Answers every query about the language of a DFA, a transducer or a PFA.
 
     A word's label is the model's answer. The *target* is the DFA's language, the transducer's
     domain, or the words that the PFA can draw.
@@ -111,6 +112,21 @@ class Teacher:
 
     def missing(self, hypothesis: DFA) -> Word | None:
         return self.target.shortest_outside(hypothesis)
+
+    # Correction
+
+    def completion(self, word: Iterable[Symbol]) -> Word | None:
+        codes = self.alphabet.encode(word)
+        suffix = self._completions.of_word(codes)
+        return None if suffix is None else self.alphabet.decode(codes + suffix)
+
+    def nearest(self, word: Iterable[Symbol]) -> Word | None:
+        codes = nearest_accepted(self.target, self.alphabet.encode(word))
+        return None if codes is None else self.alphabet.decode(codes)
+
+    @cached_property
+    def _completions(self) -> Completions:
+        return Completions(self.target)
 
 
 def _everything(alphabet: Alphabet) -> DFA:

@@ -1,0 +1,62 @@
+"""The halving algorithm: propose what most candidates say, and a counterexample removes half.
+
+So log₂ of the class's size is enough equivalence queries. The catch is that the majority vote is
+seldom in the class, and its DFA can be exponentially larger than any candidate.
+"""
+
+from collections.abc import Iterable, Sequence
+
+from querist.automata.errors import LimitError
+from querist.automata.machines import DFA, UNDEFINED
+from querist.automata.symbols import ACCEPT
+from querist.learners.limits.candidates import ClassLearner, distinct_languages, survivors
+from querist.queries.oracles import StrongEquivalence
+
+MAX_VOTES = 2_000_000
+"""The most states of the majority's DFA, each counted once for every candidate alive in it."""
+
+
+def majority(candidates: Sequence[DFA]) -> DFA:
+    """The words that more than half of the candidates accept. They share one order of inputs."""
+    half, inputs = len(candidates) / 2, candidates[0].alphabet
+    places = [tuple([(voter, dfa.initial) for voter, dfa in enumerate(candidates)])]
+    number, rows, accepting, votes = {places[0]: 0}, [], [], 0
+    for state, place in enumerate(places):
+        if sum(candidates[voter].labels[s][0] == ACCEPT for voter, s in place) > half:
+            accepting.append(state)
+        row = []
+        for code in range(len(inputs)):
+            steps = ((voter, candidates[voter].transitions[s][code]) for voter, s in place)
+            alive = tuple([step for step in steps if step[1] != UNDEFINED])
+            alive = alive if len(alive) > half else ()
+            row.append(number.setdefault(alive, len(places)))
+            places += [alive] * (row[-1] == len(places))
+        rows.append(row)
+        votes += len(place)
+        if votes > MAX_VOTES:
+            raise LimitError(f"the majority's DFA passes the limit of {MAX_VOTES:,} votes")
+    return DFA(inputs, rows, accepting).minimize()
+
+
+def halve(candidates: Iterable[DFA], oracle: StrongEquivalence) -> DFA:
+    """The target, which must be a candidate, from at most log₂ strong equivalence queries."""
+    remaining = distinct_languages(candidates)
+    while len(remaining) > 1:
+        vote = majority(remaining)
+        word = oracle.counterexample(vote)
+        if word is None:
+            return vote
+        remaining = _dissenters(remaining, vote, word)
+    return remaining[0]
+
+
+def _dissenters(candidates: list[DFA], vote: DFA, word: Sequence[object]) -> list[DFA]:
+    voted = vote.accepts(word)
+    return survivors(candidates, lambda dfa: dfa.accepts(word) != voted)
+
+
+class Halving(ClassLearner):
+    """The same for `learn`, where one more check confirms the last candidate."""
+
+    def hypothesis(self) -> DFA:
+        return majority(self.remaining)
