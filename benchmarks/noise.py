@@ -81,7 +81,9 @@ def main():
 
     print("| Targets | Wrong values | Exact | Cost ratio, median | Worst |\n|---|---|---|---|---|")
     for name, targets in families(options.corpus, options.max_transitions):
-        pairs = [(t, seed) for t in targets for seed in range(options.seeds) if options.only in name]
+        pairs = [
+            (t, seed) for t in targets for seed in range(options.seeds) if options.only in name
+        ]
         runs = [run for target, seed in pairs for run in compare(target, seed, options)]
         for kind in ("usual", "new") if runs else ():
             exact, ratios = zip(*(run[1:] for run in runs if run[0] == kind))

@@ -10,13 +10,19 @@ from typing import Any
 from querist.automata.errors import QueristError, UsageError
 from querist.automata.machines import DFA, Machine
 from querist.automata.model import Model
-from querist.automata.symbols import ACCEPT, Codes, show_word
+from querist.automata.symbols import ACCEPT, Codes, Word, show_word
 from querist.learners.base import Learner
 from querist.learners.counterexamples import shorten
 from querist.learners.result import Result, Round
 from querist.queries.budget import Stop, StopReason
 from querist.queries.equivalence import Equivalence, Trial
-from querist.queries.errors import JournalError, NondeterminismError, StaleJournalError, SystemFault
+from querist.queries.errors import (
+    JournalError,
+    NondeterminismError,
+    StaleJournalError,
+    SystemFault,
+    TakeBack,
+)
 from querist.queries.evidence import Evidence
 from querist.queries.gateway import Gateway
 from querist.queries.growth import Growing
@@ -129,7 +135,7 @@ class Driver:
 
         trial.round += 1
         gateway.meter.note("equivalence")
-        offered = oracle.find_counterexample(hypothesis, trial)
+        offered = self._consult(oracle, hypothesis)
         if offered is None:
             return None if trial.evidence.exact else gateway.audit(hypothesis)
         gateway.meter.note_answer(len(offered))
@@ -142,6 +148,14 @@ class Driver:
             )
         trial.counterexamples.append(shorten(gateway, hypothesis, word, self._rng))
         return trial.counterexamples[-1]
+
+    def _consult(self, oracle: Equivalence, hypothesis: Model) -> Word | None:
+        """A person who is shown a hypothesis may see that their last answer was wrong."""
+        while True:
+            try:
+                return oracle.find_counterexample(hypothesis, self._trial)
+            except TakeBack:
+                self._gateway.take_back()
 
     def _result(
         self, reason: StopReason, message: str, error: QueristError | None = None

@@ -78,7 +78,7 @@ class Meter:
         self._free: Counter[str] = Counter()
         self._started = time.monotonic()
         queries, seconds = self.budget.max_queries, self.budget.max_seconds
-        self._max_queries = math.inf if queries is None else queries
+        self._max_queries = math.inf if queries is None or queries == math.inf else int(queries)
         self._deadline = None if seconds is None else self._started + seconds
         self.timed = seconds is not None
 
@@ -100,9 +100,9 @@ class Meter:
 
     def charge(self, symbols: int = 0, kind: str | None = None) -> None:
         """Pay for a query before asking it."""
-        if self.resets + 1 > self._max_queries:
+        if self.resets >= self._max_queries:
             raise Stop(StopReason.MAX_QUERIES, f"the budget of {self.resets:,} queries is spent")
-        if self._deadline is not None:
+        if self.timed:
             self.check_time()
         self.resets += 1
         self.symbols += symbols

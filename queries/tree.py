@@ -63,9 +63,20 @@ class ObservationTree:
 
     def reach(self, word: Iterable[int], start: int = ROOT) -> int:
         """The node that `word` leads to from `start`, which is added if need be."""
-        children, node = self.children, start
-        for code in word:
-            node = children[node].get(code) or self.child(node, code)
+        children, node, codes = self.children, start, iter(word)
+        for code in codes:
+            child = children[node].get(code)
+            if child is None:
+                node = self.child(node, code)
+                break
+            node = child
+        for code in codes:  # Below a new leaf there is nothing to look up.
+            children.append(_LEAF)
+            self.parent.append(node)
+            self.symbol.append(code)
+            self.label.append(NO_LABEL)
+            children[node] = {code: node + 1}
+            node += 1
         return node
 
     def word(self, node: int, start: int = ROOT) -> Codes:

@@ -135,16 +135,9 @@ class Gateway(ABC):
 
         return (drawn.popleft() for _ in self.inquiry.walk_all(walks(), self._ahead, eager=True))
 
+    @abstractmethod
     def _prediction(self, hypothesis: Model, word: Codes) -> tuple[Codes, Sequence[int]]:
         """The part of `word` that a test needs, and the labels expected along it."""
-        if self.judge is not None or not isinstance(hypothesis, Machine):
-            return word, () if not self.stepwise else (NO_LABEL,) * len(word)
-        expected = hypothesis.trace(word, hypothesis.initial)
-        if not self.stepwise:
-            return word, expected or hypothesis.labels[hypothesis.initial]
-        if NO_LABEL in expected:  # A step that the hypothesis leaves open refutes it.
-            word = word[: expected.index(NO_LABEL) + 1]
-        return word, expected
 
     def stored_conflict(self, hypothesis: Model) -> Codes | None:
         """A counterexample that costs nothing, because its answer is already in the tree."""
@@ -161,6 +154,13 @@ class Gateway(ABC):
         """`ask` the live system even if the answer is stored, and vote if the two differ."""
         self._recheck([word], "repeat")
         return self.ask(word)
+
+    def take_back(self) -> None:
+        """Forget the system's last answer, and ask for it again."""
+        self._player = None
+        with self.inquiry.guarded():
+            self.inquiry.take_back()
+        self.inquiry.settle()
 
     def spot_check(self) -> None:
         """Compare a few of a resumed journal's answers with the live system."""
@@ -182,7 +182,7 @@ class Gateway(ABC):
         if courier.jury is not None:
             nodes = sorted(thinly_supported(tree, hypothesis, courier.jury), reverse=True)
             courier.jury.disputed.update(nodes)
-            self._recheck([], "repeat")
+            self.inquiry.settle()
             with self.inquiry.guarded():
                 courier.jury.check_drift(final=True)
         return self.test(hypothesis, words)

@@ -79,6 +79,10 @@ class Inquiry:
                 courier.collect(ticket)
             if courier.jury is not None:
                 courier.jury.dispute_doubts(tree.path(tree.reach(word)))
+        self.settle()
+
+    def settle(self) -> None:
+        """Vote on whatever is in dispute, and announce any revision."""
         self._complete([])
 
     @contextmanager
@@ -88,7 +92,7 @@ class Inquiry:
             try:
                 yield
             except TakeBack:
-                self._take_back()
+                self.take_back()
         except Unstable as unstable:
             courier, jury = self.courier, self.courier.jury
             assert jury is not None
@@ -190,9 +194,13 @@ class Inquiry:
             word, values = tree.alphabet.decode(tree.word(node)), tree.outputs.values
             raise scribe.journal.stale(show_word(word), values[recorded], values[live]) from None
 
-    def _take_back(self) -> None:
+    def take_back(self) -> None:
         """Forget the newest answer and ask for it again. That may take back the one before."""
         courier, tree = self.courier, self._tree
+        if courier.jury is not None and courier.jury.just_called:
+            courier.jury = None  # The answer was a slip that contradicted the tree: no vote needed.
+            courier.contested.clear()
+            return
         withdrawn: list[int] = []
         while True:
             if courier.answered:

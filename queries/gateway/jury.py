@@ -54,6 +54,11 @@ class Jury:
         """How often a node went back to its label after giving another: the mark of noise."""
         self._drift: Counter[int] = Counter()
 
+    @property
+    def just_called(self) -> bool:
+        """Whether the only answer heard so far is the one that contradicted the tree."""
+        return self.repeated == self.wrong == 1 and not self.fresh
+
     def standing(self, node: int) -> int:
         against = self.dissent.get(node)
         return self._support.get(node, 1) - (max(against.values()) if against else 0)

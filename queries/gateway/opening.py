@@ -15,12 +15,12 @@ from querist.queries.gateway.steps import StepGateway
 from querist.queries.gateway.words import WordGateway
 from querist.queries.journal import Journal
 from querist.queries.journal.scribe import Scribe
-from querist.queries.systems.source import DEFAULT_STEP_TIMEOUT, Source
+from querist.queries.systems.source import Source
 from querist.queries.tree import ObservationTree
-from querist.queries.workers.cluster import is_cluster
 from querist.queries.workers.player import Player, Runner
-from querist.queries.workers.pool import MAX_WORKERS, open_pool
 from querist.queries.workers.watchdog import watchdog
+
+MAX_WORKERS = 1024
 
 
 @contextmanager
@@ -48,8 +48,6 @@ def open_gateway(
         raise UsageError(f"outputs_on is 'states' or 'transitions', not {outputs_on!r}")
     if type(workers) is not int or not 1 <= workers <= MAX_WORKERS:
         raise UsageError(f"workers is a whole number from 1 to {MAX_WORKERS}, not {workers!r}")
-    if not (executor is None or isinstance(executor, Executor) or is_cluster(executor)):
-        raise UsageError("executor is a concurrent.futures.Executor or a Dask scheduler's address")
     if not (journal is None or isinstance(journal, str | os.PathLike)):
         raise UsageError(f"journal is the path of a file, not {journal!r}")
     if reuse_answers and journal is None:
@@ -67,6 +65,8 @@ def open_gateway(
 
         runner: Runner
         if workers > 1 or executor is not None:
+            from querist.queries.workers.pool import open_pool
+
             runner = stack.enter_context(open_pool(source, workers, executor, limit, meter))
         else:
             runner = player = Player(None, source.stepwise, limit)
@@ -84,7 +84,7 @@ def open_gateway(
 
 def _step_limit(source: Source, step_timeout: float | None) -> float:
     if step_timeout is None:
-        step_timeout = source.setting("step_timeout", DEFAULT_STEP_TIMEOUT)
+        step_timeout = source.step_timeout
     if step_timeout is None:
         return math.inf
     if not (isinstance(step_timeout, int | float) and step_timeout > 0):

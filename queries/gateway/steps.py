@@ -84,8 +84,7 @@ class StepGateway(Gateway):
                 if end is not None:
                     return end
             except TakeBack:
-                with self.inquiry.guarded():
-                    raise
+                self.take_back()
             self._player = None
         return self.inquiry.walk((word, expected, start))
 
@@ -100,15 +99,22 @@ class StepGateway(Gateway):
         return (self.walk(word, expected, start) for word, expected, start in walks)
 
     def refute(self, hypothesis: Model, word: Codes) -> Codes | None:
-        if not isinstance(hypothesis, Machine):
-            raise TypeError("only a machine predicts each step")
+        word, expected = self._prediction(hypothesis, word)
+        assert isinstance(hypothesis, Machine)
         label, start = self.tree.label, hypothesis.initial
         if not self.labels_edges and label[self.ask(())] != hypothesis.labels[start][0]:
             return ()
-        word, expected = self._prediction(hypothesis, word)
         end = self.walk(word, expected)
         walked = self.tree.word(end)
         return walked if walked and label[end] != expected[len(walked) - 1] else None
+
+    def _prediction(self, hypothesis: Model, word: Codes) -> tuple[Codes, Sequence[int]]:
+        if not isinstance(hypothesis, Machine):
+            raise TypeError("only a machine predicts each step")
+        expected = hypothesis.trace(word, hypothesis.initial)
+        if NO_LABEL in expected:  # A step that the hypothesis leaves open refutes it.
+            word = word[: expected.index(NO_LABEL) + 1]
+        return word, expected
 
     def _drive(self, player: Player, node: int, word: Codes, expected: Sequence[int]) -> int | None:
         """Bring the system to `node` and walk on from there. None if it contradicts the tree.

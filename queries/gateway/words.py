@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import Any
 
+from querist.automata.machines import Machine
 from querist.automata.model import Model
 from querist.automata.symbols import ACCEPT, REJECT, Codes
 from querist.queries.budget import Meter
@@ -34,8 +35,8 @@ class WordGateway(Gateway):
     ) -> None:
         """With `text`, the function is given strings and not tuples."""
         super().__init__(function, tree, meter, labels_edges, runner, scribe)
-        self._join: Callable[[list[Any]], Any] = "".join if text else tuple
-        self._symbols = list(tree.alphabet)
+        self._join: Callable[[Iterable[Any]], Any] = "".join if text else tuple
+        self._symbol = list(tree.alphabet).__getitem__
         self._prefixes: dict[int, Any] = {}  # The spelling of each node that was a start.
         self._answered = self._courier.answered
         self._refutations: deque[int] = deque(maxlen=_DOUBTS)
@@ -47,7 +48,8 @@ class WordGateway(Gateway):
             return self.inquiry.walk((word, (), start))
         node = self.tree.reach(word, start)
         if not self.tree.label[node]:
-            self._answer(self._player, node, self._prefix(start) + self._spell(word))
+            spelled = self._join(map(self._symbol, word))
+            self._answer(self._player, node, self._prefix(start) + spelled if start else spelled)
         return node
 
     def ask_grid(self, starts: Sequence[int], words: Sequence[Codes]) -> list[tuple[int, ...]]:
@@ -74,7 +76,7 @@ class WordGateway(Gateway):
     def refute(self, hypothesis: Model, word: Codes) -> Codes | None:
         if self.labels_edges and not word:
             return None
-        _, expected = self._prediction(hypothesis, word)
+        expected = self._prediction(hypothesis, word)[1]
         node = self.ask(word) if self._player else self.inquiry.walk((word, expected, ROOT))
         label = self.tree.label[node]
         if expected:
@@ -97,9 +99,14 @@ class WordGateway(Gateway):
             self._recheck(map(self.tree.word, dict.fromkeys(nodes[:affordable])), "repeat")
         super().admit_state(count, node)
 
+    def _prediction(self, hypothesis: Model, word: Codes) -> tuple[Codes, Sequence[int]]:
+        if self.judge is not None or not isinstance(hypothesis, Machine):
+            return word, ()
+        start = hypothesis.initial
+        return word, hypothesis.trace(word, start) or hypothesis.labels[start]
+
     def _spell(self, word: Codes) -> Any:
-        symbols = self._symbols
-        return self._join([symbols[code] for code in word])
+        return self._join(map(self._symbol, word))
 
     def _prefix(self, node: int) -> Any:
         prefix = self._prefixes.get(node)
@@ -113,9 +120,7 @@ class WordGateway(Gateway):
         try:
             answer = player.system(word)
         except TakeBack:
-            self._player = None
-            with self.inquiry.guarded():
-                raise
+            self.take_back()
             self.ask((), node)
             return
         except FAILURES as error:

@@ -107,6 +107,12 @@ class Source:
         return default if isinstance(value, property | cached_property) else value
 
     @property
+    def step_timeout(self) -> Any:
+        """The time limit that applies unless the user sets one. A model cannot hang."""
+        usual = None if isinstance(self.system, Model) else DEFAULT_STEP_TIMEOUT
+        return self.setting("step_timeout", usual)
+
+    @property
     def fingerprint(self) -> str:
         """What a journal knows the system by."""
         if (own := self.setting("fingerprint")) is not None:

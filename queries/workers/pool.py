@@ -15,8 +15,6 @@ from querist.queries.workers.host import Host
 from querist.queries.workers.player import Job, Player, Reply
 from querist.queries.workers.remote import Booking, ExecutorSeats
 
-MAX_WORKERS = 1024
-
 
 class Seat(Protocol):
     def play(self, job: Job) -> Reply: ...
@@ -64,6 +62,8 @@ def open_pool(
     source: Source, workers: int, executor: Executor | str | None, limit: float, meter: Meter
 ) -> Iterator[Pool]:
     """With an executor, one worker means as many as the executor has."""
+    if not (executor is None or isinstance(executor, Executor) or is_cluster(executor)):
+        raise UsageError("executor is a concurrent.futures.Executor or a Dask scheduler's address")
     halted = threading.Event()
     with ExitStack() as stack:
         client: Any = stack.enter_context(connect(executor)) if is_cluster(executor) else None

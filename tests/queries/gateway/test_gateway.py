@@ -59,7 +59,9 @@ def test_a_word_says_nothing_about_its_prefixes(connect):
 
 
 def test_outputs_that_python_calls_equal_stay_apart(connect):
-    cycle = querist.Mealy("ab", [[(q + 1) % 4, q] for q in range(4)], [[v, v] for v in (1, True, 1.0, "1")])
+    cycle = querist.Mealy(
+        "ab", [[(q + 1) % 4, q] for q in range(4)], [[v, v] for v in (1, True, 1.0, "1")]
+    )
     gateway = connect(RecordingSystem(cycle))
     assert len(set(gateway.tree.labels_above(gateway.ask((A,) * 4), 4))) == 4
 

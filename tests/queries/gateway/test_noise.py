@@ -205,16 +205,31 @@ def test_a_function_takes_answers_back(journal, slips, tmp_path):
         assert again.cost.resets < result.cost.resets / 10
 
 
-def test_a_step_is_taken_back():
+@pytest.mark.parametrize("journal", [False, True])
+def test_any_step_can_be_taken_back_whether_it_was_new_or_not(journal, tmp_path):
     target = querist.random_mealy(4, "ab", [0, 1], seed=2)
-    calls = itertools.count()
+    for wrong in range(20):
+        calls = itertools.count()
 
-    def slip(answer):
-        call = next(calls)
-        if call == 1:
-            raise TakeBack
-        return answer ^ (call == 0)
+        def slip(answer, calls=calls, wrong=wrong):
+            call = next(calls)
+            if call == wrong + 1:
+                raise TakeBack
+            return answer ^ (call == wrong)
 
-    result = querist.learn(NoisySystem(target, slip), "ab")
-    assert result.model.equivalent(target)
-    assert result.evidence.instability is None
+        path = tmp_path / str(wrong) if journal else None
+        result = querist.learn(NoisySystem(target, slip), "ab", "lstar", journal=path, effort=0.05)
+        assert result.model.equivalent(target)
+        assert result.evidence.instability is None
+
+
+def test_an_oracle_takes_the_last_answer_back():
+    answers = iter([False, True, True, False])  # About ε, a, aa, and aa again.
+
+    class Judge:
+        def find_counterexample(self, hypothesis, trial):
+            if hypothesis.accepts("aa"):
+                raise TakeBack
+
+    result = querist.learn(lambda word: next(answers), "a", "lstar", equivalence=Judge())
+    assert result.model.run("aa") == (True, False)
