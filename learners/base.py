@@ -6,7 +6,7 @@ from typing import ClassVar
 
 from querist.automata.model import Model
 from querist.automata.symbols import Codes
-from querist.queries.equivalence import Equivalence, RandomWp
+from querist.queries.equivalence import DefaultTester, Equivalence
 from querist.queries.gateway import Gateway
 
 
@@ -40,4 +40,4 @@ class Learner(ABC):
 
     def default_equivalence(self) -> Equivalence:
         """The tester to use when the user names none. Called after `start`."""
-        return RandomWp()
+        return DefaultTester()

@@ -1,11 +1,14 @@
 """Noticing that a system has no finite model, or none within reach."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
+from querist.automata.machines import Machine
+from querist.automata.machines.separation import access_codes
 from querist.automata.symbols import Alphabet, Codes, Word, show_word
 from querist.queries.budget import Stop, StopReason
 
-MAX_REPEATS = 50
+MAX_REPEATS = 70
 MAX_STATES = 5000
 _LONGEST_PUMP = 12
 
@@ -24,31 +27,61 @@ class Pump:
 
 
 class Growing(Stop):
-    def __init__(self, pump: Pump) -> None:
-        message = f"the system keeps growing states: {pump}; set max_states to go further"
+    def __init__(self, pump: Pump, cause: str) -> None:
+        message = f"the system keeps growing states: {cause}; set max_states to go further"
         super().__init__(StopReason.GROWING, message)
         self.pump = pump
+
+
+class Repetition(NamedTuple):
+    times: int
+    stretch: Codes
+
+
+def final_repetition(word: Codes) -> Repetition:
+    """The short stretch that is repeated most often at the end of a word."""
+    best = Repetition(min(1, len(word)), word[-1:])
+    for period in range(1, _LONGEST_PUMP + 1):
+        if period * (best.times + 1) > len(word):
+            break
+        stretch, start = word[-period:], len(word) - period
+        while start >= period and word[start - period : start] == stretch:
+            start -= period
+        if (times := (len(word) - start) // period) > best.times:
+            best = Repetition(times, stretch)
+    return best
 
 
 class GrowthWatch:
     """Ends a run whose states lie ever deeper along one repeated word, or are ever more."""
 
-    def __init__(self, alphabet: Alphabet, patience: float = 1.0) -> None:
+    def __init__(
+        self, alphabet: Alphabet, patience: float = 1.0, examples: tuple[Codes, ...] = ()
+    ) -> None:
+        """`patience` scales both limits. States as deep as an example goes are no surprise."""
         self._alphabet = alphabet
-        self._max_repeats = MAX_REPEATS * patience
+        self._max_repeats = max(MAX_REPEATS * patience, 10 + max(map(len, examples), default=0))
         self._max_states = MAX_STATES * patience
         self._strongest = Pump((), (), 0)
+        self._reviewed = 0
 
     def admit(self, count: int, access: Codes) -> None:
         """Call before the state that `access` reaches becomes one of `count`."""
         # Access words grow at their ends, so every repetition has ended one of them.
-        for period in range(1, min(_LONGEST_PUMP, len(access)) + 1):
-            word, start = access[-period:], len(access) - period
-            while start >= period and access[start - period : start] == word:
-                start -= period
-            repeats = min(count, (len(access) - start) // period)
-            if repeats > self._strongest.repeats:
-                decode = self._alphabet.decode
-                self._strongest = Pump(decode(access[:start]), decode(word), repeats)
-        if self._strongest.repeats >= self._max_repeats or count > self._max_states:
-            raise Growing(self._strongest)
+        times, stretch = final_repetition(access)
+        if min(count, times) > self._strongest.repeats:
+            prefix, decode = access[: len(access) - times * len(stretch)], self._alphabet.decode
+            self._strongest = Pump(decode(prefix), decode(stretch), min(count, times))
+        pump = self._strongest
+        if pump.repeats >= self._max_repeats:
+            raise Growing(pump, str(pump))
+        if count > self._max_states:
+            raise Growing(pump, f"it has more than {count - 1:,}, and {pump}")
+
+    def review(self, hypothesis: Machine) -> None:
+        """Look along the shortest words too: a learner's own may wander, and hide a repetition."""
+        if len(hypothesis) >= max(self._max_repeats, 1.05 * self._reviewed):
+            self._reviewed = len(hypothesis)
+            for access in access_codes(hypothesis).values():
+                if len(access) >= self._max_repeats:
+                    self.admit(len(hypothesis), access)

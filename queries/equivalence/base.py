@@ -55,7 +55,22 @@ class Trial:
 
     def repeats(self, times: float) -> Iterable[int]:
         """Count to `times`, scaled by the effort."""
-        return count() if self.effort == math.inf else range(math.ceil(times * self.effort))
+        return self._endless() if self.effort == math.inf else range(math.ceil(times * self.effort))
+
+    def _endless(self) -> Iterator[int]:
+        """Count until tests have long stopped reaching the system: no budget could end those."""
+        meter, tree = self.gateway.meter, self.gateway.tree
+        spent, since = meter.total, 0
+        for index in count():
+            if meter.total != spent:
+                spent, since = meter.total, index
+            elif index - since > 10_000 + 2 * len(tree):
+                return
+            yield index
+
+    def passed_up_to(self, extra_states: int) -> None:
+        """Record that testing was complete for so many extra states."""
+        self.establish(extra_states=max(extra_states, self.evidence.extra_states or 0))
 
 
 @runtime_checkable
@@ -90,10 +105,11 @@ class Tester(ABC):
         self.passed(trial)
         return None
 
-    def _machine(self, hypothesis: Model) -> Machine:
-        if not isinstance(hypothesis, Machine):
-            raise UsageError(f"{self.method} tests DFAs, Moore and Mealy machines only")
-        return hypothesis
+
+def machine_under_test(hypothesis: Model, method: str) -> Machine:
+    if not isinstance(hypothesis, Machine):
+        raise UsageError(f"{method} tests DFAs, Moore and Mealy machines only")
+    return hypothesis
 
 
 def require(condition: bool, message: str) -> None:
@@ -101,9 +117,17 @@ def require(condition: bool, message: str) -> None:
         raise UsageError(message)
 
 
+def require_count(name: str, value: object, least: int) -> None:
+    enough = isinstance(value, int) and value >= least
+    require(enough, f"{name} must be a whole number of at least {least}, not {value!r}")
+
+
+def geometric(rng: random.Random, mean: float) -> int:
+    """A number from 0 up, each less likely than the last by the same factor."""
+    return int(rng.expovariate(math.log1p(1 / mean))) if mean > 0 else 0
+
+
 def random_word(rng: random.Random, inputs: int, least: int, mean: float) -> Codes:
     """Uniform inputs, as many as `least` plus a geometric number, `mean` in all on average."""
-    length = least
-    if mean > least:
-        length += int(rng.expovariate(math.log1p(1 / (mean - least))))
+    length = least + geometric(rng, mean - least)
     return tuple(rng.choices(range(inputs), k=length)) if inputs else ()

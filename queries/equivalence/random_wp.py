@@ -3,10 +3,18 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from querist.automata.machines.separation import Separators, access_codes
+from querist.automata.machines.separation import access_codes
 from querist.automata.model import Model
 from querist.automata.symbols import Codes
-from querist.queries.equivalence.base import Tester, Trial, random_word, require
+from querist.queries.equivalence.base import (
+    Tester,
+    Trial,
+    machine_under_test,
+    random_word,
+    require,
+    require_count,
+)
+from querist.queries.equivalence.identifiers import separators_for
 
 
 @dataclass(frozen=True)
@@ -21,13 +29,14 @@ class RandomWp(Tester):
     method = "random Wp"
 
     def __post_init__(self) -> None:
-        require(self.tests >= 1, "RandomWp needs at least one test")
-        require(0 <= self.min_length <= self.mean_length, "need 0 <= min_length <= mean_length")
+        require_count("tests", self.tests, 1)
+        require_count("min_length", self.min_length, 0)
+        require(self.min_length <= self.mean_length, "mean_length must be at least min_length")
 
     def words(self, hypothesis: Model, trial: Trial) -> Iterator[Codes]:
-        machine, rng = self._machine(hypothesis), trial.rng
+        machine, rng = machine_under_test(hypothesis, self.method), trial.rng
         access = list(access_codes(machine).values())
-        separators = Separators(machine)
+        separators = separators_for(machine, trial.gateway.stepwise)
         everywhere = separators.words or machine.probes or [()]
         for _ in trial.repeats(self.tests):
             middle = random_word(rng, len(machine.alphabet), self.min_length, self.mean_length)
