@@ -46,9 +46,10 @@ def main():
             for n in (1, options.workers)
         )
         differ = "" if one.model.equivalent(many.model) else " (the models differ)"
+        speed_up, cost = one.cost.seconds / many.cost.seconds, many.cost.total / one.cost.total
         print(
             f"| {name}{differ} | {one.cost.seconds:.1f} | {many.cost.seconds:.1f} | "
-            f"{one.cost.seconds / many.cost.seconds:.1f} | {many.cost.total / one.cost.total:.2f} |",
+            f"{speed_up:.1f} | {cost:.2f} |",
             flush=True,
         )
 

@@ -57,7 +57,7 @@ class Courier:
         """Nodes on which the journal may disagree with the tree."""
         self.pending: deque[Ticket] = deque()
         if scribe is not None and scribe.journal.noisy:
-            self.jury = Jury(tree, stepwise)
+            self.jury = Jury(tree, self.answered, stepwise)
 
     def origin(self, node: int) -> int | None:
         """The position, if it is on the way to `node`."""
@@ -138,7 +138,7 @@ class Courier:
         if not stored:
             self.answered.append(node)
         if stored and stored != label:
-            self.jury = self.jury or Jury(self.tree, self.stepwise)
+            self.jury = self.jury or Jury(self.tree, self.answered, self.stepwise)
         if self.jury is None:
             self.tree.label[node] = label
             return

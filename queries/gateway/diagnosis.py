@@ -12,7 +12,7 @@ from querist.queries.errors import NondeterminismError, SystemFault
 from querist.queries.gateway.jury import Jury
 from querist.queries.tree import ROOT, ObservationTree
 
-_CANDIDATES, _ROUNDS, _REPEATS = 8, 12, 8
+_CANDIDATES, _ROUNDS, _REPEATS = 8, 12, 24
 _STAMP = re.compile(r"\d\d:\d\d|\d{6}|\d\.\d{3}|[0-9a-fA-F]{8}")
 _NUMBER = re.compile(r"[0-9a-fA-F]*\d[0-9a-fA-F]*")
 
@@ -67,6 +67,6 @@ def _cause(texts: list[str], in_a_row: Sequence[int]) -> str:
     if len(in_a_row) == len(set(in_a_row)) > 0:
         return COUNTED if only_numbers_differ else STAMPED
     # Leaked state makes one word, asked again and again, settle down or go round in a cycle.
-    settled = in_a_row[1:]
-    periodic = any(settled[period:] == settled[:-period] for period in range(1, 5))
+    settled = in_a_row[_REPEATS // 3 :]
+    periodic = any(settled[period:] == settled[:-period] for period in range(1, 1 + _REPEATS // 3))
     return LEAKING if settled and periodic else RANDOM

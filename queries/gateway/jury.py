@@ -8,6 +8,7 @@ The jury also tells noise, which is rare and does not last, from a system that i
 """
 
 from collections import Counter
+from itertools import takewhile
 from typing import NamedTuple
 
 from querist.automata.symbols import NO_LABEL
@@ -21,7 +22,7 @@ PREDICTED, UNPREDICTED, SURPRISING = 0, 2, 3
 _MAX_STREAK = 5  # Answers in a row against one label.
 _MAX_DISSENT, _MAX_SHARE = 8, 1 / 4  # Answers against one label, and their share of all there.
 _MAX_WRONG, _MAX_RATE = 20, 1 / 5  # The same, over all nodes.
-_MAX_DRIFT, _QUIET = 4, 500  # Lasting changes, and repeated answers with no passing one.
+_MAX_DRIFT, _QUIET = 4, 1500  # Lasting changes, and repeated answers with no passing one.
 
 
 class Unstable(Exception):
@@ -37,8 +38,9 @@ class Overturn(NamedTuple):
 
 
 class Jury:
-    def __init__(self, tree: ObservationTree, stepwise: bool) -> None:
-        self._tree = tree
+    def __init__(self, tree: ObservationTree, answered: list[int], stepwise: bool) -> None:
+        """`answered` lists the nodes in the order in which they get their answers."""
+        self._tree, self._answered, self._stepwise = tree, answered, stepwise
         self._support = _leaves_below(tree) if stepwise else {}  # 1 where there is no entry.
         self._streak: Counter[int] = Counter()
         self._shelved: dict[int, int] = {}
@@ -150,7 +152,16 @@ class Jury:
             del self._streak[node]
             if node not in self.fresh:
                 self.overturned.append(Overturn(node, old))
-                self._drift[node] += support**2  # One wrong answer is common, two alike are not.
+                # One wrong answer is common. Two alike are not, and nor is "created" that turns
+                # into "exists": an output that this input had never given before.
+                telling = support > 1 or (not self.blips and self._is_first_of_its_kind(node))
+                self._drift[node] += _MAX_DRIFT if telling else 1
+
+    def _is_first_of_its_kind(self, node: int) -> bool:
+        symbol, label = self._tree.symbol, self._tree.label
+        earlier = takewhile(node.__ne__, self._answered)
+        alike = (symbol[n] == symbol[node] and label[n] == label[node] for n in earlier)
+        return self._stepwise and not any(alike)
 
 
 def _leaves_below(tree: ObservationTree) -> dict[int, int]:

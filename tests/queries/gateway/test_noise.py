@@ -175,11 +175,25 @@ class Store:
 
 
 @pytest.mark.parametrize("learner", LEARNERS)
-@pytest.mark.parametrize("inputs", [["set", "delete", "login", "get"], ["set", "login", "get"]])
+@pytest.mark.parametrize("inputs", [["get", "login", "set", "delete"], ["get", "login", "set"]])
 def test_a_key_that_outlives_the_reset_is_named(learner, inputs):
     with pytest.raises(NondeterminismError, match="the reset leaves state behind") as caught:
         querist.learn(Store(), inputs, learner)
     assert caught.value.word == ("get",)
+
+
+def test_what_can_be_created_only_once_is_named():
+    calls = itertools.count()
+    with pytest.raises(NondeterminismError, match=r"created and then exists.*the reset leaves"):
+        querist.learn(Session(lambda: "exists" if next(calls) else "created"))
+
+
+def test_one_wrong_answer_in_a_whole_run_is_repaired():
+    target = querist.random_mealy(4, "ab", [0, 1], seed=2)
+    for wrong in range(20, 40):
+        calls = itertools.count()
+        system = NoisySystem(target, lambda answer, c=calls, w=wrong: answer ^ (next(c) == w))
+        assert querist.learn(system, "ab", effort=0.1).model.equivalent(target)
 
 
 @pytest.mark.parametrize("journal", [False, True])
