@@ -1,0 +1,73 @@
+"""Putting fixed words to a system. Exported tests depend on this module, so it must stay."""
+
+from collections.abc import Iterable, Sequence
+from contextlib import ExitStack
+from typing import Literal, Self
+
+from querist.automata.analysis import Trace
+from querist.automata.errors import UsageError
+from querist.automata.formats.codec import Json, decode_symbol
+from querist.automata.machines import Machine
+from querist.automata.symbols import Alphabet, Codes, Symbol
+from querist.queries.gateway import Gateway, open_gateway
+from querist.queries.systems.source import Source
+
+
+def inputs_for(
+    system: object, machine: Machine, alphabet: Iterable[Symbol] | None
+) -> str | Alphabet:
+    """The inputs to test with: as a string if a function is to receive strings."""
+    own = getattr(system, "alphabet", None)
+    inputs = machine.alphabet if alphabet is None else Alphabet(alphabet)
+    for whose, offered in (("model", machine.alphabet), ("system", own)):
+        known = inputs if offered is None else Alphabet(offered)
+        for symbol in inputs:
+            if symbol not in known:
+                raise UsageError(f"the {whose} has no input {symbol!r}")
+    given = own if alphabet is None else alphabet
+    characters = all(type(symbol) is str and len(symbol) == 1 for symbol in inputs)
+    text = isinstance(given, str) or (given is None and characters)
+    return "".join(inputs) if text else inputs
+
+
+def observed(gateway: Gateway, word: Codes, *, each_step: bool) -> list[Symbol]:
+    """The system's output at each step of `word`, or only at its end."""
+    tree, end = gateway.tree, gateway.ask(word)
+    if not (each_step and word):
+        return [tree.outputs.values[tree.label[end]]]
+    nodes = [gateway.ask(word[:length]) for length in range(1, len(word) + 1)]
+    return [tree.outputs.values[tree.label[node]] for node in nodes]
+
+
+class Replay:
+    """Symbols are encoded as in a model file."""
+
+    def __init__(
+        self, system: object, alphabet: str | Sequence[Json], outputs_on: Literal["states", "transitions"]
+    ) -> None:
+        inputs = alphabet if isinstance(alphabet, str) else list(map(decode_symbol, alphabet))
+        self._stack = ExitStack()
+        self._gateway = self._stack.enter_context(
+            open_gateway(system, inputs, outputs_on=outputs_on)
+        )
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._stack.close()
+
+    def verify(self, inputs: Sequence[Json], outputs: Sequence[Json]) -> None:
+        """Fail as a test does unless the system gives `outputs`: one a step, or just the last."""
+        __tracebackhide__ = True
+        word, gateway = tuple(map(decode_symbol, inputs)), self._gateway
+        live = observed(gateway, gateway.alphabet.encode(word), each_step=len(outputs) > 1)
+        trace = Trace.of(word, {"model": list(map(decode_symbol, outputs)), "system": live})
+        for index, step in enumerate(trace.steps):
+            if step.differs:
+                shown = Trace(trace.sides, trace.steps[: index + 1])
+                raise AssertionError(f"the system differs from the model:\n{shown}")
+
+
+def is_stepwise(system: object) -> bool:
+    return Source.of(system).stepwise
