@@ -45,7 +45,9 @@ class _Questioned:
             trial.begin("a person's judgement")
             self._preface += f"\nIs this right?\n{_table(hypothesis)}\n"
         while found is None:
-            text = self._line("Give a word that it gets wrong (ε is the empty one), or press Enter: ")
+            text = self._line(
+                "Give a word that it gets wrong (ε is the empty one), or press Enter: "
+            )
             if not text:
                 return None
             try:

@@ -43,7 +43,10 @@ class Replay:
     """Symbols are encoded as in a model file."""
 
     def __init__(
-        self, system: object, alphabet: str | Sequence[Json], outputs_on: Literal["states", "transitions"]
+        self,
+        system: object,
+        alphabet: str | Sequence[Json],
+        outputs_on: Literal["states", "transitions"],
     ) -> None:
         inputs = alphabet if isinstance(alphabet, str) else list(map(decode_symbol, alphabet))
         self._stack = ExitStack()

@@ -15,12 +15,18 @@ def specification(model: object) -> Machine:
     if isinstance(model, DFA):
         return model.complete().minimize()
     rows = [
-        tuple([UNDEFINED if model.trace((c,), state) == [NO_LABEL] else t for c, t in enumerate(row)])
+        tuple(
+            [UNDEFINED if model.trace((c,), state) == [NO_LABEL] else t for c, t in enumerate(row)]
+        )
         for state, row in enumerate(model.transitions)
     ]
     known = model.from_codes(model.alphabet, rows, model.labels, model.values, model.initial)
     machine = known.minimize()
-    if not machine.labels_edges and machine.labels[0] == (NO_LABEL,) or max(machine.transitions[0], default=0) < 0:
+    if (
+        not machine.labels_edges
+        and machine.labels[0] == (NO_LABEL,)
+        or max(machine.transitions[0], default=0) < 0
+    ):
         raise ModelError("the model predicts nothing, so there is nothing to check")
     return machine
 

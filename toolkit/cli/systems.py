@@ -1,22 +1,23 @@
-"""From the SYSTEM argument, and the options that describe it, to a system and its words."""
+"""The options that describe a system and how to reach it, and words as users type them."""
 
 import shlex
 from collections.abc import Iterable, Sequence
-from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
-import typer
+from typer import Option
 
 from querist.automata.errors import UsageError
-from querist.automata.formats import READERS, load
 from querist.automata.symbols import Alphabet, Symbol, Word, show_distinctly
-from querist.cli.resolve import resolve
+from querist.queries.systems.source import Source
 
-SYSTEM_HELP = "A model file, or a Python function, class or object as module:name or file.py:name."
+SYSTEM_HELP = (
+    "A .toml file that describes a server or a program; a model file; or a Python function, class "
+    "or object, as module:name or file.py:name."
+)
 
 Characters = Annotated[
     str | None,
-    typer.Option(
+    Option(
         "--alphabet",
         "-a",
         metavar="CHARACTERS",
@@ -25,31 +26,45 @@ Characters = Annotated[
 ]
 Inputs = Annotated[
     list[str] | None,
-    typer.Option("--input", "-i", metavar="NAME", help="One input by name. Repeatable."),
+    Option("--input", "-i", metavar="NAME", help="One input by name. Repeatable."),
 ]
-
-
-def open_system(name: str) -> Any:
-    if Path(name).suffix.lower() in READERS and (":" not in name or Path(name).exists()):
-        return load(name)
-    if ":" not in name:
-        raise UsageError(f"{name} is no system. Give one of these: {SYSTEM_HELP}")
-    return resolve(name)
+Calls = Annotated[
+    list[str] | None,
+    Option(
+        "--call", metavar="CALL", help="Make a method of SYSTEM an input: 'seek(0)'. Repeatable."
+    ),
+]
+RejectOn = Annotated[
+    list[str] | None,
+    Option(metavar="EXCEPTION", help="SYSTEM accepts a word unless it raises this. Repeatable."),
+]
+Workers = Annotated[int, Option(metavar="N", help="How many instances of SYSTEM answer at once.")]
+Cluster = Annotated[
+    str | None, Option(metavar="ADDRESS", help="Run the workers on this Dask scheduler.")
+]
+StepTimeout = Annotated[
+    float | None,
+    Option(metavar="SECONDS", help="When a step counts as hung. By default 60 for Python code."),
+]
 
 
 def choose_alphabet(
     system: object, characters: str | None, names: Sequence[str] | None
 ) -> Iterable[Symbol]:
-    own: Iterable[Symbol] | None = getattr(system, "alphabet", None)
+    own: Iterable[Symbol] | None = Source.of(system).setting("alphabet")
+    chosen = given_alphabet(own, characters, names)
+    if chosen is None and own is None:
+        raise UsageError("the system has no `alphabet` of its own: give --alphabet or --input")
+    return own or () if chosen is None else chosen
+
+
+def given_alphabet(
+    own: Iterable[Symbol] | None, characters: str | None, names: Sequence[str] | None
+) -> Iterable[Symbol] | None:
+    """The inputs that the options name, if they name any."""
     if characters is not None and names:
         raise UsageError("give --alphabet or --input, not both")
-    if characters is not None:
-        return characters
-    if names:
-        return names if own is None else _by_name(names, Alphabet(own))
-    if own is None:
-        raise UsageError("the system has no `alphabet` of its own: give --alphabet or --input")
-    return own
+    return _by_name(names, Alphabet(own or ())) if names else characters
 
 
 def parse_word(text: str, alphabet: Iterable[Symbol]) -> Word:

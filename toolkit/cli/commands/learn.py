@@ -1,29 +1,38 @@
 """``querist learn``"""
 
+import sys
+from enum import StrEnum
+from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 from typer import Argument, Option
 
+from querist import reports
 from querist.automata.errors import UsageError
-from querist.automata.formats import check_destination, load
+from querist.automata.formats import check_destination
 from querist.automata.model import Model
-from querist.cli.outputs import check_distinct, print_lines, save_everywhere
+from querist.automata.symbols import Alphabet
+from querist.cli import outputs, systems, testers, workspace
 from querist.cli.resolve import resolve
 from querist.cli.status import Status
-from querist.cli.systems import (
-    SYSTEM_HELP,
-    Characters,
-    Inputs,
-    choose_alphabet,
-    open_system,
-    parse_word,
-)
-from querist.learners.registry import LEARNERS
+from querist.learners.registry import LEARNERS, make_learner
+from querist.learners.result import Result
 from querist.learning import learn
-from querist.queries.equivalence import ExactEquivalence, PACEquivalence, RandomWp
+from querist.naming import open_system
 from querist.queries.errors import NondeterminismError
+from querist.queries.systems.person import Operator, Person
+from querist.queries.systems.source import Source
+from querist.reports.page import check_report_path
+
+PEOPLE = {"person": Person, "operator": Operator}
+SYSTEM_HELP = f"{systems.SYSTEM_HELP} Or `person` or `operator`, to answer at the terminal."
+
+
+class Place(StrEnum):
+    STATES = "states"
+    TRANSITIONS = "transitions"
 
 
 def register(app: typer.Typer) -> None:
@@ -36,54 +45,136 @@ def command(
         list[Path] | None,
         Option("--output", "-o", help="Write the model: .json .dot .svg .png .pdf. Repeatable."),
     ] = None,
-    alphabet: Characters = None,
-    inputs: Inputs = None,
+    report: outputs.Report = None,
+    as_json: outputs.AsJson = False,
+    alphabet: systems.Characters = None,
+    inputs: systems.Inputs = None,
+    calls: systems.Calls = None,
+    reject_on: systems.RejectOn = None,
     examples: Annotated[
         list[str] | None,
         Option("--example", "-e", metavar="WORD", help="A word worth trying. Repeatable."),
     ] = None,
-    learner: Annotated[str, Option("--learner", "-l", help=", ".join(LEARNERS))] = "auto",
-    equivalence: Annotated[str, Option(help="auto, exact, pac or random-wp.")] = "auto",
-    effort: Annotated[float, Option(help="Scales testing; inf tests until stopped.")] = 1.0,
-    max_queries: Annotated[int | None, Option(help="The most resets or calls.")] = None,
-    max_states: Annotated[int | None, Option(help="The most states.")] = None,
-    max_seconds: Annotated[float | None, Option(help="The longest the run may take.")] = None,
-    seed: Annotated[int, Option(help="Fixes every random choice.")] = 0,
+    learner: Annotated[
+        str,
+        Option("--learner", "-l", metavar="NAME", help=f"{', '.join(LEARNERS)} or module:name."),
+    ] = "auto",
+    outputs_on: Annotated[
+        Place | None, Option(metavar="PLACE", help="Put outputs on states, or on transitions.")
+    ] = None,
+    equivalence: testers.Tester = testers.Method.AUTO,
+    extra_states: testers.ExtraStates = None,
+    epsilon: testers.Epsilon = None,
+    delta: testers.Delta = None,
+    effort: testers.Effort = 1.0,
+    max_queries: testers.MaxQueries = None,
+    max_states: Annotated[int | None, Option(metavar="N", help="The most states.")] = None,
+    max_seconds: testers.MaxSeconds = None,
+    step_timeout: systems.StepTimeout = None,
+    journal: Annotated[
+        Path | None, Option(help="Record answers here, and not under .querist/.")
+    ] = None,
+    no_journal: Annotated[bool, Option("--no-journal", help="Record no answers.")] = False,
+    reuse_answers: Annotated[
+        bool, Option("--reuse-answers", help="Resume the journal even if its run finished.")
+    ] = False,
+    workers: systems.Workers = 1,
+    cluster: systems.Cluster = None,
+    seed: testers.Seed = 0,
 ) -> None:
-    """Learn a model of SYSTEM by asking it questions."""
-    paths = output or []
+    """Learn a model of SYSTEM by asking it questions.
+
+    An unfinished run goes on where it stopped when the command is run again. The exit status is 0
+    if testing found no difference, 3 if a limit came first, and 4 if the system failed.
+    """
+    paths = list(output or ())
     for path in paths:
         check_destination(path)
-    check_distinct(paths, [system])
-    target = open_system(system)
-    symbols = choose_alphabet(target, alphabet, inputs)
-    if equivalence == "exact" and not isinstance(target, Model):
-        raise UsageError("--equivalence exact needs a model file as the system")
-    oracles = {
-        "auto": lambda: None,
-        "exact": lambda: ExactEquivalence(load(system)),
-        "pac": PACEquivalence,
-        "random-wp": RandomWp,
-    }
-    if equivalence not in oracles:
-        raise UsageError(f"--equivalence is one of {', '.join(oracles)}")
-    try:
-        result = learn(
-            target,
-            symbols,
-            resolve(learner) if ":" in learner else learner,
-            equivalence=oracles[equivalence](),  # type: ignore[operator]
-            examples=[parse_word(text, symbols) for text in examples or ()],
-            effort=effort,
-            max_queries=max_queries,
-            max_states=max_states,
-            max_seconds=max_seconds,
-            seed=seed,
-            progress=True,
-        )
-    except NondeterminismError as error:
-        result = error.result
-    print_lines(result.summary())
-    written, complete = save_everywhere(result.model, paths)
-    print_lines(("Wrote", str(path)) for path in written)
-    raise typer.Exit(Status.after(result.stop_reason) if complete else Status.BAD_INPUT)
+    if report is not None:
+        check_report_path(report)
+    outputs.check_distinct([*paths, report, journal], [system])
+    if no_journal and (journal or reuse_answers):
+        raise UsageError("--no-journal rules out --journal and --reuse-answers")
+
+    with outputs.keeping_stdout_clear(as_json):
+        algorithm = make_learner(resolve(learner) if ":" in learner else learner)
+        if system in PEOPLE:
+            chosen = systems.given_alphabet(None, alphabet, inputs)
+            if chosen is None:
+                raise UsageError("say what to ask about, with --alphabet or --input")
+            target: Any = PEOPLE[system](chosen, _ask)
+        else:
+            target = open_system(system, calls=calls or (), reject_on=reject_on or ())
+        symbols = systems.choose_alphabet(target, alphabet, inputs)
+        words = [systems.parse_word(text, symbols) for text in examples or ()]
+        tester = testers.make_tester(equivalence, target, extra_states, epsilon, delta)
+
+        # A model answers faster than a journal would, and is never lost.
+        if not isinstance(target, Model):
+            name = workspace.run_name(
+                system,
+                Source.of(target).fingerprint,
+                isinstance(symbols, str),
+                sorted(map(repr, Alphabet(symbols))) if system in PEOPLE else None,
+                algorithm.asks,
+                outputs_on,
+            )
+            if journal is None and not no_journal:
+                journal = workspace.prepare_folder() / f"{name}.sqlite"
+            if not any(map(outputs.holds_model, paths)) and not (no_journal and as_json):
+                paths.append(workspace.prepare_folder() / f"{name}.json")
+        try:
+            result = learn(
+                target,
+                symbols,
+                algorithm,
+                equivalence=tester or (target if system in PEOPLE else None),
+                examples=words,
+                effort=effort,
+                max_queries=max_queries,
+                max_states=max_states,
+                max_seconds=max_seconds,
+                step_timeout=step_timeout,
+                journal=journal,
+                reuse_answers=reuse_answers,
+                workers=workers,
+                executor=cluster,
+                seed=seed,
+                outputs_on=outputs_on and outputs_on.value,
+                progress=system not in PEOPLE,
+            )
+        except NondeterminismError as error:
+            outputs.complain(error)
+            result, journal = error.result, None
+
+    status = Status.after(result.stop_reason)
+    files = _write(
+        result, paths, report, system, abrupt=status in (Status.FAULT, Status.INTERRUPTED)
+    )
+    if as_json:
+        outputs.print_json(reports.as_json(result), files.written)
+    else:
+        outputs.print_lines([*result.summary(), *files.lines()])
+        if journal is not None and not result.converged and any(result.observations.label):
+            outputs.print_lines([("Journal", f"{journal} has the answers; run again to go on")])
+    raise typer.Exit(status if files.complete or status else Status.BAD_INPUT)
+
+
+def _write(
+    result: Result, paths: list[Path], report: Path | None, title: str, *, abrupt: bool
+) -> outputs.Files:
+    """A run that broke off does not replace the files of an earlier one, which may be whole."""
+
+    def place(path: Path) -> Path:
+        return path.with_suffix(f".partial{path.suffix}") if abrupt and path.exists() else path
+
+    files = outputs.Files()
+    if any(result.observations.label) or not abrupt:
+        files.save_model(result.model, list(map(place, paths)))
+        files.write(report and place(report), partial(reports.report, result, title=title))
+    return files
+
+
+def _ask(question: str) -> str:
+    print(question, end="", file=sys.stderr, flush=True)
+    return input()

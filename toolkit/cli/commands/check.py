@@ -1,0 +1,103 @@
+"""``querist check``"""
+
+from functools import partial
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from querist import reports
+from querist.automata.errors import UsageError
+from querist.automata.formats import load
+from querist.checking import check, export_pytest
+from querist.checking.export import check_test_path
+from querist.cli import outputs, systems, testers
+from querist.cli.status import Status
+from querist.naming import open_system
+from querist.reports.page import check_report_path
+
+
+def register(app: typer.Typer) -> None:
+    app.command("check")(command)
+
+
+def command(
+    source: Annotated[Path, Argument(metavar="MODEL", help="A model file.")],
+    system: Annotated[str | None, Argument(metavar="[SYSTEM]", help=systems.SYSTEM_HELP)] = None,
+    never: Annotated[
+        list[str] | None,
+        Option(metavar="PATTERN", help="Steps that must not occur: 'logout pay/200'. Repeatable."),
+    ] = None,
+    always: Annotated[
+        list[str] | None,
+        Option(metavar="PATTERN", help="A pattern that every run must keep to. Repeatable."),
+    ] = None,
+    pytest: Annotated[
+        Path | None, Option(metavar="TESTS.py", help="Also write the tests as a pytest file.")
+    ] = None,
+    report: outputs.Report = None,
+    as_json: outputs.AsJson = False,
+    alphabet: systems.Characters = None,
+    inputs: systems.Inputs = None,
+    calls: systems.Calls = None,
+    reject_on: systems.RejectOn = None,
+    equivalence: testers.Tester = testers.Method.AUTO,
+    extra_states: testers.ExtraStates = None,
+    effort: testers.Effort = 1.0,
+    max_queries: testers.MaxQueries = None,
+    max_seconds: testers.MaxSeconds = None,
+    step_timeout: systems.StepTimeout = None,
+    workers: systems.Workers = 1,
+    cluster: systems.Cluster = None,
+    seed: testers.Seed = 0,
+) -> None:
+    """Test a live SYSTEM against MODEL, and check properties.
+
+    The exit status is 0 if all is well, 1 for a difference or a violation, 3 if a limit cut the
+    tests short, and 4 if the system failed.
+    """
+    if report is not None:
+        check_report_path(report)
+    if pytest is not None:
+        if system is None:
+            raise UsageError("--pytest needs the SYSTEM that the tests are to run on")
+        check_test_path(pytest)
+    python = {"calls": calls or (), "reject_on": reject_on or ()}
+
+    files = outputs.Files()
+    with outputs.keeping_stdout_clear(as_json):
+        # The system first: the model's symbols may be members of its enumerations.
+        target = None if system is None else open_system(system, **python)  # type: ignore[arg-type]
+        model = load(source)
+        symbols = systems.given_alphabet(model.alphabet, alphabet, inputs)
+        outcome = check(
+            model,
+            target,
+            symbols,
+            never=never or (),
+            always=always or (),
+            equivalence=testers.make_tester(equivalence, target, extra_states),
+            effort=effort,
+            max_queries=max_queries,
+            max_seconds=max_seconds,
+            step_timeout=step_timeout,
+            workers=workers,
+            executor=cluster,
+            seed=seed,
+            progress=True,
+        )
+        if system is not None:
+            files.write(pytest, partial(export_pytest, model, system, alphabet=symbols, **python))
+    files.write(report, partial(reports.report, outcome, title=str(source)))
+
+    if as_json:
+        outputs.print_json(reports.as_json(outcome), files.written)
+    else:
+        print(outcome, *[""] * bool(files.written and outcome.failed), sep="\n")
+        outputs.print_lines(files.lines())
+    if outcome.failed:
+        raise typer.Exit(Status.DIFFERENT)
+    if outcome.stop_reason is not None and not outcome.passed:
+        raise typer.Exit(Status.after(outcome.stop_reason))
+    raise typer.Exit(Status.OK if files.complete else Status.BAD_INPUT)

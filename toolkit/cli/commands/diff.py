@@ -1,0 +1,63 @@
+"""``querist diff``"""
+
+from functools import partial
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from querist import reports
+from querist.automata.analysis import diff
+from querist.automata.analysis.differences import SHOWN_CAUSES
+from querist.automata.errors import UsageError
+from querist.automata.formats import check_destination, load, save
+from querist.cli import outputs
+from querist.cli.status import Status
+from querist.reports.page import check_report_path
+
+
+def register(app: typer.Typer) -> None:
+    app.command("diff")(command)
+
+
+def command(
+    first: Annotated[Path, Argument(metavar="A", help="A model file.")],
+    second: Annotated[Path, Argument(metavar="B", help="Another model file.")],
+    output: Annotated[
+        list[Path] | None,
+        Option("--output", "-o", help="Draw the differences: .svg .png .pdf. Repeatable."),
+    ] = None,
+    report: outputs.Report = None,
+    as_json: outputs.AsJson = False,
+    limit: Annotated[
+        int, Option(min=1, metavar="N", help="The most causes to list and draw.")
+    ] = SHOWN_CAUSES,
+) -> None:
+    """List the shortest differences in behaviour between two models, grouped by cause.
+
+    The exit status is 0 if there are none, and 1 if there are.
+    """
+    pictures = output or []
+    for path in pictures:
+        check_destination(path)
+        if outputs.holds_model(path):
+            raise UsageError(f"cannot write {path}: differences are drawn as .svg, .png or .pdf")
+    if report is not None:
+        check_report_path(report)
+    outputs.check_distinct([*pictures, report], [first, second])
+
+    found = diff(load(first), load(second))
+    legend = f"A is {first} and B is {second}."
+    files = outputs.Files()
+    for path in pictures:
+        files.write(path, lambda path: save(found.diagram(limit).with_notes(legend), path))
+    files.write(report, partial(reports.report, found, title=f"A: {first}, B: {second}"))
+    if as_json:
+        outputs.print_json(reports.as_json(found), files.written)
+    else:
+        print(legend, found.text(limit), *[""] * bool(files.written), sep="\n")
+        outputs.print_lines(files.lines())
+    if not files.complete:
+        raise typer.Exit(Status.BAD_INPUT)
+    raise typer.Exit(Status.OK if found.equivalent else Status.DIFFERENT)
