@@ -1,5 +1,7 @@
 """The systematic tests of a saved model, which may be partial."""
 
+from itertools import pairwise
+
 from querist.automata.errors import ModelError
 from querist.automata.machines import DFA, UNDEFINED, Machine
 from querist.automata.machines.separation import Separators, access_codes
@@ -9,26 +11,19 @@ from querist.automata.symbols import NO_LABEL, Codes
 def specification(model: object) -> Machine:
     """The minimal machine of what `model` says. Steps whose output it never learned are open."""
     if not isinstance(model, Machine):
-        raise ModelError(
-            f"only a DFA, Moore or Mealy machine can be checked, and this is a {type(model).__name__}"
-        )
+        kind = type(model).__name__
+        raise ModelError(f"only a DFA, Moore or Mealy machine can be checked, not a {kind}")
     if isinstance(model, DFA):
         return model.complete().minimize()
     rows = [
-        tuple(
-            [UNDEFINED if model.trace((c,), state) == [NO_LABEL] else t for c, t in enumerate(row)]
-        )
-        for state, row in enumerate(model.transitions)
+        tuple([UNDEFINED if model.trace((c,), s) == [NO_LABEL] else t for c, t in enumerate(row)])
+        for s, row in enumerate(model.transitions)
     ]
-    known = model.from_codes(model.alphabet, rows, model.labels, model.values, model.initial)
-    machine = known.minimize()
-    if (
-        not machine.labels_edges
-        and machine.labels[0] == (NO_LABEL,)
-        or max(machine.transitions[0], default=0) < 0
-    ):
+    first = model.labels[model.initial]
+    if set(first) <= {NO_LABEL}:
         raise ModelError("the model predicts nothing, so there is nothing to check")
-    return machine
+    known = model.from_codes(model.alphabet, rows, model.labels, model.values, model.initial)
+    return known.minimize()
 
 
 def systematic_tests(machine: Machine) -> list[Codes]:
@@ -51,6 +46,5 @@ def defined_part(machine: Machine, word: Codes) -> Codes:
 
 def without_prefixes(words: list[Codes]) -> list[Codes]:
     """A live system answers a word's prefixes on the way."""
-    ordered = sorted(words)
-    covered = {a for a, b in zip(ordered, ordered[1:]) if b[: len(a)] == a}
+    covered = {a for a, b in pairwise(sorted(words)) if b[: len(a)] == a}
     return [word for word in words if word not in covered]

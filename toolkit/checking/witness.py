@@ -55,7 +55,7 @@ class Witness:
             pass
         inputs = range(len(self._machine.alphabet))
         allowance = max(_LEAST_ALLOWANCE, len(self._suite))
-        while not self.shortest and len(inputs) ** (len(self._word) - 1) <= allowance:
+        while not self.shortest and len(inputs) ** len(self._word[1:]) <= allowance:
             lengths = range(len(self._word))
             lengths = lengths[-1:] if self._gateway.stepwise else lengths
             self.shortest = not self.offer(w for n in lengths for w in product(inputs, repeat=n))

@@ -2,7 +2,7 @@
 
 from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 from typer import Argument, Option
@@ -63,12 +63,12 @@ def command(
         if system is None:
             raise UsageError("--pytest needs the SYSTEM that the tests are to run on")
         check_test_path(pytest)
-    python = {"calls": calls or (), "reject_on": reject_on or ()}
+    python: dict[str, Any] = {"calls": calls or (), "reject_on": reject_on or ()}
 
     files = outputs.Files()
     with outputs.keeping_stdout_clear(as_json):
         # The system first: the model's symbols may be members of its enumerations.
-        target = None if system is None else open_system(system, **python)  # type: ignore[arg-type]
+        target = None if system is None else open_system(system, **python)
         model = load(source)
         symbols = systems.given_alphabet(model.alphabet, alphabet, inputs)
         outcome = check(

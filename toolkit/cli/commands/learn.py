@@ -140,7 +140,7 @@ def command(
                 workers=workers,
                 executor=cluster,
                 seed=seed,
-                outputs_on=outputs_on and outputs_on.value,
+                outputs_on=None if outputs_on is None else outputs_on.value,
                 progress=system not in PEOPLE,
             )
         except NondeterminismError as error:
