@@ -44,7 +44,7 @@ def open_system(
         )
     found = _resolve_from(name, folder)
     if calls:
-        return Methods(found, calls)
+        return _tried(Methods(found, calls), name)
     if reject_on:
         if not callable(found) or isinstance(found, Model):
             raise UsageError(f"--reject-on needs a function, and {name} is none")
@@ -84,6 +84,18 @@ def _is_data_file(name: str) -> bool:
 
 def _resolve_from(name: str, folder: PathLike) -> Any:
     return resolve(os.path.join(folder, name) if ".py:" in name else name)
+
+
+def _tried(methods: Methods, name: str) -> Methods:
+    """Make one object, so that a slip in a name is bad input and not a fault of the system."""
+    try:
+        methods.reset()
+    except UsageError:
+        raise
+    except Exception as error:
+        raise UsageError(f"cannot call {name}: {type(error).__name__}: {error}") from error
+    methods.close()
+    return methods
 
 
 def _exception(name: str, folder: PathLike) -> type[Exception]:

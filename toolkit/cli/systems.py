@@ -53,9 +53,12 @@ def choose_alphabet(
 ) -> Iterable[Symbol]:
     own: Iterable[Symbol] | None = Source.of(system).setting("alphabet")
     chosen = given_alphabet(own, characters, names)
-    if chosen is None and own is None:
-        raise UsageError("the system has no `alphabet` of its own: give --alphabet or --input")
-    return own or () if chosen is None else chosen
+    if own is None:
+        if chosen is None:
+            raise UsageError("the system has no `alphabet` of its own: give --alphabet or --input")
+        return chosen
+    Alphabet(own).encode(chosen or ())  # Names an input that the system lacks.
+    return own if chosen is None else chosen
 
 
 def given_alphabet(
