@@ -5,7 +5,7 @@ pairs up to a step that gives two outputs, or that leads to states which are not
 match. Such a step is a cause, and its witness is the shortest word that differs through it.
 """
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from itertools import pairwise
@@ -18,7 +18,7 @@ from querist.automata.errors import ModelError, UsageError
 from querist.automata.machines import DFA, UNDEFINED, Machine
 from querist.automata.machines.comparison import first_difference
 from querist.automata.model import Model
-from querist.automata.symbols import Alphabet, Codes, Outputs, Symbol, Word, show, show_word
+from querist.automata.symbols import Alphabet, Codes, Outputs, Word, show, show_word
 
 SHOWN_CAUSES = 20
 
@@ -210,23 +210,22 @@ class _Causes:
         word = left.alphabet.decode(self._access(state) + ending)
         trace = Trace.of(word, {a: outputs_of(left, word), b: outputs_of(right, word)})
         states = tuple(dict.fromkeys(left.name(member) for member, _ in members))
-        where = _some("state", states)
+        where = f"state{'s' * (len(states) > 1)} {_some(states)}"
         _, ours, theirs = trace.steps[-1].shown()
         if not ending:
             text = f"In {where}, {a} answers {ours} and {b} answers {theirs}."
         elif kind == "output":
             text = f"In {where}, {show(word[-1])} gives {ours} in {a} but {theirs} in {b}."
         else:
-            inputs: list[Symbol] = [left.alphabet[c] for c in {e[0]: 0 for _, e in members}]
+            steps = [f"{left.name(s)} on {show(left.alphabet[end[0]])}" for s, end in members]
             ours, theirs = (
-                machine.name(target)
-                if (target := machine.transitions[s][ending[0]]) >= 0
-                else "nowhere"
+                f"its {machine.name(t)}"
+                if (t := machine.transitions[s][ending[0]]) >= 0
+                else "no state"
                 for machine, s in ((left, state), (right, self._partner[state]))
             )
-            text = f"From {where}, {_some('input', tuple(map(show, inputs)))} "
-            text += f"lead{'s' * (len(inputs) == 1)} to {a}'s {ours} but to {b}'s {theirs}, "
-            text += "which behave differently."
+            text = f"From {_some(steps)}, {a} goes to {ours} but {b} to {theirs}, "
+            text += "and these behave differently."
         return Cause(kind, text, trace, states)
 
     def _access(self, state: int) -> Codes:
@@ -237,6 +236,5 @@ class _Causes:
         return tuple(reversed(backwards))
 
 
-def _some(noun: str, names: tuple[str, ...]) -> str:
-    more = f" and {len(names) - 4:,} more" if len(names) > 4 else ""
-    return f"{noun}{'s' * (len(names) > 1)} {', '.join(names[:4])}{more}"
+def _some(names: Sequence[str]) -> str:
+    return ", ".join(names[:4]) + (f" and {len(names) - 4:,} more" if len(names) > 4 else "")

@@ -89,7 +89,7 @@ def command(
         )
         if system is not None:
             files.write(pytest, partial(export_pytest, model, system, alphabet=symbols, **python))
-    files.write(report, partial(reports.report, outcome, title=str(source)))
+    files.write(report, partial(reports.report, outcome, title=source.name))
 
     if as_json:
         outputs.print_json(reports.as_json(outcome), files.written)

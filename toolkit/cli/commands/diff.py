@@ -48,11 +48,12 @@ def command(
     outputs.check_distinct([*pictures, report], [first, second])
 
     found = diff(load(first), load(second))
-    legend = f"A is {first} and B is {second}."
+    names = (first, second) if first.name == second.name else (first.name, second.name)
+    legend = "A is {} and B is {}.".format(*names)
     files = outputs.Files()
     for path in pictures:
         files.write(path, lambda path: save(found.diagram(limit).with_notes(legend), path))
-    files.write(report, partial(reports.report, found, title=f"A: {first}, B: {second}"))
+    files.write(report, partial(reports.report, found, title=legend[:-1]))
     if as_json:
         outputs.print_json(reports.as_json(found), files.written)
     else:

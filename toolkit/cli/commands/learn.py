@@ -171,7 +171,7 @@ def _write(
     files = outputs.Files()
     if any(result.observations.label) or not abrupt:
         files.save_model(result.model, list(map(place, paths)))
-        files.write(report and place(report), partial(reports.report, result, title=title))
+        files.write(report and place(report), partial(reports.report, result, title=Path(title).name))
     return files
 
 
