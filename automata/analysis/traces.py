@@ -45,7 +45,7 @@ class Trace:
 
     def __str__(self) -> str:
         rows = [(["input", *self.sides], False)]
-        rows += [(step.shown(), step.differs) for step in self.steps]
+        rows += [(_abridged(step), step.differs) for step in self.steps]
         if len(rows) > MAX_ROWS:
             gap = [f"({len(rows) - MAX_ROWS:,} more steps)", *[""] * len(self.sides)]
             rows[MAX_ROWS // 2 : -MAX_ROWS // 2] = [(gap, False)]
@@ -54,6 +54,12 @@ class Trace:
             ("> " if marked else "  ") + "  ".join(map(str.ljust, cells, widths)).rstrip()
             for cells, marked in rows
         )
+
+
+def _abridged(step: Step) -> list[str]:
+    """A long output on which the sides agree is spelled out once."""
+    inputs, first, *others = step.shown()
+    return [inputs, first, *("(same)" if o == first and len(o) > 12 else o for o in others)]
 
 
 def outputs_of(model: Model, word: Word) -> list[Symbol]:

@@ -128,7 +128,7 @@ def _with_model(page: _Page, model: Model, traces: list[tuple[str, Trace]]) -> _
 
 
 def _diff_page(diff: Diff) -> _Page:
-    summary = [("Models", " and ".join(diff.names)), *(("Result", s) for s in diff.summary())]
+    summary = [("" if index else "Result", line) for index, line in enumerate(diff.summary())]
     page = _Page(*(("equivalent", "good") if diff.equivalent else ("different", "bad")), summary)
     diagram = page.draw(partial(diff.diagram, SHOWN_CAUSES))
     paths = diff.paths() if diagram.nodes else [[]] * SHOWN_CAUSES
