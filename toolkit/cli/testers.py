@@ -1,5 +1,6 @@
 """The options that say how a model is tested, and for how long."""
 
+from collections.abc import Callable
 from enum import StrEnum
 from typing import Annotated
 
@@ -43,7 +44,7 @@ MaxQueries = Annotated[int | None, Option(metavar="N", help="The most resets or 
 MaxSeconds = Annotated[float | None, Option(metavar="SECONDS", help="The longest to go on.")]
 Seed = Annotated[int, Option(metavar="N", help="Fixes every random choice.")]
 
-_COMPLETE = {
+_COMPLETE: dict[Method, Callable[[int | None], Equivalence]] = {
     Method.W: oracles.WMethod,
     Method.WP: oracles.WpMethod,
     Method.HYBRID_ADS: oracles.HybridADS,
