@@ -1,0 +1,127 @@
+"""The one loop that runs every search for outcomes."""
+
+import math
+import random
+from contextlib import suppress
+
+from querist.automata.errors import QueristError
+from querist.automata.symbols import NO_LABEL, Symbol
+from querist.learners.identification.goal import Goal
+from querist.learners.identification.result import Coverage, Witnesses
+from querist.learners.identification.search import Search
+from querist.queries.budget import Stop, StopReason
+from querist.queries.errors import JournalError, SystemFault
+from querist.queries.induced import InducedOracle, NoMass
+
+MAX_OUTCOMES = 1_000
+"""Past this many outcomes that nobody asked for, the function probably returns a measurement."""
+
+
+def identify(
+    search: Search, oracle: InducedOracle, goal: Goal, *, patience: float = math.inf, seed: int = 0
+) -> Coverage:
+    """Run `search`, and turn whatever ends it into a result with the witnesses so far.
+
+    It is given up when `patience` draws from the whole distribution pass with no new outcome.
+    """
+    error: QueristError | None = None
+    exhausted = False
+    try:
+        reason, message = _run(search, oracle, goal, patience, random.Random(f"searching {seed}"))
+    except NoMass as empty:
+        exhausted = empty.certain and not oracle.failures
+        reason = StopReason.CONVERGED if empty.certain else StopReason.MAX_QUERIES
+        message = "every input was tried" if empty.certain else "the sampler gives no new input"
+    except Stop as stop:
+        reason, message = stop.reason, str(stop)
+    except KeyboardInterrupt:
+        reason, message = StopReason.INTERRUPTED, "interrupted"
+    except (SystemFault, JournalError) as fault:
+        reason, message, error = StopReason.FAULT, str(fault), fault
+
+    values, found = oracle.outcomes.values, _found(oracle)
+    met = goal.met(found)
+    unseen = 0.0 if exhausted else min(1.0, math.log(20) / max(oracle.blind_draws, 1))
+    hulls, unexplored = search.hulls, None
+    if hulls is not None and reason is not StopReason.INTERRUPTED:
+        with suppress(SystemFault, KeyboardInterrupt):  # The witnesses matter more than the mass.
+            hulls.update()
+            if met or exhausted:
+                unexplored = 0.0 if exhausted else oracle.induced(hulls.unexplored).bound
+            else:
+                unexplored = oracle.mass(hulls.unexplored)
+    claims = [] if met else _claims(search, oracle, unexplored, unseen)
+    tried = {point: count for count, (point, _) in enumerate(oracle.samples, 1)}
+    points = [point for outcome, point in oracle.witnesses.items() if outcome != NO_LABEL]
+    return Coverage(
+        Witnesses(zip(found, map(oracle.space.arguments, points))),
+        met or (exhausted and goal.count is None),
+        goal.missing(found),
+        reason,
+        message,
+        oracle.meter.cost(),
+        tuple(claims),
+        error,
+        failures={kind: oracle.space.arguments(point) for kind, point in oracle.failures.items()},
+        unexplored=unexplored,
+        unseen=unseen,
+        contradiction=hulls.contradiction() if hulls else None,
+        hulls=Witnesses((values[k], shape) for k, shape in (hulls.shapes if hulls else {}).items()),
+        found_after=Witnesses(zip(found, (tried.get(point, len(tried) + 1) for point in points))),
+        oracle=oracle,
+    )
+
+
+def _run(
+    search: Search, oracle: InducedOracle, goal: Goal, patience: float, rng: random.Random
+) -> tuple[StopReason, str]:
+    oracle.check_journal()
+    known = quiet_since = 0
+    for _ in search.steps(oracle, rng):
+        if len(oracle.witnesses) > known:
+            known, quiet_since = len(oracle.witnesses), oracle.blind_draws
+            if goal.met(_found(oracle)):
+                return StopReason.CONVERGED, "every wanted outcome was found"
+            if known > MAX_OUTCOMES + (goal.count or 0):
+                return StopReason.GROWING, (
+                    f"there are over {known - 1:,} outcomes; make the function return a class of "
+                    "result rather than a value, or say how many outcomes there are"
+                )
+        if oracle.blind_draws - quiet_since >= patience:
+            reason = StopReason.CONVERGED if goal.count is None else StopReason.MAX_QUERIES
+            return reason, "no new outcome for a long time; more effort would search for longer"
+        oracle.meter.check_time()
+    return StopReason.CONVERGED, "the search has nothing left to ask"
+
+
+def _found(oracle: InducedOracle) -> list[Symbol]:
+    return [oracle.outcomes.values[outcome] for outcome in oracle.witnesses if outcome != NO_LABEL]
+
+
+def _claims(
+    search: Search, oracle: InducedOracle, unexplored: float | None, unseen: float
+) -> list[str]:
+    if not unseen:
+        return ["No other outcome has any mass, if the function is deterministic."]
+    claims, hulls = search.claims(), search.hulls
+    if hulls is not None and (contradiction := hulls.contradiction()):
+        claims.append(contradiction)
+    elif hulls is not None and unexplored is not None and unexplored < 1:
+        confidence = "" if oracle.distribution.exact else ", with 95% confidence"
+        left = f"at most {_round_up(unexplored)} of the" if unexplored else "no measurable"
+        claims.append(
+            f"If each outcome is one {hulls.noun}, {left} mass is unexplored{confidence}."
+        )
+    if unseen < 1:
+        claims.append(
+            f"Whatever its shape, an outcome with mass {_round_up(unseen)} or more would have been "
+            f"found, with 95% confidence ({oracle.blind_draws:,} random draws)."
+        )
+    if oracle.failures:
+        claims.append("Inputs on which the function failed may hide other outcomes.")
+    return claims or ["Nothing is known about other outcomes."]
+
+
+def _round_up(bound: float) -> str:
+    text = f"{bound:.1e}"
+    return f"{float(text) + (float(text) < bound) * float('0.1e' + text.partition('e')[2]):.2g}"

@@ -1,0 +1,93 @@
+"""Input words for the outputs of a state machine, whether it is known or a black box."""
+
+import random
+from collections.abc import Callable
+from typing import Any
+
+from querist.automata.errors import UsageError
+from querist.automata.machines import Machine
+from querist.automata.model import Model
+from querist.automata.symbols import NO_LABEL, Codes
+from querist.learners.base import Learner
+from querist.learners.identification.goal import Goal
+from querist.learners.identification.result import Witnesses
+from querist.queries.budget import Stop, StopReason
+from querist.queries.equivalence import Equivalence
+from querist.queries.gateway import Gateway
+from querist.queries.tree import ObservationTree
+
+
+def shortest_witnesses(machine: Machine) -> Witnesses:
+    """For each output that `machine` can give, a shortest word that ends in it."""
+    if not isinstance(machine, Machine):
+        kind = type(machine).__name__
+        raise UsageError(f"shortest witnesses need a Mealy machine, Moore machine or DFA: {kind}")
+    words = {}
+    for state, access in sorted(machine.access_words().items(), key=lambda item: len(item[1])):
+        for probe, label in zip(machine.probes, machine.labels[state]):
+            if label != NO_LABEL and label not in words:
+                words[label] = access + machine.alphabet.decode(probe)
+    return Witnesses((machine.values[label], word) for label, word in words.items())
+
+
+def observed_witnesses(tree: ObservationTree) -> Witnesses:
+    """For each output that the system gave, the shortest word on which it did."""
+    depth = [0] * len(tree)
+    nearest: dict[int, int] = {}
+    for node, (parent, label) in enumerate(zip(tree.parent, tree.label)):
+        depth[node] = depth[parent] + 1
+        if label != NO_LABEL and (label not in nearest or depth[node] < depth[nearest[label]]):
+            nearest[label] = node
+    return Witnesses(
+        (tree.outputs.values[label], tree.alphabet.decode(tree.word(node)))
+        for label, node in nearest.items()
+    )
+
+
+class UntilSeen(Learner):
+    """Another learner, stopped by the very answer that meets a goal, in learning or in testing."""
+
+    def __init__(self, learner: Learner, goal: Goal) -> None:
+        self._learner, self._goal = learner, goal
+
+    def teacher(self, target: Model) -> object:
+        return self._learner.teacher(target)
+
+    def start(self, gateway: Gateway, rng: random.Random) -> None:
+        tree = gateway.tree
+        seen = dict.fromkeys([NO_LABEL, *tree.label])
+
+        def notice(label: int) -> None:
+            if label not in seen:
+                seen[label] = None
+                check()
+
+        def check() -> None:
+            if self._goal.met([tree.outputs.values[label] for label in seen if label]):
+                raise Stop(StopReason.REQUESTED, "every wanted outcome was found")
+
+        tree.label = _Labels(tree.label, notice)
+        self._learner.start(gateway, rng)
+        check()  # A journal may have held them all.
+
+    def refine(self, counterexample: Codes) -> None:
+        self._learner.refine(counterexample)
+
+    def hypothesis(self) -> Model:
+        return self._learner.hypothesis()
+
+    def default_equivalence(self) -> Equivalence:
+        return self._learner.default_equivalence()
+
+
+class _Labels(list[int]):
+    """A tree's labels, which report each answer once it is stored. Other runs pay nothing."""
+
+    def __init__(self, labels: list[int], notice: Callable[[int], None]) -> None:
+        super().__init__(labels)
+        self._notice = notice
+
+    def __setitem__(self, node: Any, label: Any) -> None:
+        super().__setitem__(node, label)
+        for stored in label if isinstance(node, slice) else (label,):
+            self._notice(stored)

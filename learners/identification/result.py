@@ -1,0 +1,97 @@
+"""What a search for outcomes leaves behind."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from querist.automata.errors import QueristError
+from querist.automata.symbols import Symbol, identity, show_distinctly, show_word
+from querist.queries.budget import Cost, StopReason
+from querist.queries.induced import InducedOracle, Shape
+from querist.queries.induced.space import show_arguments
+
+
+class Witnesses(Mapping[Symbol, Any]):
+    """A mapping from outcomes that, unlike a dict, keeps ``1`` apart from ``True``."""
+
+    def __init__(self, pairs: Iterable[tuple[Symbol, Any]]) -> None:
+        self._pairs = {identity(outcome): (outcome, witness) for outcome, witness in pairs}
+
+    def __getitem__(self, outcome: Symbol) -> Any:
+        if (pair := self._pairs.get(identity(outcome))) is None:
+            raise KeyError(outcome)
+        return pair[1]
+
+    def __iter__(self) -> Iterator[Symbol]:
+        return (outcome for outcome, _ in self._pairs.values())
+
+    def __len__(self) -> int:
+        return len(self._pairs)
+
+    def __repr__(self) -> str:
+        return "{" + ", ".join(f"{key!r}: {value!r}" for key, value in self.items()) + "}"
+
+
+@dataclass(frozen=True, repr=False)
+class Coverage:
+    witnesses: Witnesses
+    """An input for each outcome, in the order found. The system really gave each of them."""
+    complete: bool
+    """Every wanted outcome has a witness or, if none were named or counted, no other exists."""
+    missing: tuple[Symbol, ...]
+    """The outcomes that were named and have no witness."""
+    stop_reason: StopReason
+    message: str
+    cost: Cost
+    claims: tuple[str, ...] = ()
+    """What is known about outcomes that were not found, in sentences."""
+    error: QueristError | None = None
+    failures: Mapping[str, Any] = field(default_factory=dict)
+    """An input for each class of exception that the function raised. These are no outcomes."""
+    unexplored: float | None = None
+    """At most this much mass is outside the `hulls`. Only the assumed shape clears the rest."""
+    unseen: float = 1.0
+    """Any one outcome without a witness has less mass than this, with 95% confidence."""
+    contradiction: str | None = None
+    """How the answers refuted the assumed shape, if they did."""
+    hulls: Mapping[Symbol, Shape] = field(default_factory=dict)
+    found_after: Mapping[Symbol, int] = field(default_factory=dict)
+    """How many distinct inputs had been tried when each outcome first appeared."""
+    oracle: InducedOracle | None = field(default=None, compare=False)
+    model: Any = None
+    """For a state machine, the best model when the search ended."""
+
+    def summary(self) -> list[tuple[str, str]]:
+        """The result as headed lines."""
+        cost, count = self.cost, len(self.witnesses)
+        names = show_distinctly([*self.witnesses, *self.missing])
+        width = min(max(map(len, names[:count]), default=0), 40)
+        found = [
+            f"{name:<{width}}  {self._show(witness)}"
+            + (f"  (try {self.found_after[outcome]:,})" if self.found_after else "")
+            for name, (outcome, witness) in zip(names, self.witnesses.items())
+        ]
+        spent = f"{cost.resets:,} call{'s' * (cost.resets != 1)}"
+        if self.model is not None:
+            spent = f"{cost.resets:,} queries, {cost.symbols:,} inputs"
+        blocks = {
+            "Found": [f"{count:,} outcome{'s' * (count != 1)}", *found],
+            "Missing": names[count:],
+            "Raised": [f"{kind} at {self._show(where)}" for kind, where in self.failures.items()],
+            "Cost": [f"{spent}, {cost.seconds:.1f} s"],
+            "Stopped": [f"{'complete' if self.complete else 'not complete'}: {self.message}"],
+            "Evidence": self.claims,
+        }
+        return [
+            ("" if index else heading, line)
+            for heading, lines in blocks.items()
+            for index, line in enumerate(lines)
+        ]
+
+    def __repr__(self) -> str:
+        return "\n".join(f"{heading:<10}{text}" for heading, text in self.summary())
+
+    def _show(self, witness: Any) -> str:
+        if self.model is not None:
+            return show_word(witness)
+        return show_arguments(witness) if isinstance(witness, dict) else repr(witness)
