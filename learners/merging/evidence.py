@@ -1,0 +1,70 @@
+"""Merging in the order of the evidence."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from querist.learners.merging.labelled import FirstFit
+
+_FRINGE_PER_MERGE = 40
+
+
+@dataclass
+class _Options:
+    """What is known about one blue node."""
+
+    scores: dict[int, int] = field(default_factory=dict)
+    """The red nodes that it may fit, with the evidence for each when it was last counted."""
+    met: int = 0
+    """How many red nodes it has been tried with."""
+
+    @property
+    def best(self) -> int:
+        return max(self.scores.values())
+
+
+class BestEvidence(FirstFit):
+    """Blue-fringe EDSM (Lang, Pearlmutter and Price, 1998).
+
+    A blue node that fits no red one becomes red. Otherwise the merge that matches the most labels
+    is made. Merges only add constraints, so a pair that clashed once is never tried again.
+
+    One merge changes a wide fringe little, so one count of all the evidence serves for a further
+    merge per `_FRINGE_PER_MERGE` blue nodes. The chosen node is always counted afresh.
+    """
+
+    _merges_since_count = 0
+
+    @cached_property
+    def _options(self) -> dict[int, _Options]:
+        return {}
+
+    def step(self) -> tuple[int, int | None]:
+        recount = self._merges_since_count > len(self.blue) // _FRINGE_PER_MERGE
+        fringe, reds = sorted(self.blue, key=self.rank), list(self.red)
+        for afresh in (False, True) if recount else (False,):
+            for blue in fringe:
+                if not self._fits(blue, reds, afresh):
+                    return blue, None
+        if recount:
+            self._merges_since_count = 0
+        blue = max(fringe, key=lambda blue: self._options[blue].best)
+        if self._merges_since_count and not self._fits(blue, reds, afresh=True):
+            return blue, None
+        scores = self._options.pop(blue).scores
+        red = max(scores, key=scores.__getitem__)
+        self.fold(red, blue)
+        self._merges_since_count += 1
+        return blue, red
+
+    def _fits(self, blue: int, reds: list[int], afresh: bool) -> bool:
+        """Score `blue` with the reds that are new to it, and `afresh` with the others too."""
+        options = self._options.get(blue) or self._options.setdefault(blue, _Options())
+        for red in [*(options.scores if afresh else ()), *reds[options.met :]]:
+            matches = self.evidence(red, blue)
+            if matches is None:
+                options.scores.pop(red, None)
+            else:
+                self.unfold(blue)
+                options.scores[red] = matches
+        options.met = len(reds)
+        return bool(options.scores)

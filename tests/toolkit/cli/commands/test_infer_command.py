@@ -1,0 +1,48 @@
+import pytest
+from cli import querist_command
+
+import querist
+
+EVEN = "word,label\n,1\na,0\naa,1\naaa,0\naaaa,1\n"
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "even.csv").write_text(EVEN)
+
+
+def test_a_model_is_written_and_scored(tmp_path):
+    (tmp_path / "test.txt").write_text("+ a a a a a a\n+ a\n- b\n")
+    status, out, _ = querist_command("infer", "even.csv", "-o", "m.json", "--test", "test.txt")
+    assert status == 0
+    assert "3 accepted, 2 rejected" in out
+    assert "1 of 3 right" in out
+    assert querist.load("m.json").equivalent(querist.DFA("a", [[1], [0]], [0]))
+
+
+def test_translations_and_words_alone(tmp_path):
+    (tmp_path / "twice.csv").write_text("input,output\nε,ε\na,xx\naa,xxxx\n")
+    (tmp_path / "coin.csv").write_text("word,count\nh,500\nt,500\n")
+    assert (
+        "3 of 3" in querist_command("infer", "twice.csv", "-o", "t.json", "--test", "twice.csv").out
+    )
+    assert querist.load("t.json").translate("aaa") == "xxxxxx"
+    out = querist_command("infer", "coin.csv", "--alpha", "0.01", "--test", "coin.csv").out
+    assert "perplexity 1.4142" in out
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["absent.csv"], "cannot read absent.csv"),
+        (["even.csv", "-l", "kv"], "does not learn from samples"),
+        (["even.csv", "--alpha", "0.1"], "are for alergia"),
+        (["even.csv", "--format", "xml"], "the format is one of"),
+        (["even.csv", "-o", "missing/m.json"], "no folder"),
+    ],
+)
+def test_bad_input_is_one_line(arguments, message):
+    status, out, err = querist_command("infer", *arguments)
+    assert (status, out, err.count("\n")) == (2, "", 1)
+    assert message in err
