@@ -21,6 +21,15 @@ LEARNERS = {
     "weighted": "querist.learners.probabilistic:WeightedLearner",
     "corrections": "querist.learners.corrections:CorrectionLStar",
     "ball": "querist.learners.corrections:BallLearner",
+    "rpni": "querist.learners.merging:RPNI",
+    "rpni-informed": "querist.learners.merging:InformedRPNI",
+    "rpni-text": "querist.learners.merging:TextRPNI",
+    "edsm": "querist.learners.merging:EDSM",
+    "alergia": "querist.learners.merging:Alergia",
+    "ostia": "querist.learners.merging:OSTIA",
+    "tree": "querist.learners.trees:TreeLStar",
+    "sakakibara": "querist.learners.trees:Sakakibara",
+    "homing": "querist.learners.resetfree:Homing",
 }
 
 
