@@ -20,13 +20,14 @@ class LanguageLearner(RivestSchapire):
 
     def __init__(self, oracle: object = None) -> None:
         super().__init__()
-        self._given = self._oracle = oracle
+        self._given = oracle
+        self._known: Teacher | None = None  # Of the model that the next run is about.
 
     @abstractmethod
     def _contains(self, oracle: Any, singleton: DFA) -> bool: ...
 
     def teacher(self, target: Model) -> object:
-        self._oracle = self._given or Teacher(language_of(target))
+        self._known = Teacher(language_of(target))
         return self.system(target.alphabet)
 
     def system(self, alphabet: Iterable[Symbol]) -> Callable[[Word], bool]:
@@ -35,11 +36,12 @@ class LanguageLearner(RivestSchapire):
         return lambda word: self._contains(oracle, finite_dfa([word], inputs))
 
     def start(self, gateway: Gateway, rng: random.Random) -> None:
-        self._required_oracle()
+        self._oracle, self._known = self._required_oracle(), None
         super().start(gateway, rng)
 
     def _required_oracle(self) -> Any:
-        if self._oracle is None:
+        oracle = self._given or self._known
+        if oracle is None:
             name = type(self).__name__
             raise UsageError(f"{self.asks} queries need a known DFA, or {name}(oracle)")
-        return self._oracle
+        return oracle

@@ -30,7 +30,7 @@ class SpecificSamplingLearner(LanguageLearner):
             return False
 
     def default_equivalence(self) -> Equivalence:
-        return SpecificEquivalence(self._required_oracle())
+        return SpecificEquivalence(self._oracle)
 
 
 @dataclass(frozen=True)

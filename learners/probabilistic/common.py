@@ -17,7 +17,7 @@ from querist.automata.symbols import Codes, Symbol
 from querist.learners.residuals.testing import GuidedWalks, Walker
 from querist.queries.equivalence import Trial
 
-_SEARCH = 100_000
+_SEARCH = 200_000
 IMPOSSIBLE = -1e4
 """Stands for the logarithm of 0: far from that of every float, and equal to itself."""
 
@@ -93,7 +93,7 @@ class MassWalks(GuidedWalks):
         total = total_weight(weights_of(hypothesis))
         if -self.tolerance < total < 1 - 100 * self.tolerance:
             dfa = self.skeleton(hypothesis)
-            for _, word in zip(trial.repeats(_SEARCH), Walker(dfa, trial.rng).gaps()):
+            for _, word in zip(trial.repeats(_SEARCH), Walker(dfa, trial.rng).search()):
                 yield word
         if abs(total - 1) > 100 * self.tolerance:
             note = (

@@ -91,17 +91,29 @@ class Walker:
         return state, steps
 
     def gaps(self) -> Iterator[Codes]:
-        """Each missing transition, then ever more unknown steps, then a way that some word ends."""
+        """Each missing transition, then ever more unknown steps, then a way that some word ends.
+
+        A state may stand for two, so it is entered by each of its transitions.
+        """
+        rows, entries = self._rows, {word: state for state, word in self._access}
+        for state, word in self._access:
+            entries |= {(*word, code): rows[state][code] for code in self._defined[state]}
         missing = [
             (*word, code)
-            for state, word in self._access
-            for code, target in enumerate(self._rows[state])
+            for word, state in entries.items()
+            for code, target in enumerate(rows[state])
             if target == UNDEFINED
         ]
         endings = {self._completions.of_state(state) or () for state, _ in self._access}
         ordered = sorted(endings | {()}, key=lambda ending: (len(ending), ending))
         for middle in _shortest_words(len(self._inputs)) if missing else ():
             yield from (word + middle + ending for ending in ordered for word in missing)
+
+    def search(self) -> Iterator[Codes]:
+        """Gaps, walks and the shortest words in turn. Nothing if no transition is missing."""
+        short = _shortest_words(len(self._inputs))
+        for gap, word in zip(self.gaps(), short):
+            yield from (gap, self.walk(), word)
 
     def vary(self, words: Sequence[Codes]) -> Codes:
         """The start of one known word, a few inputs, and the end of another."""
