@@ -6,7 +6,7 @@ come free: a correction also answers every word on its way, and a dead end answe
 """
 
 import random
-from collections.abc import Hashable, Iterable
+from collections.abc import Sequence
 from functools import lru_cache
 
 from querist.automata.errors import UsageError
@@ -17,7 +17,7 @@ from querist.learners.base import Learner
 from querist.learners.corrections.answers import read_correction
 from querist.learners.table import RivestSchapire
 from querist.queries.errors import SystemFault
-from querist.queries.gateway import Gateway
+from querist.queries.gateway import Gateway, WordGateway
 from querist.queries.oracles import Teacher
 from querist.queries.oracles.answers import expect_whole_answers
 from querist.queries.oracles.corrections import Completions
@@ -82,16 +82,14 @@ class CorrectionLStar(Learner):
         return len(ours) == len(theirs) and hypothesis.accepts(completed)
 
 
-class _Needs(Gateway):
+class _Needs(WordGateway):
     """Answers what a word still needs: True for nothing, False if no suffix helps.
 
     It has a tree of its own, so that what is deduced never passes for something the system said.
     """
 
-    stepwise = False
-
     def __init__(self, corrections: Gateway, ordered: bool) -> None:
-        super().__init__(ObservationTree(corrections.alphabet), corrections.meter, False)
+        super().__init__(None, ObservationTree(corrections.alphabet), corrections.meter)
         self._corrections, self._ordered = corrections, ordered
         self.growth = corrections.growth
 
@@ -124,12 +122,5 @@ class _Needs(Gateway):
             tree.label[below] = tree.label[below] or tree.outputs.code(need)
         return node
 
-    def responses(self, nodes: Iterable[int], words: Iterable[Codes]) -> tuple[Hashable, ...]:
-        return tuple([self.tree.label[node] for node in nodes])
-
-    def refute(self, hypothesis: Model, word: Codes) -> Codes | None:
-        need = self.tree.outputs.values[self.tree.label[self.ask(word)]]
-        return None if hypothesis.agrees(self.alphabet.decode(word), need) else word
-
-    def close(self) -> None:
-        """The gateway behind this one has the system."""
+    def ask_grid(self, starts: Sequence[int], words: Sequence[Codes]) -> list[tuple[int, ...]]:
+        return [tuple([self.ask(word, start) for word in words]) for start in starts]

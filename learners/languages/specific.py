@@ -18,7 +18,7 @@ _SWEEPS, _LEAST = 20, 1000
 class SpecificSamplingLearner(LanguageLearner):
     """A draw from a one-word language is a membership query.
 
-    A word that the oracle cannot draw counts as rejected.
+    Nothing can be learned about words that the oracle never draws.
     """
 
     asks = "specific sampling"

@@ -165,15 +165,15 @@ class _Prefixes(GuidedWalks):
     """Tests one step at a time, so that the hypothesis vouches for each prefix that is asked."""
 
     def words(self, hypothesis: Model, trial: Trial) -> Iterator[Codes]:
-        dfa, tree, spent = self.skeleton(hypothesis), trial.gateway.tree, 0
+        dfa, tree, tested = self.skeleton(hypothesis), trial.gateway.tree, set()
         quota = trial.effort * (3000 + 30 * len(dfa) * len(dfa.alphabet))
         for word in super().words(hypothesis, trial):
             node = 0
             for length, code in enumerate(word[: len(dfa.trace(word, dfa.initial))], 1):
                 node = tree.child(node, code)
-                if not tree.label[node]:
-                    spent += 1
+                if node not in tested:
+                    tested.add(node)
                     yield word[:length]
             trial.gateway.meter.check_time()
-            if spent > quota:
+            if len(tested) > quota:
                 return

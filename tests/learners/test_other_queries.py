@@ -24,13 +24,13 @@ every_learner = pytest.mark.parametrize("name", TARGETS)
 with_model_files = pytest.mark.parametrize("name", [name for name in TARGETS if name != "ball"])
 
 
-def black_box(name, asked):
+def black_box(name, asked, sequence=list):
     answer = make_learner(name).teacher(TARGETS[name])
 
     def system(word):
         asked.append(word)
         result = answer(word)
-        return list(result) if isinstance(result, tuple) else result
+        return sequence(result) if isinstance(result, tuple) else result
 
     return system
 
@@ -71,7 +71,7 @@ def test_max_states_is_never_exceeded(name):
 def test_a_journal_resumes_and_workers_change_nothing(name, tmp_path):
     def run(**options):
         asked = []
-        result = querist.learn(black_box(name, asked), "ab", name, effort=0.02, **options)
+        result = querist.learn(black_box(name, asked, tuple), "ab", name, effort=0.02, **options)
         return result, asked
 
     whole, _ = run()
@@ -80,9 +80,14 @@ def test_a_journal_resumes_and_workers_change_nothing(name, tmp_path):
     _, first = run(journal=tmp_path / "j.db", max_queries=whole.cost.resets // 2)
     resumed, second = run(journal=tmp_path / "j.db")
     assert resumed.model.equivalent(whole.model)
-    assert len(first) + len(second) < 1.25 * whole.cost.resets
+    assert len(first) + len(second) <= whole.cost.resets + 20  # It checks a few answers again.
     assert run(workers=2)[0].model.equivalent(whole.model)
     assert run(resume=whole)[0].model.equivalent(whole.model)
+
+
+def test_a_journal_is_never_left_silently_empty(tmp_path):
+    with pytest.raises(querist.UsageError, match="give a tuple"):
+        querist.learn(list, "ab", "vilar", journal=tmp_path / "j.db")
 
 
 @with_model_files

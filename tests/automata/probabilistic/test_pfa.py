@@ -100,13 +100,18 @@ def test_nothing_to_draw_is_an_error():
 
 
 def test_distances_match_sums_over_words():
-    left, right = (random_pfa(3, "ab", mean_length=0.25, seed=seed) for seed in (1, 2))
+    left = PFA("ab", [(0, "a", 0.2, 1), (0, "b", 0.1, 0), (1, "a", 0.15, 0)], [0.7, 0.85])
+    right = PFA(
+        "ab", [(0, "a", 0.1, 0), (0, "b", 0.5, 1), (1, "a", 0.3, 0), (1, "b", 0.2, 1)], [0.4, 0.5]
+    )
     pairs = [(left.probability(w), right.probability(w)) for w in words_up_to("ab", 11)]
     assert euclidean_distance(left, right) == approx(math.dist(*zip(*pairs)))
-    assert kl_divergence(left, right) == approx(sum(p * math.log(p / q) for p, q in pairs), 1e-3)
+    assert kl_divergence(left, right) == approx(
+        sum(p * math.log(p / q) for p, q in pairs if p), 1e-3
+    )
     variation = sum(abs(p - q) for p, q in pairs) / 2
     assert total_variation(left, right) == approx(variation, abs=0.02)
-    assert kl_divergence(left, left) == total_variation(left, left) == 0
+    assert kl_divergence(left, left) == total_variation(left, left, 10) == 0
     assert kl_divergence(left, PFA("ab", [(0, "a", 0.5, 0)], [0.5])) == math.inf
 
 

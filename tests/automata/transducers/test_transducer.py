@@ -1,7 +1,7 @@
 import json
-import os.path
 import pickle
 import random
+from itertools import takewhile
 
 import pytest
 from brute import words_up_to
@@ -13,6 +13,11 @@ WORDS = words_up_to("ab", 7)
 STORED = """{"format": "querist-model", "version": 1, "kind": "transducer", "alphabet": ["a", "b"],
 "initial": 0, "initial_output": "<", "transitions": [[1, null], [1, 0]],
 "outputs": [["x", ""], ["", "yy"]], "final_outputs": [null, ">"]}"""
+
+
+def common_prefix(words):
+    columns = takewhile(lambda column: len(set(column)) == 1, zip(*words))
+    return "".join(column[0] for column in columns)
 
 
 def small(rng):
@@ -60,15 +65,13 @@ def test_onward_and_minimal_forms_keep_the_function():
         translations = list(map(model.translate, WORDS))
         assert list(map(onward.translate, WORDS)) == translations
         assert list(map(minimal.translate, WORDS)) == translations
-        assert onward.initial_output == os.path.commonprefix(
-            [t for t in translations if t is not None]
-        )
+        assert onward.initial_output == common_prefix([t for t in translations if t is not None])
 
         residuals = set()
         for prefix in words_up_to("ab", 2):
             row = [model.translate(prefix + suffix) for suffix in words_up_to("ab", 4)]
             if defined := [cell for cell in row if cell is not None]:
-                shared = len(os.path.commonprefix(defined))
+                shared = len(common_prefix(defined))
                 residuals.add(tuple(cell if cell is None else cell[shared:] for cell in row))
         assert len(minimal) == max(1, len(residuals))
 

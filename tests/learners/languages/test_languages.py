@@ -42,12 +42,13 @@ def test_an_oracle_of_ones_own_is_counted_and_budgeted():
     assert result.converged
 
 
-def test_words_that_cannot_be_drawn_count_as_rejected():
+def test_words_that_cannot_be_drawn_are_no_obstacle():
     learner = SpecificSamplingLearner(
         Teacher(regex_dfa("(..)*", "ab"), PFA("ab", [(0, "a", 0.5, 0)], [0.5]))
     )
     result = querist.learn(learner.system("ab"), "ab", learner, effort=0.1)
-    assert result.model.equivalent(regex_dfa("(aa)*", "ab"))
+    assert result.converged
+    assert (result.model & regex_dfa("a*", "ab")).equivalent(regex_dfa("(aa)*", "ab"))
 
 
 def test_an_earlier_teacher_is_not_kept_for_a_black_box():
@@ -62,4 +63,4 @@ def test_strong_equivalence_serves_any_learner():
     result = querist.learn(target, learner="ttt", equivalence=OracleEquivalence(Teacher(target)))
     assert result.evidence.exact
     assert result.model.equivalent(target)
-    assert result.cost.by_kind["strong equivalence"] == len(result.rounds)
+    assert result.cost.by_kind["strong equivalence"] == result.cost.by_kind["equivalence"] > 1
