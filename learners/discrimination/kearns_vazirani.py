@@ -6,7 +6,7 @@ from querist.automata.machines import Machine
 from querist.automata.symbols import Codes
 from querist.learners.base import Learner
 from querist.learners.counterexamples import WrongTransition, find_wrong_transition
-from querist.learners.discrimination.tree import DiscriminationTree
+from querist.learners.discrimination.tree import DiscriminationTree, Node
 from querist.queries.gateway import Gateway
 
 
@@ -19,6 +19,7 @@ class KearnsVazirani(Learner):
     def start(self, gateway: Gateway, rng: random.Random) -> None:
         self._gateway = gateway
         self.tree = DiscriminationTree(gateway)
+        self._draft = self.tree.draft
         self.tree.plant()
         self.tree.close()
 
@@ -28,7 +29,7 @@ class KearnsVazirani(Learner):
             self._repair(*instability)
 
     def hypothesis(self) -> Machine:
-        return self.tree.hypothesis()
+        return self._draft.machine()
 
     def _repair(self, word: Codes, start: int) -> None:
         """Add states, given that the hypothesis is wrong about `word` from the state `start`."""
@@ -39,11 +40,13 @@ class KearnsVazirani(Learner):
         tree.close()
 
     def _search(self, word: Codes, start: int) -> WrongTransition:
-        tree = self.tree
-        return find_wrong_transition(self._gateway, tree.hypothesis(), tree.access, word, start)
+        draft = self._draft
+        return find_wrong_transition(self._gateway, draft.machine(), draft.access, word, start)
+
+    def _leaf_of(self, wrong: WrongTransition) -> Node:
+        return self.tree.leaf[self._draft.rows[wrong.source][wrong.code]]
 
     def _promote(self, wrong: WrongTransition) -> int:
         """Make a state of the wrong transition, in the leaf of its old target."""
-        tree = self.tree
-        node = self._gateway.tree.child(tree.access[wrong.source], wrong.code)
-        return tree.add_state(node, tree.leaf[tree.rows[wrong.source][wrong.code]])
+        node = self._draft.transition(wrong.source, wrong.code)
+        return self.tree.add_state(node, self._leaf_of(wrong))

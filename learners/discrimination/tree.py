@@ -1,19 +1,16 @@
-"""The discrimination tree, and the hypothesis that is kept up with it.
+"""The discrimination tree, which keeps a draft hypothesis up as it grows.
 
 An inner node holds a *discriminator*, and has a child for each response to it. A leaf holds the
-states that no discriminator above it separates, and the transitions that lead to them. States and
-transitions are nodes of the observation tree, so this tree stores no answers of its own.
-
-A transition that is not sifted yet keeps a provisional target, which makes the hypothesis complete
-between any two queries.
+states that no discriminator above it separates, and the transitions that lead to them. Both are
+nodes of the observation tree, so this tree stores no answers of its own.
 """
 
 from __future__ import annotations
 
 from collections.abc import Hashable
 
-from querist.automata.machines import Machine
 from querist.automata.symbols import Codes
+from querist.learners.draft import Draft
 from querist.queries.gateway import Gateway
 from querist.queries.tree import ROOT
 
@@ -36,17 +33,11 @@ class DiscriminationTree:
     def __init__(self, gateway: Gateway) -> None:
         self._gateway = gateway
         self._answers = gateway.tree
-        self._inputs = range(len(gateway.alphabet))
+        self.draft = Draft(gateway)
         self.root = Node(None)
-        self.access: list[int] = []
-        """The node of each state. Their words are closed under prefixes."""
         self.leaf: list[Node] = []
-        self.labels: list[tuple[int, ...]] = []
-        self.rows: list[tuple[int, ...]] = []
-        self._state_at: dict[int, int] = {}
+        """The leaf of each state."""
         self._open: list[tuple[int, Node]] = []  # Transitions, and how far down they have come.
-        self._unlabelled: list[int] = []
-        self._hypothesis: Machine | None = None
         self._next_checked = 0
         self._credit = 0  # Steps that `instability` may take: one for each symbol sifted.
 
@@ -59,29 +50,16 @@ class DiscriminationTree:
         self.add_state(ROOT, leaf)
 
     def add_state(self, node: int, leaf: Node) -> int:
-        """Make a state of a transition. Until `close` has asked, it acts as its old target did."""
-        gateway, state = self._gateway, len(self.access)
-        gateway.admit_state(state + 1, node)
-        labels, row = gateway.labels_at(node), (0,) * len(self._inputs)
-        if node != ROOT:
-            source = self._state_at[self._answers.parent[node]]
-            like = self.rows[source][self._answers.symbol[node]]
-            labels = tuple([label or guess for label, guess in zip(labels, self.labels[like])])
-            row = self.rows[like]
-        self.labels.append(labels)
-        self.rows.append(row)
-        self.access.append(node)
+        """Make a state of `node`, and leave its transitions for `close` to sift."""
+        state = self.draft.add_state(node)
         self.leaf.append(leaf)
         leaf.states.append(state)
-        self._state_at[node] = state
-        self._open += [(self._answers.child(node, code), self.root) for code in self._inputs]
-        self._unlabelled.append(state)
-        self._hypothesis = None
+        self._open += [(transition, self.root) for transition in self.draft.transitions(state)]
         return state
 
     def split(self, leaf: Node, discriminator: Codes) -> None:
         """Turn a leaf into an inner node. `discriminator` separates some of its states."""
-        responses = self._responses([(discriminator, self.access[s]) for s in leaf.states])
+        responses = self._responses([(discriminator, self.draft.access[s]) for s in leaf.states])
         leaf.discriminator = discriminator
         for state, response in zip(leaf.states, responses):
             if response not in leaf.children:
@@ -107,12 +85,7 @@ class DiscriminationTree:
                     self.add_state(transition, leaf)
                     inner.children[response] = leaf
                 self._arrive(transition, inner.children[response])
-        # Last, because sifting has revealed most of a step-by-step system's labels for free.
-        states, self._unlabelled = self._unlabelled, []
-        gateway.ask_grid([self.access[state] for state in states], gateway.probes)
-        for state in states:
-            self.labels[state] = gateway.labels_at(self.access[state])
-        self._hypothesis = None
+        self.draft.ask_labels()
 
     def separator(self, left: int, right: int) -> Codes:
         """The discriminator at the lowest common ancestor of two states in different leaves."""
@@ -130,8 +103,8 @@ class DiscriminationTree:
         One input never does, since labels are asked. States take turns, and the search gives up
         before it costs more time than sifting did.
         """
-        answers, hypothesis = self._answers, self.hypothesis()
-        for _ in self.access:
+        answers, hypothesis = self._answers, self.draft.machine()
+        for _ in self.draft.access:
             if self._credit <= 0:
                 break
             state = self._next_checked
@@ -141,19 +114,12 @@ class DiscriminationTree:
                 word = node.discriminator
                 self._credit -= len(word)
                 if len(word) > 1 and (
-                    hypothesis.trace(word, state)[-1] != answers.known(word, self.access[state])
+                    hypothesis.trace(word, state)[-1]
+                    != answers.known(word, self.draft.access[state])
                 ):
                     return word, state
-            self._next_checked = (state + 1) % len(self.access)
+            self._next_checked = (state + 1) % len(self.draft.access)
         return None
-
-    def hypothesis(self) -> Machine:
-        gateway = self._gateway
-        if not self.access:
-            return gateway.machine([(0,) * len(self._inputs)], [gateway.labels_at(ROOT)])
-        if self._hypothesis is None:
-            self._hypothesis = gateway.machine(self.rows, self.labels)
-        return self._hypothesis
 
     def _sift(self, moving: list[tuple[int, Node]]) -> list[tuple[int, Node, Hashable]]:
         """Move transitions down together; give those whose response has no branch yet."""
@@ -182,11 +148,7 @@ class DiscriminationTree:
 
     def _arrive(self, transition: int, leaf: Node) -> None:
         leaf.incoming.append(transition)
-        source = self._state_at[self._answers.parent[transition]]
-        row, code, target = self.rows[source], self._answers.symbol[transition], leaf.states[0]
-        if row[code] != target:
-            self.rows[source] = (*row[:code], target, *row[code + 1 :])
-            self._hypothesis = None
+        self.draft.point(transition, leaf.states[0])
 
     def _stray_order(self, stray: tuple[int, Node, Hashable]) -> tuple[int, Codes]:
         """The shortest word becomes the access word, however the queries were batched."""

@@ -31,10 +31,9 @@ class TTT(KearnsVazirani):
 
     def _discover(self, word: Codes, start: int) -> tuple[int, Codes]:
         """Add a state that differs from all in its leaf; give it and the word that shows it."""
-        tree = self.tree
         while True:
             wrong = self._search(word, start)
-            others = tree.leaf[tree.rows[wrong.source][wrong.code]].states[1:]
+            others = self._leaf_of(wrong).states[1:]
             twin = next((other for other in others if self._refutes(wrong.suffix, other)), None)
             if twin is None:
                 return self._promote(wrong), wrong.suffix
@@ -42,10 +41,10 @@ class TTT(KearnsVazirani):
 
     def _finalize(self, state: int) -> bool:
         """Split the state's leaf if its labels or successors tell it from the first one there."""
-        tree = self.tree
+        tree, draft = self.tree, self._draft
         first = tree.leaf[state].states[0]
-        labels = zip(self._gateway.probes, tree.labels[first], tree.labels[state])
-        successors = enumerate(zip(tree.rows[first], tree.rows[state]))
+        labels = zip(self._gateway.probes, draft.labels[first], draft.labels[state])
+        successors = enumerate(zip(draft.rows[first], draft.rows[state]))
         separating = [probe for probe, ours, theirs in labels if ours != theirs] or [
             (code, *tree.separator(ours, theirs))
             for code, (ours, theirs) in successors
@@ -57,5 +56,5 @@ class TTT(KearnsVazirani):
 
     def _refutes(self, word: Codes, state: int) -> bool:
         gateway = self._gateway
-        answer = gateway.tree.label[gateway.ask(word, self.tree.access[state])]
+        answer = gateway.tree.label[gateway.ask(word, self._draft.access[state])]
         return answer != self.hypothesis().trace(word, state)[-1]

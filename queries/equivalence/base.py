@@ -53,6 +53,10 @@ class Trial:
         if method not in self.evidence.methods:
             self.establish(methods=(*self.evidence.methods, method))
 
+    def dice(self) -> random.Random:
+        """Chance for one series of tests. Workers draw ahead, which must not affect the next."""
+        return random.Random(self.rng.getrandbits(64))
+
     def repeats(self, times: float) -> Iterable[int]:
         """Count to `times`, scaled by the effort."""
         return self._endless() if self.effort == math.inf else range(math.ceil(times * self.effort))

@@ -33,12 +33,12 @@ class PACEquivalence(Tester):
         return math.ceil(math.log(round_ * (round_ + 1) / self.delta) / self.epsilon)
 
     def words(self, hypothesis: Model, trial: Trial) -> Iterator[Codes]:
-        alphabet = trial.gateway.alphabet
+        alphabet, rng = trial.gateway.alphabet, trial.dice()
         for _ in range(self.samples(trial.round)):
             if self.distribution is None:
-                yield random_word(trial.rng, len(alphabet), 0, 10)
+                yield random_word(rng, len(alphabet), 0, 10)
             else:
-                yield alphabet.encode(self.distribution(trial.rng))
+                yield alphabet.encode(self.distribution(rng))
 
     def passed(self, trial: Trial) -> None:
         trial.establish(epsilon=self.epsilon, delta=self.delta)

@@ -34,7 +34,7 @@ class RandomWp(Tester):
         require(self.min_length <= self.mean_length, "mean_length must be at least min_length")
 
     def words(self, hypothesis: Model, trial: Trial) -> Iterator[Codes]:
-        machine, rng = machine_under_test(hypothesis, self.method), trial.rng
+        machine, rng = machine_under_test(hypothesis, self.method), trial.dice()
         access = list(access_codes(machine).values())
         separators = separators_for(machine, trial.gateway.stepwise)
         everywhere = separators.words or machine.probes or [()]

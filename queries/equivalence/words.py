@@ -26,7 +26,7 @@ class RandomWords(Tester):
         require_count("max_length", self.max_length, self.min_length)
 
     def words(self, hypothesis: Model, trial: Trial) -> Iterator[Codes]:
-        rng, inputs = trial.rng, range(len(trial.gateway.alphabet))
+        rng, inputs = trial.dice(), range(len(trial.gateway.alphabet))
         for _ in trial.repeats(self.tests) if inputs else ():
             yield tuple(rng.choices(inputs, k=rng.randint(self.min_length, self.max_length)))
 
@@ -46,7 +46,7 @@ class RandomWalk(Tester):
         require(0 < self.reset_probability <= 1, "reset_probability must be above 0 and at most 1")
 
     def words(self, hypothesis: Model, trial: Trial) -> Iterator[Codes]:
-        rng, inputs = trial.rng, len(trial.gateway.alphabet)
+        rng, inputs = trial.dice(), len(trial.gateway.alphabet)
         walk: list[int] = []
         for _ in trial.repeats(self.steps) if inputs else ():
             walk.append(rng.randrange(inputs))

@@ -16,8 +16,8 @@ _LONGEST_PUMP = 150
 class Generators:
     def __init__(self, machine: Machine, trial: Trial) -> None:
         self._machine = machine
-        self._rng = trial.rng
-        self._terrain = Terrain(machine, trial.rng)
+        self._rng = trial.dice()
+        self._terrain = Terrain(machine, self._rng)
         self._inputs = range(len(machine.alphabet))
         self._examples = trial.examples
         self._counterexamples = trial.counterexamples

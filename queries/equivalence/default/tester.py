@@ -40,14 +40,14 @@ class DefaultTester:
             yield gateway.test(machine, [()])
             trial.begin("the empty word")
             return
-        transitions = len(machine) * inputs
+        transitions, rng = len(machine) * inputs, trial.dice()
         generators = Generators(machine, trial)
         tests = generators.tests()
 
         # Work that grows with the hypothesis or the tree waits until as much has gone into tests.
         # Otherwise a large machine, with a round for every state, would take quadratic time.
         trial.begin("directed random tests")
-        blind = (random_word(trial.rng, inputs, 8, 16) for _ in range((transitions - _SMALL) // 40))
+        blind = (random_word(rng, inputs, 8, 16) for _ in range((transitions - _SMALL) // 40))
         yield gateway.test(machine, generators.one_level_deeper())
         yield gateway.test(machine, blind)
         yield gateway.test(

@@ -1,0 +1,92 @@
+"""Apartness: two nodes are apart if some word has different stored answers from them."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+
+from querist.automata.symbols import Codes
+from querist.queries.gateway import Gateway
+
+_INDEXED_WORDS = 1500
+
+
+def witness(gateway: Gateway, left: int, right: int) -> Codes | None:
+    """A shortest word that shows two nodes to be apart, if there is one."""
+    children, label = gateway.tree.children, gateway.tree.label
+    # A Mealy node's own label belongs to the edge into it, and says nothing about its state.
+    if not gateway.labels_edges and label[right] and 0 != label[left] != label[right]:
+        return ()
+    pairs = [(left, right)]
+    for ours, theirs in pairs:
+        others = children[theirs]
+        for code, child in children[ours].items():
+            if code in others:
+                other = others[code]
+                if label[child] != label[other] and label[child] and label[other]:
+                    return gateway.tree.word(child, left)
+                if children[child]:
+                    pairs.append((child, other))
+    return None
+
+
+def members(bits: int) -> Iterator[int]:
+    """The numbers in a bit set, from the lowest."""
+    while bits:
+        lowest = bits & -bits
+        yield lowest.bit_length() - 1
+        bits ^= lowest
+
+
+class _Entry:
+    """What is known about one word: who has answered it, and who gave each answer."""
+
+    __slots__ = ("answered", "gave", "longer")
+
+    def __init__(self) -> None:
+        self.answered = 0
+        self.gave: dict[int, int] = {}
+        self.longer: dict[int, _Entry] = {}
+
+
+class Index:
+    """The answers of many numbered nodes to short words, as bit sets.
+
+    It compares one node with all of them at once. Long words, and answers that were never added,
+    escape it: those it finds apart are so, and the few that remain need a `witness`.
+    """
+
+    def __init__(self, gateway: Gateway) -> None:
+        self._tree = gateway.tree
+        self._own_label = not gateway.labels_edges
+        self._root = _Entry()
+        self.depth = max(2, int(math.log(_INDEXED_WORDS, max(2, len(gateway.alphabet)))))
+
+    def add(self, number: int, node: int, path: Codes = ()) -> None:
+        """Take in the answers at and below `node`, which `path` leads to from node `number`."""
+        children, label, bit = self._tree.children, self._tree.label, 1 << number
+        entry = self._root
+        for code in path:
+            entry = entry.longer.get(code) or entry.longer.setdefault(code, _Entry())
+        queue = [(node, entry, len(path))]
+        for node, entry, depth in queue:
+            if label[node] and (depth or self._own_label):
+                entry.answered |= bit
+                entry.gave[label[node]] = entry.gave.get(label[node], 0) | bit
+            if depth < self.depth:
+                longer = entry.longer
+                for code, child in children[node].items():
+                    below = longer.get(code) or longer.setdefault(code, _Entry())
+                    queue.append((child, below, depth + 1))
+
+    def apart_from(self, node: int) -> int:
+        children, label = self._tree.children, self._tree.label
+        apart, queue = 0, [(node, self._root)]
+        for node, entry in queue:
+            if label[node]:
+                apart |= entry.answered ^ entry.gave.get(label[node], 0)
+            if longer := entry.longer:
+                for code, child in children[node].items():
+                    if code in longer:
+                        queue.append((child, longer[code]))
+        return apart
