@@ -147,9 +147,9 @@ def diff(first: Model, second: Model, names: tuple[str, str] = ("A", "B")) -> Di
 
 
 def _diff_answers(first: Model, second: Model, names: tuple[str, str]) -> Diff:
-    if type(first) is not type(second):
-        raise ModelError(f"cannot compare a {type(first).__name__} with a {type(second).__name__}")
-    word, causes = first.shortest_difference(second), []
+    # A machine compares with machines only; another kind of model may know how to.
+    judge, other = (second, first) if isinstance(first, Machine) else (first, second)
+    word, causes = judge.shortest_difference(other), []
     if word is not None:
         trace = Trace.of(word, {n: [m.answer(word)] for n, m in zip(names, (first, second))})
         causes.append(Cause("answer", f"The answers to {show_word(word)} differ.", trace))

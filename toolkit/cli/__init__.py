@@ -1,6 +1,7 @@
 """The ``querist`` command. Each module of `commands` adds its own with ``register(app)``."""
 
 import importlib
+import io
 import pkgutil
 import signal
 import sys
@@ -30,6 +31,8 @@ def build_app() -> typer.Typer:
 
 def main(arguments: list[str] | None = None) -> None:
     """Run a command. Bad input ends in one line and exit status 2."""
+    if isinstance(sys.stdout, io.TextIOWrapper):  # Symbols may be beyond the terminal's encoding.
+        sys.stdout.reconfigure(errors="backslashreplace")
     # A CI job that is cancelled should clean up and keep its model, as it does on Ctrl-C.
     before = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:

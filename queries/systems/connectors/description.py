@@ -32,7 +32,7 @@ def connect(path: PathLike) -> Any:
         except (ValueError, RecursionError) as error:
             raise FormatError(f"not valid TOML: {error}") from None
         version, name = keys.pop("version", VERSION), keys.pop("connector", None)
-        if version != VERSION:
+        if str(version) != str(VERSION):
             raise FormatError(f"version: this release reads version {VERSION}, not {version!r:.20}")
         connector = CONNECTORS.get(str(name).lower())
         if connector is None:

@@ -11,6 +11,7 @@ from querist.queries.systems.connectors.settings import Settings
 REFERENCE = re.compile(r"\{\{\s*([\w.-]+)\s*\}\}")
 PLACES = frozenset({"address", "url", "command", "server", "reset_command"})
 """The keys that say where a system is. Nothing that it sent may flow into them."""
+_ADDRESSES = {"address", "url"}
 
 
 class Variables:
@@ -31,10 +32,10 @@ class Variables:
         secrets = {
             self.fixed[name]: f"<{name}>"
             for name in self.used
-            if name.startswith("env.") and self.fixed[name] and self.used[name] - PLACES
+            if name.startswith("env.") and self.fixed[name] and self.used[name] - _ADDRESSES
         }
         self._secrets = [
-            (re.compile(rf"(?<![^\W_]){re.escape(value)}(?![^\W_])"), secrets[value])
+            (_occurrences(value), secrets[value])
             for value in sorted(secrets, key=len, reverse=True)
         ]
 
@@ -63,3 +64,9 @@ class Variables:
         for pattern, name in self._secrets:
             text = pattern.sub(name, text)
         return text
+
+
+def _occurrences(secret: str) -> re.Pattern[str]:
+    """A short value, such as 1, occurs inside other words by chance."""
+    text = re.escape(secret)
+    return re.compile(text if len(secret) >= 6 else rf"(?<![^\W_]){text}(?![^\W_])")

@@ -68,17 +68,18 @@ def test_a_system_with_no_end_of_states_still_ends():
     assert check(model, Counter).mismatch.word == ("a",) * 7
 
 
-def test_one_wrong_output_is_not_a_difference():
-    class Glitch(Simulator):
-        steps = 0
+@pytest.mark.parametrize("seed", range(5))
+def test_noise_is_not_a_difference(seed):
+    rng = random.Random(seed)
 
+    class Noisy(Simulator):
         def step(self, symbol):
-            self.steps += 1
             output = super().step(symbol)
-            return "garbled" if self.steps == 3 else output
+            return "garbled" if rng.random() < 0.01 else output
 
-    outcome = check(DOOR, Glitch(DOOR), effort=0.1)
+    outcome = check(DOOR, Noisy(DOOR), effort=0.3)
     assert outcome.passed
+    assert "garbled" in str(outcome.evidence)
 
 
 def test_a_run_that_is_cut_short_never_passes():

@@ -43,7 +43,7 @@ def test_check():
 
 
 def test_the_shops_bug_is_found_and_confirmed():
-    shop, quick = EXAMPLES / "shop.toml", ("--effort", 0.05)
+    shop, quick = EXAMPLES / "shop.toml", ("--equivalence", "hybrid-ads", "--extra-states", 1)
     assert querist_command("learn", shop, "-o", "shop.json", *quick).status == 0
     rule = "logout [^login]* pay/200"
     status, out, _ = querist_command("check", "shop.json", shop, "--never", rule, "--json", *quick)

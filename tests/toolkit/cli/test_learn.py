@@ -7,8 +7,12 @@ import pytest
 from cli import querist_command
 
 import querist
+from querist.automata.analysis import diff
+from querist.automata.probabilistic import random_pfa
 from querist.automata.regex import regex_dfa
+from querist.automata.transducers import random_transducer
 from querist.cli.testers import Method
+from querist.learners.registry import LEARNERS, make_learner
 
 EXAMPLES = Path(__file__).parents[3] / "examples"
 DATABASE = f"{EXAMPLES}/sqlite_transactions.py:Database"
@@ -97,6 +101,29 @@ def test_parsers_methods_and_examples():
 def test_every_way_of_testing(method):
     document = learned("target.json", "--equivalence", method)
     assert (document["states"], document["evidence"]["exact"]) == (3, method == "exact")
+
+
+@pytest.mark.parametrize("name", LEARNERS)
+def test_every_learner(name, monkeypatch):
+    pytest.importorskip(LEARNERS[name].partition(":")[0])
+    target = {
+        "translation": random_transducer(3, "ab", "xy", seed=1),
+        "probability": random_pfa(3, "ab", seed=1),
+        "next symbol": random_pfa(3, "ab", seed=1),
+        "edit correction": regex_dfa("[ab]|[ab]b|aa|[ab]ab|ab[ab]"),
+    }.get(make_learner(name).asks, regex_dfa("(ab)*"))
+    querist.save(target, "target.json")
+    saved = []
+    monkeypatch.setattr("querist.cli.outputs.save", lambda model, path: saved.append(model))
+    options = ("-l", name, "-o", "m.json", "--max-queries", 500, "--effort", 0.1)
+    assert querist_command("learn", "target.json", *options).status in (0, 3)
+    assert diff(target, *saved).equivalent
+
+
+def test_a_model_file_gets_a_learner_of_its_kind():
+    for target in (random_transducer(3, "ab", "xy", seed=1), random_pfa(3, "ab", seed=1)):
+        querist.save(target, "target.json")
+        assert learned("target.json", "--equivalence", "exact")["model"]["kind"] == target.kind
 
 
 def test_guarantees_that_are_asked_for_are_reported():

@@ -17,6 +17,7 @@ from querist.automata.symbols import Alphabet
 from querist.cli import outputs, systems, testers, workspace
 from querist.cli.resolve import resolve
 from querist.cli.status import Status
+from querist.learners.base import Learner
 from querist.learners.registry import LEARNERS, make_learner
 from querist.learners.result import Result
 from querist.learning import learn
@@ -28,6 +29,12 @@ from querist.reports.page import check_report_path
 
 PEOPLE = {"person": Person, "operator": Operator}
 SYSTEM_HELP = f"{systems.SYSTEM_HELP} Or `person` or `operator`, to answer at the terminal."
+_LEARNER_OF_KIND = {
+    "transducer": "vilar",
+    "pfa": "weighted",
+    "weighted": "weighted",
+    "ball": "ball",
+}
 
 
 class Place(StrEnum):
@@ -97,7 +104,6 @@ def command(
         raise UsageError("--no-journal rules out --journal and --reuse-answers")
 
     with outputs.keeping_stdout_clear(as_json):
-        algorithm = make_learner(resolve(learner) if ":" in learner else learner)
         if system in PEOPLE:
             chosen = systems.given_alphabet(None, alphabet, inputs)
             if chosen is None:
@@ -105,6 +111,7 @@ def command(
             target: Any = PEOPLE[system](chosen, _ask)
         else:
             target = open_system(system, calls=calls or (), reject_on=reject_on or ())
+        algorithm = _choose_learner(learner, target)
         symbols = systems.choose_alphabet(target, alphabet, inputs)
         words = [systems.parse_word(text, symbols) for text in examples or ()]
         tester = testers.make_tester(equivalence, target, extra_states, epsilon, delta)
@@ -158,6 +165,12 @@ def command(
         if journal is not None and not result.converged and any(result.observations.label):
             outputs.print_lines([("Journal", f"{journal} has the answers; run again to go on")])
     raise typer.Exit(status if files.complete or status else Status.BAD_INPUT)
+
+
+def _choose_learner(name: str, system: object) -> Learner:
+    if name == "auto" and isinstance(system, Model):
+        name = _LEARNER_OF_KIND.get(system.kind, name)
+    return make_learner(resolve(name) if ":" in name else name)
 
 
 def _write(

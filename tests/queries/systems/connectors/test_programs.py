@@ -75,6 +75,14 @@ def test_a_program_that_cannot_start_is_a_fault_and_not_a_one_state_model(tmp_pa
         run(system, "a")
 
 
+def test_a_secret_in_the_command_stays_out_of_errors(monkeypatch):
+    monkeypatch.setenv("PASSWORD", "hunter2")
+    command = ["sh", "-c", 'echo "bad option $0" >&2; exit 1', "-p{{env.PASSWORD}}"]
+    with Program(command=command, inputs=["a"]) as system, pytest.raises(SystemFault) as fault:
+        run(system, "a")
+    assert "bad option -p<env.PASSWORD>" in str(fault.value)
+
+
 def test_closing_ends_the_program_and_what_it_started():
     with toggle("pid", "child") as system:
         pids = run(system, "pid", "child")
