@@ -71,14 +71,18 @@ class Files:
                 complain(f"{path} was not written: {error}")
                 self.complete = False
 
-    def save_model(self, model: Model, paths: Sequence[Path]) -> None:
-        for path in sorted(paths, key=lambda path: not holds_model(path)):  # Pictures may be slow.
-            self.write(path, partial(save, model))
-        if not self.complete and not any(map(holds_model, self.written)):
-            self.written.append(_rescue(model, paths[0]))
-
     def lines(self) -> list[tuple[str, str]]:
         return [("" if index else "Wrote", str(path)) for index, path in enumerate(self.written)]
+
+
+def save_everywhere(model: Model, paths: Sequence[Path]) -> tuple[list[Path], bool]:
+    """Give the files written, and whether they are all that were asked for."""
+    files = Files()
+    for path in sorted(paths, key=lambda path: not holds_model(path)):  # Pictures may be slow.
+        files.write(path, partial(save, model))
+    if not files.complete and not any(map(holds_model, files.written)):
+        files.written.append(_rescue(model, paths[0]))
+    return files.written, files.complete
 
 
 def _rescue(model: Model, beside: Path) -> Path:

@@ -183,7 +183,7 @@ def _write(
 
     files = outputs.Files()
     if any(result.observations.label) or not abrupt:
-        files.save_model(result.model, list(map(place, paths)))
+        files.written, files.complete = outputs.save_everywhere(result.model, [*map(place, paths)])
         files.write(
             report and place(report), partial(reports.report, result, title=Path(title).name)
         )
