@@ -10,6 +10,7 @@ import subprocess
 import sys
 import tempfile
 import threading
+import time
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import cache
@@ -58,6 +59,7 @@ class Child:
 
     def __init__(self, arguments: Sequence[str], folder: Path, **options: Any) -> None:
         self.name = os.path.basename(arguments[0])
+        self.started = time.monotonic()
         self._log = tempfile.TemporaryFile()  # noqa: SIM115
         streams: Any = {"stdin": subprocess.DEVNULL, "stdout": self._log, "stderr": self._log}
         try:

@@ -3,6 +3,7 @@
 import os
 import select
 import subprocess
+import time
 from collections.abc import Callable
 from contextlib import closing
 from functools import partial
@@ -125,13 +126,13 @@ class Program(Dialogue[ProgramSettings]):
         if status < 0:
             return self._crashed(child, status, self.settings.on_crash)
         if status and not self._known_to_start:
-            self._check_start()
+            self._check_start(1 + 2 * (time.monotonic() - child.started))
         return f"exit {status}"
 
-    def _check_start(self) -> None:
+    def _check_start(self, seconds: float) -> None:
         """A mistake in `command` must not pass for a program that fails on every input."""
         with closing(self._start(self.settings.command, stdin=subprocess.PIPE)) as child:
-            status = child.wait(min(self.settings.timeout, 1))
+            status = child.wait(seconds)
             if status is not None:
                 raise self._fault(f"{child.name} {ending(status)} unasked{child.last_words()}")
         self._known_to_start = True

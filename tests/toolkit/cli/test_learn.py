@@ -11,6 +11,7 @@ from querist.automata.analysis import diff
 from querist.automata.probabilistic import random_pfa
 from querist.automata.regex import regex_dfa
 from querist.automata.transducers import random_transducer
+from querist.automata.trees import lark_format, random_tree_automaton
 from querist.cli.testers import Method
 from querist.learners.registry import LEARNERS, make_learner
 
@@ -103,27 +104,38 @@ def test_every_way_of_testing(method):
     assert (document["states"], document["evidence"]["exact"]) == (3, method == "exact")
 
 
-@pytest.mark.parametrize("name", LEARNERS)
-def test_every_learner(name, monkeypatch):
-    pytest.importorskip(LEARNERS[name].partition(":")[0])
-    target = {
+def target_for(name):
+    trees = random_tree_automaton(2, {"f": 2, "a": 0}, seed=1)
+    by_name = {"homing": querist.Mealy("ab", [[1, 0], [0, 1]], ["xy", "yx"]), "tree": trees}
+    by_query = {
         "translation": random_transducer(3, "ab", "xy", seed=1),
         "probability": random_pfa(3, "ab", seed=1),
         "next symbol": random_pfa(3, "ab", seed=1),
         "edit correction": regex_dfa("[ab]|[ab]b|aa|[ab]ab|ab[ab]"),
-    }.get(make_learner(name).asks, regex_dfa("(ab)*"))
-    querist.save(target, "target.json")
+        "structural": lark_format.loads('start: "a" start "b" | "a" "b"'),
+    }
+    return by_name.get(name) or by_query.get(make_learner(name).asks) or regex_dfa("(ab)*")
+
+
+@pytest.mark.parametrize("name", LEARNERS)
+def test_every_learner(name, monkeypatch):
+    pytest.importorskip(LEARNERS[name].partition(":")[0])
+    querist.save(target := target_for(name), "target.json")
     saved = []
     monkeypatch.setattr("querist.cli.outputs.save", lambda model, path: saved.append(model))
     options = ("-l", name, "-o", "m.json", "--max-queries", 500, "--effort", 0.1)
     assert querist_command("learn", "target.json", *options).status in (0, 3)
-    assert diff(target, *saved).equivalent
+    if name in ("alergia", "rpni-text"):  # These only approach their target.
+        assert saved[0].kind == target.kind
+    else:
+        assert diff(target, *saved).equivalent
 
 
-def test_a_model_file_gets_a_learner_of_its_kind():
-    for target in (random_transducer(3, "ab", "xy", seed=1), random_pfa(3, "ab", seed=1)):
-        querist.save(target, "target.json")
-        assert learned("target.json", "--equivalence", "exact")["model"]["kind"] == target.kind
+@pytest.mark.parametrize("name", ["vilar", "pdfa", "tree", "sakakibara"])
+def test_a_model_file_gets_a_learner_of_its_kind(name):
+    querist.save(target := target_for(name), "target.json")
+    learned("target.json", "--equivalence", "exact", "-o", "m.json", "--report", "m.html")
+    assert type(querist.load("m.json")) is type(target)
 
 
 def test_guarantees_that_are_asked_for_are_reported():

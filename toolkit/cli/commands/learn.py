@@ -29,12 +29,15 @@ from querist.reports.page import check_report_path
 
 PEOPLE = {"person": Person, "operator": Operator}
 SYSTEM_HELP = f"{systems.SYSTEM_HELP} Or `person` or `operator`, to answer at the terminal."
-_LEARNER_OF_KIND = {
-    "transducer": "vilar",
-    "pfa": "weighted",
-    "weighted": "weighted",
-    "ball": "ball",
+_LEARNER_OF_MODEL = {
+    "Ball": "ball",
+    "Grammar": "sakakibara",
+    "PFA": "weighted",
+    "Transducer": "vilar",
+    "TreeAutomaton": "tree",
+    "WeightedAutomaton": "weighted",
 }
+"""By name, because importing these classes would slow every command."""
 
 
 class Place(StrEnum):
@@ -169,7 +172,7 @@ def command(
 
 def _choose_learner(name: str, system: object) -> Learner:
     if name == "auto" and isinstance(system, Model):
-        name = _LEARNER_OF_KIND.get(system.kind, name)
+        name = _LEARNER_OF_MODEL.get(type(system).__name__, name)
     return make_learner(resolve(name) if ":" in name else name)
 
 
