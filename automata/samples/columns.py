@@ -1,5 +1,6 @@
 """What the named columns of CSV and the keys of JSON Lines mean."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain
 
@@ -14,9 +15,11 @@ _NAMES = {
     "count": "count frequency occurrences",
 }
 _ROLES = {name: role for role, names in _NAMES.items() for name in names.split()}
-_YES = "1 1.0 +1 + true t yes y accept accepted positive pos"
-_NO = "0 0.0 -1 -1.0 - false f no n reject rejected negative neg"
+_YES = "+ true t yes y accept accepted positive pos"
+_NO = "- false f no n reject rejected negative neg"
 _TRUTH = dict.fromkeys(_YES.split(), True) | dict.fromkeys(_NO.split(), False)
+_NUMBERS = {1.0: True, 0.0: False, -1.0: False}
+_MISSING = ("", "?", "nan", "na", "n/a")
 _EMPTY_WORD = ("ε", "λ")
 MAX_COUNT = 10**12
 
@@ -36,7 +39,11 @@ def roles(names: Iterable[str], line: int) -> dict[str, int]:
 
 def truth(value: Symbol) -> bool | None:
     """What a label says, if it is a way to write yes or no."""
-    return _TRUTH.get(str(value).strip().lower())
+    text = str(value).strip().lower()
+    try:
+        return _NUMBERS.get(float(text))
+    except ValueError:
+        return _TRUTH.get(text)
 
 
 def records(
@@ -44,12 +51,14 @@ def records(
 ) -> Records:
     """`columns` has a cell for each line, by role. A cell that is absent is None."""
     answers = counts = None
+    if len(columns) > 1 and lines and columns["word"][-1] in ("Total", "TOTAL", "Grand Total"):
+        raise FormatError(f"line {lines[-1]} looks like a total and not a word; remove it")
     if "label" in columns:
-        answers = _labels(columns["label"])
+        answers = _labels(columns["label"], lines)
     elif "output" in columns:
         cells = columns["output"]
         if _are_labels(cells, columns["word"]):
-            answers = _labels(cells)
+            answers = _labels(cells, lines)
         else:
             outputs = zip(cells, _words([cell or "" for cell in cells], symbols, "outputs"))
             answers = [UNKNOWN if cell is None else tuple(word) for cell, word in outputs]
@@ -65,13 +74,19 @@ def _are_labels(outputs: Sequence[Symbol], words: Sequence[Symbol]) -> bool:
     return all(truth(cell) is not None for cell in outputs) and any(len(w) != 1 for w in words)
 
 
-def _labels(cells: Sequence[Symbol]) -> list[Symbol]:
-    stripped = [cell.strip() if isinstance(cell, str) else cell for cell in cells]
-    labels = [UNKNOWN if cell in (None, "", "?") else cell for cell in stripped]
-    meaning = {label: truth(label) for label in set(labels) if label is not UNKNOWN}
-    three_classes = {"-1", "0"} <= {str(label).removesuffix(".0") for label in meaning}
-    if three_classes or None in meaning.values():
-        return labels
+def _labels(cells: Sequence[Symbol], lines: Sequence[int]) -> list[Symbol]:
+    """Booleans if every label is a way to write yes or no; otherwise classes, as they stand."""
+    labels = [cell.strip() if isinstance(cell, str) else cell for cell in cells]
+    uses = Counter(labels)
+    missing = {label for label in uses if label is None or str(label).lower() in _MISSING}
+    meaning = {label: truth(label) for label in uses if label not in missing}
+    others = [label for label, said in meaning.items() if said is None]
+    lone = len(others) == 1 == uses[others[0]] and not str(others[0]).isdecimal()
+    if lone and {True, False} <= set(meaning.values()):
+        line = lines[labels.index(others[0])]
+        raise FormatError(f"line {line}: {others[0]!r:.40} is the only label that is not yes or no")
+    if others or {"-1", "0"} <= {str(label).removesuffix(".0") for label in meaning}:
+        return [UNKNOWN if label in missing else label for label in labels]
     return [meaning.get(label, UNKNOWN) for label in labels]
 
 
@@ -88,9 +103,11 @@ def _division(texts: list[str], what: str) -> str:
     if all(len(parts) < 2 for parts in split):
         return "characters"
     parts = list(chain.from_iterable(split))
-    # Symbols recur. Where few parts do, the space is as likely to be a character like any other.
+    # Symbols recur. Where few parts do, or most stand only alone, a space may be a character.
     distinct = set(parts)
-    if len(distinct) > max(len(parts) // 4, len(set("".join(distinct)))):
+    joined = {part for parts in split if len(parts) > 1 for part in parts}
+    few_recur = len(distinct) > max(len(parts) // 4, len(set("".join(distinct))))
+    if few_recur or len(distinct) >= 2 * len(joined):
         raise FormatError(
             f"cannot tell whether the spaces in the {what} separate symbols or are symbols; "
             "set symbols to spaces or to characters"

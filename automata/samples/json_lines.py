@@ -18,6 +18,9 @@ def read(text: str, symbols: str | None) -> Records:
             except (FormatError, LimitError) as error:
                 cause = str(error).replace("line 1 column", "column")
                 raise type(error)(f"line {line}: {cause}; write one record a line") from None
+    match list(values.values()):
+        case [[first, *_]] if isinstance(first, dict) or _is_pair(first):
+            raise FormatError("this is one JSON array; write one record a line")
     paired = all(map(_is_pair, values.values()))
     records = {line: _record(value, line, paired) for line, value in values.items()}
     found: dict[str, list[Symbol]] = defaultdict(list, word=[])

@@ -26,6 +26,7 @@ LABELLED = {(): True, ("0", "1"): False, ("1", "1", "0"): True}
         'Export; May\n\nID;" Label ";WORD;\n1;TRUE;ε;\n;;;\n2;False; 01 ;\n3;yes;110;\n',
         "Sample of one word\nsequence\tclass\n\t+\n0 1\t-\n1 1 0\t+\n",
         "input,output\n,accept\n01,reject\ninput,output\n110,accept\n",
+        "word,label\n,1E+00\n01,0.00\n110,+1\n",
         "word|label\n|1.0\n01|-1\n110|1.0\n",
         ",true\n01,false\n110,true\n",
         "id,word,is_ok\n7,,y\n8,01,n\n9,110,y\n",
@@ -71,6 +72,7 @@ def test_unusual_content_is_kept():
     assert parse_sample("1 12\n2 10 2").alphabet == tuple(map(str, range(12)))
     assert dict(parse_sample("2 1\n2 1 a\n0 0")) == {("a",): "2", (): "0"}
     assert dict(parse_sample("word,label\na,-1\nb,0")) == {("a",): "-1", ("b",): "0"}
+    assert dict(parse_sample("word,label\na,NaN\nb,0")) == {("a",): UNKNOWN, ("b",): False}
     assert len(parse_sample('{"word": [1, true, "1"]}').alphabet) == 3
     assert dict(parse_sample("input,output\na,xy\nb,")) == {("a",): ("x", "y"), ("b",): ()}
     assert dict(parse_sample("word\n a b", symbols="characters")) == {tuple(" a b"): UNKNOWN}
@@ -101,6 +103,10 @@ def test_unusual_content_is_kept():
         ('{"label": 1}', 'no key "word"'),
         ('{"word": 101}', "a string or an array"),
         ("\n\n", "no words"),
+        ("word,label\na,true\nb,ture\nc,false", "line 3: 'ture' is the only label"),
+        ("word,label\na,1\nb,1\nTotal,2", "line 4 looks like a total"),
+        ("word\nab\nba\naab\na b", "spaces"),
+        ('[["a", true], ["b", false]]', "one JSON array"),
     ],
 )
 def test_errors_name_the_cause(text, message):
