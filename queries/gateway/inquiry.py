@@ -23,6 +23,7 @@ For a function of a whole word, only the last expected label counts.
 """
 
 _MAX_WINDOW = 4096
+_EARLY = 5000  # Nodes.
 
 
 class _Progress(NamedTuple):
@@ -39,9 +40,9 @@ class Inquiry:
         """How often answers that callers had been given were changed or withdrawn."""
         self.on_revision: Callable[[], None] = lambda: None
         self._announced = 0
-        self._shelved = courier.stepwise
-        if courier.jury is not None:
-            self._shelve(courier.jury)
+        self._reviewed = courier.jury is not None
+        if courier.jury is not None and not courier.stepwise:
+            courier.jury.shelve()
 
     def walk(self, walk: Walk) -> int:
         return self._complete([walk])[0]
@@ -109,6 +110,16 @@ class Inquiry:
         return self.revisions != self._announced or bool(jury and jury.overturned)
 
     def _complete(self, walks: list[Walk]) -> list[int]:
+        ends = self._ask_until_trusted(walks)
+        if self.courier.jury is not None and not self._reviewed:
+            self._review(self.courier.jury)
+            ends = self._ask_until_trusted(walks)
+        if self._announced != self.revisions:
+            self._announced = self.revisions
+            self.on_revision()
+        return ends
+
+    def _ask_until_trusted(self, walks: list[Walk]) -> list[int]:
         """Ask until each walk is answered and trusted, and no answer is in dispute."""
         courier = self.courier
         while True:
@@ -123,9 +134,6 @@ class Inquiry:
                     courier.collect(ticket)
         if courier.jury is not None:
             self._adjourn(courier.jury)
-        if self._announced != self.revisions:
-            self._announced = self.revisions
-            self.on_revision()
         return [end for end, _ in progress]
 
     def _pursue(self, walk: Walk) -> _Progress:
@@ -141,8 +149,8 @@ class Inquiry:
 
         node, doubted = start, None
         if not label[start] and not (start == ROOT and self._labels_edges):
-            known = [n for n in tree.path(start) if label[n]][-1:] or [None]
-            return _Progress(node, courier.send(tree.word(start) + word, expected, known[0]))
+            known = max((n for n in tree.path(start) if label[n]), default=ROOT)
+            return _Progress(node, courier.send(tree.word(start) + word, expected, known))
         if jury is not None:
             for above in tree.path(start) if jury.fresh else ():
                 if above in jury.fresh and not jury.accepts(above, NO_LABEL):
@@ -178,15 +186,17 @@ class Inquiry:
             for node in sorted(courier.contested):
                 courier.scribe.correct(node)
         courier.contested.clear()
-        if not self._shelved:
-            self.revisions += 1
-            self._shelve(jury)
 
-    def _shelve(self, jury: Jury) -> None:
-        """Unlike steps, a function's old answers would never be seen again in passing."""
-        if not self._shelved:
-            self._shelved = True
+    def _review(self, jury: Jury) -> None:
+        """Deal with the answers that were taken on trust before the first conflict."""
+        tree, self._reviewed = self._tree, True
+        if not self.courier.stepwise:
+            self.revisions += 1
             jury.shelve()
+        elif len(tree) <= _EARLY:  # Noise that shows this soon has left other wrong answers.
+            leaves = (n for n, label in enumerate(tree.label) if label and not tree.children[n])
+            words = sorted(map(tree.word, leaves), key=len, reverse=True)
+            self._ask_until_trusted([(word, (NO_LABEL,) * len(word), ROOT) for word in words])
 
     def _refuse_if_stale(self, jury: Jury, node: int, recorded: int, live: int) -> None:
         scribe, tree = self.courier.scribe, self._tree

@@ -17,6 +17,9 @@ from querist.queries.tree import ObservationTree
 
 PREDICTED, UNPREDICTED, SURPRISING = 0, 2, 3
 """The standing that an answer needs."""
+_TOLERATED = 0.2  # False surprises that may be expected in a run before one needs its third vote.
+_AFTERMATH = 100  # New nodes after a surprise for which predictions are doubted too.
+_PRIOR_ANSWERS = 100  # Keeps the first conflict from looking like a high rate of noise.
 
 # Past each of these, noise of a few percent is no longer a plausible explanation.
 _MAX_STREAK = 5  # Answers in a row against one label.
@@ -51,7 +54,9 @@ class Jury:
         """Nodes whose label no learner has seen, and which may change without notice."""
         self.disputed: set[int] = set()
         self.overturned: list[Overturn] = []
-        self.repeated = self.wrong = 0
+        self.repeated = self.wrong = self._heard = 0
+        self._last_surprise = 0
+        self._wrong_labels: set[int] = set()
         self.blips = 0
         """How often a node went back to its label after giving another: the mark of noise."""
         self._drift: Counter[int] = Counter()
@@ -70,9 +75,25 @@ class Jury:
         return list(dict.fromkeys([self._first[node], self._tree.label[node], *self.dissent[node]]))
 
     def accepts(self, node: int, expected: int) -> bool:
-        label = self._tree.label[node]
-        needed = PREDICTED if label == expected else SURPRISING if expected else UNPREDICTED
-        return self.standing(node) >= needed
+        standing, fresh = self.standing(node), node in self.fresh
+        if self._tree.label[node] == expected:
+            # While predictions often fail, a wrong answer may happen to match a wrong prediction.
+            shaky = fresh and node < self._last_surprise + _AFTERMATH / self._wrong_choices()
+            return standing >= (UNPREDICTED if shaky else PREDICTED)
+        if standing < (SURPRISING if expected and self._is_wary() else UNPREDICTED):
+            return False
+        if expected and fresh:
+            self._last_surprise = max(self._last_surprise, node)
+        return True
+
+    def _wrong_choices(self) -> int:
+        """About how many values a wrong answer chooses among."""
+        return max(1, len(self._wrong_labels) - 1)
+
+    def _is_wary(self) -> bool:
+        """Whether a run of this length is likely to see one wrong answer twice in a row."""
+        rate = self.wrong / (self.repeated + _PRIOR_ANSWERS)
+        return self._heard * rate**2 / self._wrong_choices() > _TOLERATED
 
     def open_disputes(self) -> list[int]:
         self.disputed = {
@@ -88,6 +109,7 @@ class Jury:
 
     def hear(self, node: int, label: int) -> None:
         labels = self._tree.label
+        self._heard += 1
         if not labels[node]:
             self.fresh.add(node)
             labels[node] = self._shelved.get(node, label)
@@ -137,6 +159,7 @@ class Jury:
         self._first.setdefault(node, old)
         votes[label] += 1
         self.wrong += 1
+        self._wrong_labels.add(label)
         self._streak[node] += 1
         against, streak = votes.total(), self._streak[node]
         if (

@@ -20,6 +20,8 @@ from querist.queries.workers.player import FAILURES, Player, Runner
 
 __all__ = ["StepGateway", "Walk"]
 
+_NOISY_DEPTH = 6
+
 
 class StepGateway(Gateway):
     stepwise = True
@@ -40,8 +42,15 @@ class StepGateway(Gateway):
 
     @property
     def position(self) -> int | None:
-        """The node from which a walk can go on without a reset, if there is one."""
-        return self._courier.position
+        """The node from which a walk can go on without a reset, if there is one.
+
+        Once answers are voted on, each doubt repeats the walk from its reset. A long walk then
+        costs more to go on with than a new one does to start, and is not offered.
+        """
+        courier = self._courier
+        if courier.jury is None or courier.position is None:
+            return courier.position
+        return courier.position if len(self.tree.word(courier.position)) < _NOISY_DEPTH else None
 
     def ask(self, word: Codes, start: int = ROOT) -> int:
         return self.walk(word, (NO_LABEL,) * len(word), start)

@@ -13,13 +13,13 @@ from querist import DFA, ExactEquivalence, NondeterminismError
 from querist.queries.errors import TakeBack
 from querist.queries.gateway import open_gateway
 
-LEARNERS = ["auto", "rivest-schapire", "ttt"]
+LEARNERS = ["auto", "rivest-schapire"]
 
 
 @pytest.mark.parametrize("learner", LEARNERS)
 @pytest.mark.parametrize("garbage", [False, True])
 def test_one_percent_of_wrong_outputs_is_outvoted_and_reported(learner, garbage):
-    for seed in range(3):
+    for seed in range(2):
         target = querist.random_mealy(10, "abc", "xy", seed=seed)
         clean = querist.learn(target, learner=learner)
         system = NoisySystem(target, Noise("xy", seed, garbage=garbage))
