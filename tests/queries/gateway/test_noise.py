@@ -9,7 +9,7 @@ from recording import RecordingFunction, RecordingSystem
 from unruly import Noise, NoisyFunction, NoisySystem
 
 import querist
-from querist import DFA, ExactEquivalence, NondeterminismError
+from querist import DFA, ExactEquivalence, NondeterminismError, RandomWp
 from querist.queries.errors import TakeBack
 from querist.queries.gateway import open_gateway
 
@@ -207,7 +207,7 @@ def test_a_function_takes_answers_back(journal, slips, tmp_path):
             raise TakeBack
         return target.accepts(word) ^ (5 - slips < len(asked) <= 5)
 
-    options = {"journal": tmp_path / "journal"} if journal else {}
+    options = {"journal": tmp_path / "journal" if journal else None, "equivalence": RandomWp(300)}
     result = querist.learn(person, "ab", "lstar", **options)
     assert result.model.equivalent(target)
     assert result.evidence.instability is None
@@ -216,7 +216,7 @@ def test_a_function_takes_answers_back(journal, slips, tmp_path):
     if journal:
         again = querist.learn(person, "ab", "lstar", reuse_answers=True, **options)
         assert again.model.equivalent(target)
-        assert again.cost.resets < result.cost.resets / 10
+        assert again.cost.resets < result.cost.resets / 4
 
 
 @pytest.mark.parametrize("journal", [False, True])

@@ -81,8 +81,8 @@ def test_a_function_repeats_only_its_spot_checks(path):
 def test_a_finished_run_is_reused_only_when_asked(path, target):
     def run(**options):
         place = "transitions" if target.labels_edges else "states"
-        system = RecordingSystem(target)
-        return querist.learn(system, "abc", "ttt", journal=path, outputs_on=place, **options)
+        options |= {"journal": path, "outputs_on": place, "equivalence": querist.RandomWp()}
+        return querist.learn(RecordingSystem(target), "abc", "ttt", **options)
 
     first, second, third = run(), run(), run(reuse_answers=True)
     assert first.cost == second.cost
