@@ -57,18 +57,20 @@ class UntilSeen(Learner):
         tree = gateway.tree
         seen = dict.fromkeys([NO_LABEL, *tree.label])
 
-        def notice(label: int) -> None:
-            if label not in seen:
-                seen[label] = None
-                check()
+        def met() -> bool:
+            return self._goal.met([tree.outputs.values[label] for label in seen if label])
 
-        def check() -> None:
-            if self._goal.met([tree.outputs.values[label] for label in seen if label]):
-                raise Stop(StopReason.REQUESTED, "every wanted outcome was found")
+        resumed = met()  # A journal may hold them all.
+
+        def notice(label: int) -> None:
+            if resumed or label not in seen:
+                seen[label] = None
+                if met():
+                    raise Stop(StopReason.REQUESTED, "every wanted outcome was found")
 
         tree.label = _Labels(tree.label, notice)
         self._learner.start(gateway, rng)
-        check()  # A journal may have held them all.
+        notice(NO_LABEL)
 
     def refine(self, counterexample: Codes) -> None:
         self._learner.refine(counterexample)

@@ -5,7 +5,9 @@ A concept is held as a bit mask of the points at which it is true.
 
 import random
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
+from functools import reduce
+from operator import or_
 
 from querist.automata.errors import LimitError
 from querist.learners.identification.search import RandomSampling, Search, Steps
@@ -69,21 +71,27 @@ def _most_singled_out(supports: set[int], size: int, best: int) -> int:
     for index, support in enumerate(supports):
         for point in _bits(support):
             holders[point] |= 1 << index
-    # Points that the same concepts hold are alike. Rarely held ones make large sets early.
-    points = sorted(set(holders) - {0}, key=int.bit_count, reverse=True)
-    stack: list[tuple[list[int], int, list[int]]] = [([], (1 << len(supports)) - 1, points)]
+    points = [held for held in dict.fromkeys(holders) if held]  # Those held alike are one.
+    stack: list[tuple[int, list[int], int, list[int]]] = [(0, [], (1 << len(supports)) - 1, points)]
+    reached: dict[Hashable, int] = {}
     work = 0
     while stack:
-        own, free, candidates = stack[-1]
-        if len(own) + min(len(candidates), free.bit_count()) <= best:
+        count, own, free, candidates = stack[-1]
+        if count + min(len(candidates), free.bit_count()) <= best:
             stack.pop()
             continue
         held = candidates.pop()
         own, free = [*(concepts & ~held for concepts in own), free & held], free & ~held
-        best = max(best, len(own))
+        best = max(best, count + 1)
         joining = [c for c in candidates if c & free and all(o & c != o for o in own)]
-        stack.append((own, free, joining))
-        work += len(candidates) + len(joining) * len(own) // 16 + 1
+        work += len(candidates) + len(joining) * len(own) // 4 + 1
+        # Only concepts that hold a candidate matter from here on, so many sets have one future.
+        near = reduce(or_, joining, 0)
+        own, free = [concepts for concepts in own if concepts & near == concepts], free & near
+        future = frozenset(own), free, tuple(joining)
+        if reached.get(future, 0) <= count:
+            reached[future] = count + 1
+            stack.append((count + 1, own, free, joining))
         if work > MAX_SEPARATION_STEPS:
             raise LimitError(
                 f"the separation dimension is at least {best}, but the class is too large to "

@@ -203,6 +203,9 @@ def test_the_papers_separation_dimensions():
     assert separation_dimension(rising + falling, points) == 2
     assert separation_dimension([z.__eq__ for z in points], points) == 30
     assert separation_dimension([], points) == 0
+    # With segments of 5 points, no three chosen points fit in 6 neighbours: 2 in every 6.
+    segments = [[z <= x < z + 5 for x in range(60)] for z in range(56)]
+    assert separation_dimension(segments, range(60)) == 20
 
 
 @pytest.mark.parametrize("seed", range(40))

@@ -22,6 +22,7 @@ from querist.covering import (
     plot_coverage,
     shortest_witnesses,
 )
+from querist.queries.journal.store import SPOT_CHECKS
 
 LINE = {"x": (0.0, 1.0)}
 ENDS = [0.2, 0.61234, 0.61235, 0.9]
@@ -196,6 +197,14 @@ def test_a_function_of_words_stops_at_its_first_accepted_word():
     result = cover_outputs(function, "ab", [True])
     assert [word for word in function.words if word[-3:] == tuple("aab")] == function.words[-1:]
     assert result.witnesses[True] == function.words[-1]
+
+
+def test_outputs_that_a_journal_holds_are_not_sought_again(tmp_path):
+    machine, journal = querist.random_mealy(40, "abc", range(30), seed=0), tmp_path / "journal"
+    first = cover_outputs(machine, outcomes=20, journal=journal)
+    again = cover_outputs(machine, outcomes=list(first.witnesses)[:2], journal=journal)
+    assert again.complete
+    assert again.cost.resets <= SPOT_CHECKS + 1
 
 
 def test_an_output_that_never_comes_costs_a_whole_run():
