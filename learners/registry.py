@@ -6,7 +6,7 @@ from querist.automata.errors import UsageError
 from querist.learners.base import Learner
 
 LEARNERS = {
-    "auto": "querist.learners.table:RivestSchapire",
+    "auto": "querist.learners.auto:Auto",
     "lstar": "querist.learners.table:LStar",
     "maler-pnueli": "querist.learners.table:MalerPnueli",
     "rivest-schapire": "querist.learners.table:RivestSchapire",

@@ -1,0 +1,14 @@
+"""The default learner for systems that answer step by step: guess, then verify.
+
+Like L#, it keeps a basis of states that stored answers prove distinct. Unlike L#, it does not pay
+to identify each transition before it forms a hypothesis. It guesses (`prior`), lays every stored
+trace over the guesses (`fold`), and spends its queries on long walks through whatever is most in
+doubt (`agenda`, `planner`). A walk stops at its first surprise, which is then traced to one
+transition (`repair`). Learning and testing are thus one activity, and each answer serves both.
+
+Throughout, an *edge* is the number ``state * width + input`` of a transition.
+"""
+
+from querist.learners.walker.learner import Walker
+
+__all__ = ["Walker"]

@@ -1,0 +1,186 @@
+"""What is most worth testing next: the edge with the best chance of a surprise for its cost.
+
+An edge can surprise in three ways. Its output may be a guess; it may lead to another known state
+(its *doubts*); or it may lead to a hidden one, which some *follow-up* input would expose. The
+chance of the last falls each time that follow-up is tried, but never to zero, so testing can go on
+for ever and spreads ever wider.
+"""
+
+import random
+from collections import Counter
+from operator import truediv
+from typing import NamedTuple
+
+from querist.automata.symbols import Codes
+from querist.learners.walker.atlas import Atlas
+from querist.learners.walker.fold import Fold
+from querist.learners.walker.prior import Prior
+from querist.learners.walker.rarity import Rarity
+
+GUESSED_OUTPUT, NEVER_FOLLOWED, NEW_EDGE = 0.5, 0.05, 0.1
+_WIDE = 200  # With more edges than this to look at again, wait for the next survey.
+SURVEY = 0.08
+
+
+class Task(NamedTuple):
+    edge: int
+    follow_up: int | None
+    """The input to try after the edge, or None to settle its output and its doubts."""
+    nearby: bool
+    """Whether walking there is cheaper than a reset."""
+
+
+class Agenda:
+    def __init__(self, fold: Fold, prior: Prior, rng: random.Random) -> None:
+        self._fold = fold
+        self._prior = prior
+        self._rng = rng
+        self.atlas = Atlas(fold)
+        self.exposures: list[Codes] = []
+        """The words that exposed each new state."""
+        self.rarity = Rarity(fold, self.exposures, rng)
+
+        self.doubts: list[dict[int, float]] = []
+        self.tried: list[dict[int, int]] = []
+        """How often each input has followed each edge, in walks done or planned."""
+        self.planned: Counter[int] = Counter()
+        """Edges without uses that planned walks will take."""
+        self.gain: list[float] = []
+        """At least the chance that testing each edge surprises. Made exact when it is chosen."""
+        self.rate = 0.0
+        """The gain per input of the task chosen last: the going price of an input."""
+
+        self._best: list[float] = []  # The highest gain among each state's edges.
+        self._surprises = [0] * fold.width
+        self._stale: set[int] = set()
+        self._moved: set[int] = set()  # States with a changed edge.
+        self._next_survey = 0.0
+        self._surveyed = False
+
+    # What the repair asks and tells
+
+    def doubt(self, edge: int) -> float:
+        return sum(self._prior.doubts(edge).values())
+
+    def suspicion(self, edge: int) -> float:
+        """How likely an edge with uses is to be the wrong one in a conflict, up to scale."""
+        if edge >= len(self.gain):
+            return 0.5
+        hidden = (self._weight(edge) + 0.02) / (1 + len(self.tried[edge]))
+        return sum(self.doubts[edge].values()) + hidden + 0.3 / len(self._fold.uses[edge]) ** 2
+
+    def surprised(self, edge: int) -> None:
+        self._surprises[edge % self._fold.width] += 1
+
+    def redirected(self, edge: int) -> None:
+        """Edges with the same output in its row and column have new reasons for doubt."""
+        fold = self._fold
+        column = range(edge % fold.width, len(fold.label), fold.width)
+        for line in (fold.edges(edge // fold.width), column if len(column) < _WIDE else ()):
+            self._stale.update(other for other in line if fold.label[other] == fold.label[edge])
+
+    def split(self, edge: int, exposure: Codes) -> None:
+        self.redirected(edge)
+        self.exposures.append(exposure[-12:])
+
+    def changed(self, edges: set[int]) -> None:
+        self._stale |= edges
+        self._moved.update(edge // self._fold.width for edge in edges)
+
+    # Keeping the gains up to date
+
+    def update(self) -> None:
+        """Catch up with the hypothesis. Call before planning."""
+        fold = self._fold
+        for _ in range(len(self.gain), len(fold.target)):
+            self.gain.append(0.0)
+            self.doubts.append({})
+            self.tried.append({})
+        self._best += [0.0] * (len(fold) - len(self._best))
+        if self._moved:
+            self.atlas.update(self._moved)
+            self._moved, self._surveyed = set(), False
+        for edge in fold.disturbed:
+            self._recount(edge)
+        self._stale |= fold.disturbed
+        fold.disturbed.clear()
+
+        # A survey looks at every edge, so it waits until as much work has gone into asking.
+        if not self._surveyed and len(fold.tree) >= self._next_survey:
+            self._prior.crowd = Counter(fold.target)
+            self.rarity = Rarity(fold, self.exposures, self._rng)
+            self._stale = set(range(len(self.gain)))
+            self._surveyed = True
+            self._next_survey = len(fold.tree) * (1 + SURVEY) + len(self.gain) / 10
+        for edge in self._stale:
+            self.doubts[edge] = self._prior.doubts(edge)
+            self.gain[edge] = self._value(edge)[0]
+        for state in {edge // fold.width for edge in self._stale}:
+            self._rank(state)
+        self._stale = set()
+
+    def reassess(self, edges: list[int]) -> None:
+        self._stale.update(edges)
+
+    def _recount(self, edge: int) -> None:
+        """Take back the follow-ups that turned out to belong to another edge."""
+        uses, children = self._fold.uses[edge], self._fold.tree.children
+        if self.tried[edge] and len(uses) < 50:
+            real = Counter([code for use in uses for code in children[use]])
+            self.tried[edge] = {c: min(n, real[c]) for c, n in self.tried[edge].items() if real[c]}
+
+    def _rank(self, state: int) -> None:
+        width = self._fold.width
+        self._best[state] = max(self.gain[state * width : (state + 1) * width])
+
+    def _weight(self, edge: int) -> float:
+        weights = self.rarity.weights
+        return weights[edge] if edge < len(weights) else NEW_EDGE
+
+    def _value(self, edge: int) -> tuple[float, int | None]:
+        """The chance that testing an edge surprises, and the follow-up to test it with."""
+        fold, tried = self._fold, self.tried[edge]
+        doubt = sum(self.doubts[edge].values())
+        if not fold.uses[edge] and not self.planned[edge]:
+            unlike_twin = (self._surprises[edge % fold.width] + 1) / (len(fold) + 1)
+            return doubt + GUESSED_OUTPUT * unlike_twin, None
+        if fold.is_access(edge):  # It hides nothing itself, but is a place to start walking.
+            gain = 0.1 * self._weight(edge) / (1 + sum(tried.values())) ** 2
+            return gain, self.rarity.draw_input(fold.target[edge])
+        gain, code = self.follow_up(edge)
+        gain += 0 if tried else NEVER_FOLLOWED
+        return gain + doubt, None if doubt > gain else code
+
+    def follow_up(self, edge: int) -> tuple[float, int]:
+        """The best chance of exposing a hidden state behind `edge`, and the input that has it."""
+        tried, best, choice = self.tried[edge], 0.0, 0
+        for chance, code in self.rarity.menu(self._fold.target[edge]).ranked:
+            if chance <= best:
+                break
+            if code in tried:
+                chance /= (1 + tried[code]) ** 2
+            if chance > best:
+                best, choice = chance, code
+        return best * self._weight(edge), choice
+
+    # Choosing
+
+    def choose(self, position: int | None) -> Task:
+        """The best task for a walk that is in state `position`, or has to start with a reset."""
+        best, gain = self._best, self.gain
+        while True:
+            rates = list(map(truediv, best, self.atlas.reset_costs))
+            self.rate = max(rates)
+            state, nearby = rates.index(self.rate), False
+            if position is not None:
+                states, costs, _ = self.atlas.around(position)
+                rates = list(map(truediv, map(best.__getitem__, states), costs))
+                if max(rates) >= self.rate:
+                    self.rate = max(rates)
+                    state, nearby = states[rates.index(self.rate)], True
+            edge = gain.index(best[state], state * self._fold.width)
+            value, follow_up = self._value(edge)
+            if value >= gain[edge] * 0.999:
+                return Task(edge, follow_up, nearby)
+            gain[edge] = value
+            self._rank(state)

@@ -1,0 +1,67 @@
+"""Which states a node may be in, going by stored answers alone and by no guess."""
+
+from collections.abc import Iterable
+
+from querist.learners.apartness.relation import Index, witness
+from querist.queries.gateway import StepGateway
+from querist.queries.tree import ROOT
+
+_DEPTH = 10
+
+
+class Basis:
+    def __init__(self, gateway: StepGateway) -> None:
+        self._gateway = gateway
+        self._index = Index(gateway)
+        self._index.depth = _DEPTH
+        self._indexed = 1
+        self._nodes: list[int] = []
+        self.number: dict[int, int] = {}
+        """The state of each access node."""
+
+    def add(self, node: int) -> None:
+        self.number[node] = len(self._nodes)
+        self._nodes.append(node)
+        self._index.add(self.number[node], node)
+
+    def maybe(self, node: int) -> int:
+        """A quick bit set of the states that `node` may be in. `confirm` rules out a few more."""
+        tree, known = self._gateway.tree, self._indexed
+        for top in range(known, len(tree)):
+            if tree.parent[top] < known:
+                above, path = top, tuple[int, ...]()
+                while above != ROOT and len(path) < _DEPTH:
+                    above, path = tree.parent[above], (tree.symbol[above], *path)
+                    if above in self.number:
+                        self._index.add(self.number[above], top, path)
+        self._indexed = len(tree)
+        return (1 << len(self._nodes)) - 1 & ~self._index.apart_from(node)
+
+    def confirm(self, node: int, states: Iterable[int]) -> list[int]:
+        """Those of `states` that `node` is not apart from."""
+        return [s for s in states if witness(self._gateway, node, self._nodes[s]) is None]
+
+    def narrow(self, node: int, states: int) -> bool:
+        """Walk on from `node`, each step chosen to rule out the most of a bit set of `states`.
+
+        Says whether that took any new answer.
+        """
+        tree, entry = self._gateway.tree, self._index._root
+        size = len(tree)
+        while states.bit_count() > 1:
+            best, choice = 0.0, None
+            for code, after in entry.longer.items():
+                known = (after.answered & states).bit_count()
+                if known * (known + 0.5) > best:
+                    same = sum([(gave & states).bit_count() ** 2 for gave in after.gave.values()])
+                    if (separated := known * (known + 0.5) - same) > best:
+                        best, choice = separated, code
+            if choice is None:
+                break
+            node, entry = self._gateway.ask((choice,), node), entry.longer[choice]
+            states &= entry.gave.get(tree.label[node], 0)
+        return len(tree) > size
+
+    def separate(self, node: int, left: int, right: int) -> None:
+        """Ask what makes `node` apart from at least one of two states."""
+        self._gateway.ask(witness(self._gateway, self._nodes[left], self._nodes[right]) or (), node)

@@ -1,0 +1,62 @@
+"""The parts of the walker, put together as a `Learner`."""
+
+import random
+
+from querist.automata.errors import UsageError
+from querist.automata.machines import Machine
+from querist.automata.symbols import NO_LABEL, Codes
+from querist.learners.base import Learner
+from querist.learners.walker.agenda import Agenda
+from querist.learners.walker.fold import Fold
+from querist.learners.walker.prior import Prior
+from querist.learners.walker.repair import Repair
+from querist.learners.walker.tester import WalkTester
+from querist.queries.equivalence import Equivalence
+from querist.queries.gateway import Gateway, StepGateway
+from querist.queries.tree import ROOT
+
+
+class Walker(Learner):
+    """Learns a Mealy machine from a system that answers step by step."""
+
+    @staticmethod
+    def suits(gateway: Gateway) -> bool:
+        return gateway.stepwise and gateway.labels_edges and len(gateway.alphabet) > 0
+
+    def start(self, gateway: Gateway, rng: random.Random) -> None:
+        if not (isinstance(gateway, StepGateway) and self.suits(gateway)):
+            raise UsageError("the walker needs inputs, and a system with an output for each step")
+        self._gateway = gateway
+        self._rows: list[tuple[int, ...]] = []
+        self._labels: list[tuple[int, ...]] = []
+        fold = self._fold = Fold(gateway.tree)
+        fold.add_state(ROOT, 0, [NO_LABEL] * fold.width)
+        prior = Prior(fold)
+        self._agenda = Agenda(fold, prior, rng)
+
+        gateway.admit_state(1, ROOT)
+        try:
+            gateway.ask_all([(probe, ROOT) for probe in gateway.probes])
+        finally:
+            for edge, label in enumerate(gateway.labels_at(ROOT)):
+                fold.relabel(edge, label, 0)
+        self._repair = Repair(gateway, fold, prior, self._agenda)
+        self._tester = WalkTester(gateway, fold, prior, self._agenda, self._repair, rng)
+        self.refine(())
+
+    def refine(self, counterexample: Codes) -> None:
+        self._fold.absorb(self._gateway.tree.reach(counterexample))
+        self._repair.settle()
+
+    def hypothesis(self) -> Machine:
+        fold, width = self._fold, self._fold.width
+        for table, flat in ((self._rows, fold.target), (self._labels, fold.label)):
+            table += [()] * (len(fold) - len(table))
+            for state in {edge // width for edge in fold.changed}:
+                table[state] = tuple(flat[state * width : (state + 1) * width])
+        self._agenda.changed(fold.changed)
+        fold.changed.clear()
+        return self._gateway.machine(self._rows, self._labels)
+
+    def default_equivalence(self) -> Equivalence:
+        return self._tester

@@ -1,0 +1,175 @@
+"""Where a transition probably leads, judging by the transitions that were verified.
+
+Systems repeat themselves: an input that draws a given output tends to have the same effect in
+every state, a new state tends to act like the one it was split from, and independent inputs
+commute. Nothing here is needed for a right result. A poor guess only costs queries, and the
+weights adjust themselves to how often guesses have failed in this run.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Hashable
+from itertools import islice
+
+from querist.automata.symbols import Codes
+from querist.learners.walker.fold import Fold
+
+_LOOP = -1  # A vote for "stays where it is", whichever state that may be.
+
+# Weights of the reasons for a target.
+SAME_STEP, SAME_ROW, SAME_OUTPUT = 1.0, 1.0, 0.3
+LIKE_TWIN, COMMUTES, STAYS, CURRENT = 1.0, 0.5, 0.15, 0.05
+KIN_OF_CURRENT, ANY_STATE = 0.25, 1.5
+
+_MAX_CHOICES = 12  # A context with more targets than this predicts nothing.
+_MAX_STRANGERS = 8
+
+
+class Prior:
+    def __init__(self, fold: Fold) -> None:
+        self._fold = fold
+        self.crowd: Counter[int] = Counter()
+        """About how many edges enter each state."""
+        self._votes: defaultdict[Hashable, Counter[int]] = defaultdict(Counter)
+        self._ballots: dict[int, tuple[int, int]] = {}
+        self._excluded: defaultdict[int, set[int]] = defaultdict(set)
+        self._objections: defaultdict[int, dict[int, tuple[int, Codes]]] = defaultdict(dict)
+        # For each output and effect: doubt that came to nothing, and guesses that failed.
+        self._dispelled: defaultdict[tuple[int, int], float] = defaultdict(float)
+        self._failed: Counter[tuple[int, int]] = Counter()
+        self._foreseen = self._unforeseen = 1  # Corrections to a target that had odds, or none.
+
+    def odds(self, edge: int, label: int) -> dict[int, float]:
+        """Weights of the targets that `edge` may have if its output is `label`."""
+        fold = self._fold
+        width, target, labels = fold.width, fold.target, fold.label
+        state, code = divmod(edge, width)
+        odds = defaultdict(float, {state: STAYS})
+        for context, weight in zip(self._contexts(edge, label), (SAME_STEP, SAME_ROW, SAME_OUTPUT)):
+            votes = self._votes.get(context)
+            if votes and len(votes) <= _MAX_CHOICES:
+                share = weight / (sum(votes.values()) + len(votes) / 2)
+                for choice, count in votes.items():
+                    odds[state if choice == _LOOP else choice] += count * share
+        if state:
+            twin = fold.kin[state][0]
+            model = twin * width + code
+            if labels[model] == label:
+                loops = target[model] == twin
+                odds[state] += LIKE_TWIN * 0.6 * loops
+                odds[target[model]] += LIKE_TWIN * (0.4 if loops else 1)
+            entry = fold.edge_into(fold.access[state])
+            side = entry - entry % width + code
+            corner = target[side] * width + entry % width
+            if side != entry and labels[side] == label and labels[corner] == labels[entry]:
+                odds[target[corner]] += COMMUTES
+        return odds
+
+    def guess(self, edge: int, label: int) -> int:
+        odds = self.odds(edge, label)
+        return max(odds, key=odds.__getitem__)
+
+    def doubts(self, edge: int) -> dict[int, float]:
+        """The other targets that the uses of `edge` leave open, and the chance of each."""
+        fold = self._fold
+        if fold.is_access(edge):
+            return {}
+        current, uses, kind = fold.target[edge], fold.uses[edge], self._kind(edge)
+        objections = self._objections[edge] = {
+            rival: objection
+            for rival, objection in self._objections[edge].items()
+            if fold.upholds(edge, rival, *objection)
+        }
+        closed = {current, *objections, *self._excluded.get(edge, ())}
+
+        odds = self.odds(edge, fold.label[edge])
+        own = odds.get(current, 0) + CURRENT
+        for rival in fold.kin[current][-_MAX_CHOICES:]:
+            odds[rival] += own * KIN_OF_CURRENT / (1 + self.crowd[current]) ** 0.5
+        for rival, weight in self._strangers(edge, closed):
+            odds[rival] += weight
+
+        doubts = {}
+        for rival, weight in odds.items():
+            if weight and rival not in closed:
+                objection = fold.objection(edge, rival, reversed(uses)) if uses else None
+                if objection is None:
+                    doubts[rival] = weight
+                else:
+                    objections[rival] = objection
+                    self._dispelled[kind] += weight / (own + weight)
+        total = own + sum(doubts.values())
+        if own > 0.8 * total and uses and (objections or len(closed) > 1):
+            self._vote(edge)
+        scale = min(1, (1 + self._failed[kind]) / (1 + self._dispelled[kind])) / total
+        return {rival: weight * scale for rival, weight in doubts.items()}
+
+    def _strangers(self, edge: int, closed: set[int]) -> list[tuple[int, float]]:
+        """A few of the states that give every output seen straight after `edge`, for them all."""
+        fold = self._fold
+        children, seen = fold.tree.children, fold.tree.label
+        alike = (1 << len(fold)) - 1
+        for use in islice(reversed(fold.uses[edge]), 24):
+            for code, child in children[use].items():
+                alike &= fold.showing[code].get(seen[child], 0)
+            if alike.bit_count() < 2:
+                return []
+        chosen: list[int] = []
+        while alike and len(chosen) < _MAX_STRANGERS:
+            newest = alike.bit_length() - 1
+            alike ^= 1 << newest
+            if newest not in closed:
+                chosen.append(newest)
+        each = ANY_STATE * self._unforeseen / self._foreseen / len(fold)
+        each /= (1 + self.crowd[fold.target[edge]] / fold.width) ** 0.5
+        return [(rival, each * (1 + alike.bit_count() / _MAX_STRANGERS)) for rival in chosen]
+
+    # What the repair found
+
+    def exclude(self, edge: int, rivals: list[int]) -> None:
+        """Never doubt `edge` in favour of these targets again."""
+        self._excluded[edge].update(rivals)
+
+    def redirect(self, edge: int, target: int) -> None:
+        """Correct an edge whose present target was disproved, and learn from that."""
+        fold = self._fold
+        if target != fold.target[edge]:
+            self._failed[self._kind(edge)] += 1
+            if target in self.odds(edge, fold.label[edge]):
+                self._foreseen += 1
+            else:
+                self._unforeseen += 1
+            fold.redirect(edge, target)
+        self._vote(edge)
+
+    def relabel(self, edge: int, label: int) -> None:
+        """Correct an edge's output, which voids what was thought about its target."""
+        self._count(edge, self._ballots.pop(edge, None), -1)
+        self._excluded.pop(edge, None)
+        self._fold.relabel(edge, label, self.guess(edge, label))
+
+    # Votes
+
+    def _kind(self, edge: int) -> tuple[int, int]:
+        fold = self._fold
+        target = fold.target[edge]
+        return fold.label[edge], _LOOP if target == edge // fold.width else target
+
+    def _contexts(self, edge: int, label: int) -> tuple[Hashable, Hashable, Hashable]:
+        state, code = divmod(edge, self._fold.width)
+        return (code, label), (~state, label), label
+
+    def _vote(self, edge: int) -> None:
+        ballot, former = self._kind(edge), self._ballots.get(edge)
+        if ballot != former:
+            self._ballots[edge] = ballot
+            self._count(edge, former, -1)
+            self._count(edge, ballot, +1)
+
+    def _count(self, edge: int, ballot: tuple[int, int] | None, sign: int) -> None:
+        if ballot is not None:
+            label, choice = ballot
+            for context in self._contexts(edge, label):
+                votes = self._votes[context]
+                votes[choice] += sign
+                if not votes[choice]:
+                    del votes[choice]

@@ -1,0 +1,143 @@
+"""Testing by the agenda, and deciding when there has been enough of it."""
+
+import math
+import random
+from collections import deque
+from collections.abc import Iterable, Iterator
+from itertools import islice
+
+from querist.automata.machines import Machine
+from querist.automata.symbols import Codes, Word
+from querist.learners.walker.agenda import Agenda
+from querist.learners.walker.fold import UNPLACED, Fold
+from querist.learners.walker.planner import Plan
+from querist.learners.walker.prior import Prior
+from querist.learners.walker.repair import Repair
+from querist.queries.equivalence import Trial
+from querist.queries.equivalence.complete import Suite
+from querist.queries.equivalence.default.generators import Generators
+from querist.queries.gateway.steps import StepGateway, Walk
+from querist.queries.tree import ROOT
+
+# At effort 1 a hypothesis must predict this many new answers: a multiple of all that went into
+# it, since a system that was slow to give up its last state may be slower with the next, and a
+# floor that grows with the hypothesis.
+TIMES_NEEDED, PER_EDGE, AT_LEAST = 4, 30, 3000
+
+GENERAL_SHARE = 0.12
+_ANSWERS_PER_TEST = 5  # About what one test of a complete suite costs, in new answers of a walk.
+_MAX_DEPTH = 64  # Steps past the hypothesis's size after which a walk starts afresh.
+
+
+class WalkTester:
+    def __init__(
+        self,
+        gateway: StepGateway,
+        fold: Fold,
+        prior: Prior,
+        agenda: Agenda,
+        repair: Repair,
+        rng: random.Random,
+    ) -> None:
+        self._gateway = gateway
+        self._fold = fold
+        self._prior = prior
+        self._agenda = agenda
+        self._repair = repair
+        self._rng = rng
+
+    def find_counterexample(self, hypothesis: Machine, trial: Trial) -> Word | None:
+        trial.begin("guided walks")
+        try:
+            found = next((w for w in self._search(hypothesis, trial) if w is not None), None)
+        except BaseException:
+            if guessed := self._fold.uses.count({}):
+                note = f"{guessed:,} of its transitions were never taken, and are guesses."
+                trial.establish(notes=(*trial.evidence.notes, note))
+            raise
+        return None if found is None else self._gateway.alphabet.decode(found)
+
+    def _search(self, hypothesis: Machine, trial: Trial) -> Iterator[Codes | None]:
+        """The outcome of each step of testing. A step is taken only if all before it passed.
+
+        Stages double in size. Most of each goes to the agenda. The rest goes to tests that assume
+        less about the system and vary the examples, and to the complete suites that it can afford.
+        """
+        gateway, fold = self._gateway, self._fold
+        edges = len(fold.target)
+        allowance = max(TIMES_NEEDED * self._repair.newest_conflict, AT_LEAST + PER_EDGE * edges)
+        enough = allowance * trial.effort
+        done = min(enough, 100 + edges)
+        yield self._walk(done)
+
+        if gateway.growth is not None:
+            gateway.growth.review(hypothesis)
+        generators = Generators(hypothesis, trial)
+        general, share = generators.tests(), GENERAL_SHARE * (2 if trial.examples else 1)
+        yield gateway.test(hypothesis, generators.one_level_deeper())
+        suite, extra = None, 0
+        while done < enough:
+            stage = min(done, enough - done)
+            done += stage
+            size = len(gateway.tree)
+            yield gateway.test(hypothesis, self._as_far_as(general, size + stage * share))
+            if done >= min(enough, allowance / 2):
+                suite = suite or Suite.hybrid(hypothesis, stepwise=True)
+                while (suite.size(extra) + extra) * _ANSWERS_PER_TEST * (1 + extra**2) <= 2 * done:
+                    trial.begin("complete suite")
+                    yield gateway.test(hypothesis, suite.level(extra))
+                    trial.passed_up_to(extra)
+                    extra += 1
+            yield self._walk(max(stage / 2, stage - (len(gateway.tree) - size)))
+
+        untaken = [divmod(edge, fold.width) for edge, uses in enumerate(fold.uses) if not uses]
+        words = [(*fold.tree.word(fold.access[state]), code) for state, code in untaken]
+        yield gateway.test(hypothesis, words)
+        yield gateway.stored_conflict(hypothesis)
+
+    def _as_far_as(self, words: Iterable[Codes], size: float) -> Iterator[Codes]:
+        tree = self._gateway.tree
+        for word in islice(words, math.ceil(max(0, size - len(tree)))):
+            if len(tree) >= size:
+                return
+            yield word
+
+    def _walk(self, answers: float) -> Codes | None:
+        """Work through the agenda until it has brought so many new answers, or a surprise."""
+        gateway, fold, tree = self._gateway, self._fold, self._gateway.tree
+        under_way: deque[tuple[Plan, int, int]] = deque()
+        fold.absorb()
+        goal = len(tree) + answers
+
+        def walks() -> Iterator[Walk]:
+            # A walk that is already stored counts for one answer, so this ends whatever happens.
+            for _ in range(math.ceil(answers)):
+                if fold.conflicts or len(tree) >= goal:
+                    return
+                gateway.meter.check_time()
+                self._agenda.update()
+                position = self._position()
+                state = None if position == ROOT else fold.state[position]
+                length = 12 if gateway.position is not None else 40
+                plan = Plan(fold, self._agenda, self._rng, state, length)
+                start = ROOT if plan.resets else position
+                under_way.append((plan, start, len(tree)))
+                yield tuple(plan.word), plan.expected, start
+
+        for end in gateway.walk_all(walks()):
+            plan, start, size = under_way.popleft()
+            fold.absorb(end)
+            plan.close(len(tree.word(end, start)))
+            if end < size and not fold.conflicts:
+                # The answers were there all along, deeper than the search for objections looks.
+                for edge in plan.doubted:
+                    self._prior.exclude(edge, list(self._prior.doubts(edge)))
+        return tree.word(fold.conflicts[0]) if fold.conflicts else None
+
+    def _position(self) -> int:
+        """The node from which the next walk may go on."""
+        fold, node = self._fold, self._gateway.position
+        if node is None or fold.state[node] == UNPLACED:
+            return ROOT
+        # A reset now and then keeps counterexamples short, and keeps a budget of queries binding.
+        return node if len(fold.tree.word(node)) < _MAX_DEPTH + min(len(fold), 64) else ROOT
