@@ -35,13 +35,17 @@ class Rarity:
         self._proven = Counter(word[0] for word in exposures if word)
 
         width = fold.width
-        kinds = [(to, label, to == edge // width) for edge, (to, label) in enumerate(zip(fold.target, fold.label))]
+        kinds = [
+            (to, label, to == edge // width)
+            for edge, (to, label) in enumerate(zip(fold.target, fold.label))
+        ]
         steps = [(edge % width, kind) for edge, kind in enumerate(kinds)]
         of_kind, of_step = Counter(kinds), Counter(steps)
         inputs_of_kind = Counter(kind for _, kind in of_step)
         kinds_into = Counter(to for to, _, _ in of_kind)
         self.weights = [
-            1 / (kinds_into[kind[0]] * (of_kind[kind] * inputs_of_kind[kind] * of_step[step]) ** 0.5)
+            1
+            / (kinds_into[kind[0]] * (of_kind[kind] * inputs_of_kind[kind] * of_step[step]) ** 0.5)
             for kind, step in zip(kinds, steps)
         ]
         """The chance that each edge leads to a double of its target."""

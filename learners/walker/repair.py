@@ -74,7 +74,9 @@ class Repair:
         word = self._tree.word(conflict, self._tree.parent[path[0]])
         if not self._basis.confirm(path[0], [fold.target[edges[0]]]):
             self._reassign(edges[0], path[0], word[1:])
-        elif self._agenda.doubt(edges[0]) > HOPELESS and self._basis.narrow(path[0], self._basis.maybe(path[0])):
+        elif self._agenda.doubt(edges[0]) > HOPELESS and self._basis.narrow(
+            path[0], self._basis.maybe(path[0])
+        ):
             fold.absorb()
         else:
             self._locate(edges, word)
