@@ -9,6 +9,7 @@ from typer import Option
 from querist.automata.errors import UsageError
 from querist.automata.symbols import Alphabet, Symbol, Word, show_distinctly
 from querist.queries.systems.source import Source
+from querist.queries.workers.cluster import connect
 
 SYSTEM_HELP = (
     "A .toml file that describes a server or a program; a model file; or a Python function, class "
@@ -68,6 +69,17 @@ def given_alphabet(
     if characters is not None and names:
         raise UsageError("give --alphabet or --input, not both")
     return _by_name(names, Alphabet(own or ())) if names else characters
+
+
+def share_code(system: str, cluster: str | None) -> None:
+    """A file that was named by its path is on no worker's import path, so send it there."""
+    file = system.rpartition(":")[0]
+    if cluster is not None and file.endswith(".py"):
+        with connect(cluster) as client:
+            try:
+                client.upload_file(file)
+            except Exception as error:  # Whatever importing the file raised over there.
+                raise UsageError(f"the cluster cannot import {file}: {error!r}") from error
 
 
 def parse_word(text: str, alphabet: Iterable[Symbol]) -> Word:

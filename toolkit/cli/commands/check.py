@@ -71,6 +71,7 @@ def command(
         target = None if system is None else open_system(system, **python)
         model = load(source)
         symbols = systems.given_alphabet(model.alphabet, alphabet, inputs)
+        systems.share_code(system or "", cluster)
         outcome = check(
             model,
             target,

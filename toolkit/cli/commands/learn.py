@@ -119,6 +119,8 @@ def command(
         words = [systems.parse_word(text, symbols) for text in examples or ()]
         tester = testers.make_tester(equivalence, target, extra_states, epsilon, delta)
 
+        systems.share_code(system, cluster)
+
         # A model answers faster than a journal would, and is never lost.
         if not isinstance(target, Model):
             name = workspace.run_name(
