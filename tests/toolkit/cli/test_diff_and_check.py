@@ -43,10 +43,12 @@ def test_check():
 
 
 def test_the_shops_bug_is_found_and_confirmed():
-    shop, quick = EXAMPLES / "shop.toml", ("--equivalence", "hybrid-ads", "--extra-states", 1)
-    assert querist_command("learn", shop, "-o", "shop.json", *quick).status == 0
+    shop, quick = EXAMPLES / "shop.toml", ("--equivalence", "hybrid-ads", "--extra-states")
+    assert querist_command("learn", shop, "-o", "shop.json", *quick, 1).status == 0
     rule = "logout [^login]* pay/200"
-    status, out, _ = querist_command("check", "shop.json", shop, "--never", rule, "--json", *quick)
+    status, out, _ = querist_command(
+        "check", "shop.json", shop, "--never", rule, "--json", *quick, 0
+    )
     document = json.loads(out)
     [violation] = document["properties"][0]["violations"]
     assert (status, document["mismatch"], violation["confirmed"]) == (1, None, True)

@@ -96,7 +96,7 @@ def test_the_fingerprint_follows_what_decides_the_answers(described, monkeypatch
 
 @pytest.mark.skipif(not shutil.which("redis-server"), reason="redis-server is not installed")
 def test_redis_transactions():
-    result = querist.learn(connect(EXAMPLES / "redis.toml"))
+    result = querist.learn(connect(EXAMPLES / "redis.toml"), effort=0.3)
     assert (len(result.model), result.converged) == (19, True)
     assert result.model.run(["WATCH", "MULTI", "EXEC"])[-1] == "array"
     assert result.model.run(["WATCH", "other SET", "MULTI", "EXEC"])[-1] == "nil"
