@@ -30,7 +30,7 @@ Vector: TypeAlias = dict[int, float]
 TOLERANCE = 1e-9
 """The relative difference, for each step of a word, within which two weights count as equal."""
 UNDERFLOW = 1e-290  # Near the end of a float's range, too few digits are left to compare.
-_CANCELLING = 1e-4
+_CANCELLING, _LEEWAY = 1e-4, 300
 _DENSE_STATES = 400
 
 
@@ -223,11 +223,14 @@ class WeightedAutomaton(Model):
         weight = self.weight(whole)
         if close(weight, answer, len(whole) + 2, tolerance):
             return True
-        # Terms that should cancel leave rounding behind, beside which an answer may be tiny or 0.
-        if self.is_signed and not self.is_deterministic:
-            share = tolerance if answer == 0 else tolerance * _CANCELLING
-            return bool(abs(weight - answer) <= share * self._sensitivity(whole))
-        return False
+        if not self.is_signed or self.is_deterministic or not self.start:
+            return False
+        # Terms that should cancel leave rounding behind. That excuses little, and no more than the
+        # word's sensitivity explains: an unstable automaton must not excuse its own errors.
+        error = abs(weight - answer) / tolerance
+        scale = abs(answer) or max(map(abs, self.start.values())) * max(map(abs, self.final))
+        share = _CANCELLING if answer else 1.0
+        return bool(error <= _LEEWAY * scale and error <= share * self._sensitivity(whole))
 
     def _sensitivity(self, word: Word) -> float:
         """How far the weight can move, to first order, if each matrix changes by its own size."""

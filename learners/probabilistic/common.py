@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from numbers import Number
 
 import numpy
@@ -13,11 +14,11 @@ from querist.automata.model import Model
 from querist.automata.probabilistic import PFA, WeightedAutomaton
 from querist.automata.probabilistic.mass import Masses
 from querist.automata.probabilistic.weighted import UNDERFLOW
-from querist.automata.symbols import Codes, Symbol
+from querist.automata.symbols import Codes, Symbol, Word
 from querist.learners.residuals.testing import GuidedWalks, Walker
 from querist.queries.equivalence import Trial
 
-_SEARCH = 200_000
+_FIRST, _SEARCH = 520, 200_000
 IMPOSSIBLE = -1e4
 """Stands for the logarithm of 0: far from that of every float, and equal to itself."""
 
@@ -87,6 +88,14 @@ class MassWalks(GuidedWalks):
     """Knows that probabilities add up to 1, and searches far longer while some are missing."""
 
     tolerance: float
+
+    def find_counterexample(self, hypothesis: Model, trial: Trial) -> Word | None:
+        # Rereading a large table takes long, and most hypotheses fail one of the first tests.
+        trial.begin(self.method)
+        found = trial.gateway.test(hypothesis, islice(super().words(hypothesis, trial), _FIRST))
+        if found is not None:
+            return hypothesis.alphabet.decode(found)
+        return super().find_counterexample(hypothesis, trial)
 
     def words(self, hypothesis: Model, trial: Trial) -> Iterator[Codes]:
         yield from super().words(hypothesis, trial)

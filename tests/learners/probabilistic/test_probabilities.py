@@ -37,6 +37,12 @@ def test_fifty_states_to_one_part_in_a_million(learner, branching, density, exac
     assert worst_error(result.model, target) < 1e-6
 
 
+def test_an_unstable_hypothesis_does_not_pass_for_rounding():
+    target = random_pfa(50, "a", seed=1)
+    model = querist.learn(target, learner="weighted", equivalence=ExactEquivalence(target)).model
+    assert worst_error(model, target) < 1e-6
+
+
 @pytest.mark.parametrize("learner", ["pdfa", "next-symbol", "weighted"])
 def test_small_random_targets(learner):
     for seed in range(24):
