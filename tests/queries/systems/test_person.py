@@ -31,7 +31,7 @@ def test_an_operator_works_a_device_and_corrects_a_slip():
         if "Reset the system" in question:
             device["on"] = False
         if "gets wrong" in question:
-            return "" if "s1" in question else "press press"
+            return "" if "already agrees" in question else "press " * 4
         device["on"] = not device["on"]
         device["answers"] += 1
         slips = {1: "lihgt", 2: "undo"}
