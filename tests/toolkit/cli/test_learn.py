@@ -146,7 +146,7 @@ def test_guarantees_that_are_asked_for_are_reported():
 
 def test_a_limit_has_its_own_status_and_the_next_run_goes_on():
     arguments = ("boxes:Counter", "--effort", 0.3)
-    whole = learned(*arguments, "--no-journal")["cost"]["resets"]
+    whole = learned(*arguments)["cost"]["resets"]
     assert learned(*arguments, "--max-queries", 60, status=3)["stop_reason"] == "max_queries"
     assert learned(*arguments)["cost"]["by_kind"]["membership"] < whole - 30
     assert learned(*arguments)["cost"]["resets"] == whole
