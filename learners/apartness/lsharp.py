@@ -11,7 +11,7 @@ from itertools import islice
 
 from querist.automata.machines import Machine
 from querist.automata.symbols import Codes
-from querist.learners.apartness.planning import adaptive_sequence, best_word
+from querist.learners.apartness.planning import Plan, adaptive_sequence, best_word
 from querist.learners.apartness.relation import Index, members, witness
 from querist.learners.base import Learner
 from querist.learners.counterexamples import find_wrong_transition
@@ -20,7 +20,7 @@ from querist.queries.gateway import Gateway
 from querist.queries.tree import ROOT
 
 _SMALL_TREE = 2000
-_PLANNING = 1_000_000  # Steps of planning for one query of each transition, shared among them all.
+_PLANNING = 400_000  # Steps of planning for one query of each transition, shared among them all.
 
 
 class LSharp(Learner):
@@ -94,6 +94,7 @@ class LSharp(Learner):
         self._gateway.ask(self._witnesses[pair], node)
 
     def _candidates(self, node: int, most: int) -> list[int]:
+        """The newest candidates: those that the fewest answers have had a chance to rule out."""
         access, found = self._draft.access, []
         for state in members(self._possible(node)):
             if witness(self._gateway, node, access[state]) is None:
@@ -173,7 +174,7 @@ class AdaptiveLSharp(LSharp):
 
     @property
     def _limit(self) -> int:
-        return min(5000, _PLANNING // (len(self._draft) * self._width))
+        return min(2000, 1 + _PLANNING // (len(self._draft) * self._width))
 
     @property
     def _rivals(self) -> int:
@@ -184,7 +185,7 @@ class AdaptiveLSharp(LSharp):
         if self._gateway.stepwise:
             if self._walk(node, nodes):
                 return
-        elif (word := best_word(self._tree, nodes, max(1, self._limit))) is not None:
+        elif (word := best_word(self._tree, nodes, self._limit)) is not None:
             self._gateway.ask(word, node)
             return
         super()._separate(node, rivals)
@@ -192,13 +193,11 @@ class AdaptiveLSharp(LSharp):
     def _walk(self, start: int, nodes: list[int]) -> bool:
         """Follow plans from `start` without a reset while any helps; say whether one did."""
         tree, access, node = self._tree, self._draft.access, start
-        while (first := adaptive_sequence(tree, nodes, max(1, self._limit))).score:
-            plan = first
-            while plan.score:
+        while len(nodes) > 1 and (first := adaptive_sequence(tree, nodes, self._limit)).score:
+            plan: Plan | None = first
+            while plan is not None:
                 node = self._gateway.ask((plan.code,), node)
-                if tree.label[node] not in plan.next:
-                    break
-                plan = plan.next[tree.label[node]]
+                plan = plan.next.get((plan.code, tree.label[node]))
             word = tree.word(node, start)
             ends = (tree.find(word, access[state]) for state in members(self._possible(start)))
             seen = tree.labels_above(node, len(word))

@@ -5,7 +5,7 @@ A search stops after `limit` steps through the tree, and gives the best plan fou
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from querist.automata.symbols import Codes
@@ -15,45 +15,45 @@ from querist.queries.tree import ObservationTree
 class Plan:
     """An adaptive distinguishing sequence: an input, and a plan for each output it may give."""
 
-    __slots__ = ("code", "next", "nodes", "options", "score")
+    __slots__ = ("code", "next", "score", "scores")
 
-    def __init__(self, nodes: list[int]) -> None:
-        self.nodes = nodes
-        self.options: dict[int, dict[int, Plan]] = {}
-        self.score = 0.0
-        """How many of the nodes it is expected to rule out."""
-        self.code = -1
-        self.next: dict[int, Plan] = {}
-
-    def choose(self) -> None:
-        """Take the best input, given that the plans after each have been scored."""
-        for code, branches in self.options.items():
-            known = sum([len(branch.nodes) for branch in branches.values()])
-            gain = sum([len(b.nodes) * (known - len(b.nodes) + b.score) for b in branches.values()])
-            if gain / known > self.score:
-                self.score, self.code, self.next = gain / known, code, branches
+    def __init__(self) -> None:
+        self.scores: dict[int, float] = {}
+        """For each first input, how many nodes the plan is then expected to rule out."""
+        self.code, self.score = -1, 0.0
+        """The best of those."""
+        self.next: dict[tuple[int, int], Plan] = {}
+        """What to do after an input and an output, where more can be done."""
 
 
 def adaptive_sequence(tree: ObservationTree, nodes: list[int], limit: int) -> Plan:
     """The plan of Vaandrager and others (2022), for a system that answers step by step."""
     children, label = tree.children, tree.label
-    plans, explored = [Plan(nodes)], []
-    for plan in plans:
+    # Each branch has its nodes, the plan before it, the input and output between, and their odds.
+    branches, plans = [(nodes, Plan(), 0, 0, 1.0)], []
+    for group, *_ in branches:
         if limit <= 0:
             break
-        explored.append(plan)
-        groups: dict[tuple[int, int], list[int]] = {}
-        for node in plan.nodes:
+        plans.append(plan := Plan())
+        below: dict[int, dict[int, list[int]]] = defaultdict(dict)
+        for node in group:
             limit -= len(children[node])
             for code, child in children[node].items():
-                groups.setdefault((code, label[child]), []).append(child)
-        for (code, output), group in groups.items():
-            if output:
-                branch = plan.options.setdefault(code, {})[output] = Plan(group)
-                if len(group) > 1:
-                    plans.append(branch)
-    for plan in reversed(explored):
-        plan.choose()
+                if output := label[child]:
+                    below[code].setdefault(output, []).append(child)
+        for code, parts in below.items():
+            known, alike = sum(map(len, parts.values())), 0
+            for output, part in parts.items():
+                alike += len(part) ** 2
+                if len(part) > 1:
+                    branches.append((part, plan, code, output, len(part) / known))
+            plan.scores[code] = known - alike / known
+    for plan, (_, before, code, output, odds) in reversed(list(zip(plans, branches))):
+        if any(plan.scores.values()):
+            plan.code = max(plan.scores, key=plan.scores.__getitem__)
+            plan.score = plan.scores[plan.code]
+            before.next[code, output] = plan
+            before.scores[code] = before.scores.get(code, 0) + odds * plan.score
     return plans[0]
 
 

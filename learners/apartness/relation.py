@@ -31,11 +31,11 @@ def witness(gateway: Gateway, left: int, right: int) -> Codes | None:
 
 
 def members(bits: int) -> Iterator[int]:
-    """The numbers in a bit set, from the lowest."""
+    """The numbers in a bit set, from the highest."""
     while bits:
-        lowest = bits & -bits
-        yield lowest.bit_length() - 1
-        bits ^= lowest
+        highest = bits.bit_length() - 1
+        yield highest
+        bits ^= 1 << highest
 
 
 class _Entry:

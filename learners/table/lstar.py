@@ -71,10 +71,17 @@ class LStar(Learner):
 
 
 class MalerPnueli(LStar):
-    """Maler and Pnueli (1995): every suffix of a counterexample becomes an experiment."""
+    """Maler and Pnueli (1995): the suffixes of a counterexample become experiments.
+
+    As in Shahbaz and Groz (2009), the beginning that is already a row is left out.
+    """
 
     def _absorb(self, counterexample: Codes) -> str:
-        self.table.add_experiments(counterexample[i:] for i in reversed(range(len(counterexample))))
+        row, known = ROOT, 0
+        while row in self.table.red:
+            row, known = self.table.red[row][counterexample[known]], known + 1
+        starts = reversed(range(known, len(counterexample)))
+        self.table.add_experiments(counterexample[start:] for start in starts)
         return "its suffixes become experiments."
 
 
