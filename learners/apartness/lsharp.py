@@ -57,6 +57,11 @@ class LSharp(Learner):
     def hypothesis(self) -> Machine:
         return self._draft.machine()
 
+    @property
+    def basis(self) -> list[int]:
+        """The node of each state."""
+        return self._draft.access
+
     def _stabilize(self) -> None:
         """Go on until every frontier node has exactly one candidate."""
         while self._unidentified:

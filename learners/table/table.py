@@ -120,7 +120,11 @@ class ObservationTable:
         return self._state[candidates[0]]
 
     def spell(self, word: Codes) -> str:
-        return show_word(self._tree.alphabet.decode(word))
+        """The word as a textbook would print it: without spaces, if inputs are characters."""
+        alphabet = self._tree.alphabet
+        text = show_word(alphabet.decode(word))
+        plain = all(isinstance(s, str) and len(s) == 1 and s.isalnum() for s in alphabet)
+        return text.replace(" ", "") if plain else text
 
     def view(self) -> TableView:
         """The table as it stands, for reading."""

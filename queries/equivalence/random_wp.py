@@ -38,6 +38,8 @@ class RandomWp(Tester):
         access = list(access_codes(machine).values())
         separators = separators_for(machine, trial.gateway.stepwise)
         everywhere = separators.words or machine.probes or [()]
+        if not trial.gateway.stepwise:  # A function shows the middle's output only if asked for it.
+            everywhere = [(), *everywhere]
         for _ in trial.repeats(self.tests):
             middle = random_word(rng, len(machine.alphabet), self.min_length, self.mean_length)
             word = rng.choice(access) + middle

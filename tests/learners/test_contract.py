@@ -130,8 +130,8 @@ def test_padded_counterexamples_cost_little_more_than_their_length(learner, box,
 @every_box
 def test_a_new_input_repeats_no_query(learner, box):
     target = TARGETS["mealy"](7, 3)
-    first, before = run(learner, target, box, alphabet="ca")
-    second, after = run(learner, target, box, resume=first)
+    first, before = run(learner, target, box, alphabet="ca", effort=0.2)
+    second, after = run(learner, target, box, resume=first, effort=0.2)
     assert second.model.equivalent(target)
     assert_nothing_asked_twice(before + after, box)
 
@@ -146,10 +146,10 @@ def test_queries_do_not_depend_on_state_numbers(learner, exact):
         for symbol in "abc"
     ]
     renumbered = Mealy.from_edges(edges, 0, states=[3, 6, 1, 0, 5, 2, 4])
-    asked = [
-        run(learner, machine, "steps", equivalence=ExactEquivalence(machine) if exact else None)[1]
-        for machine in (target, renumbered)
-    ]
+    asked = []
+    for machine in (target, renumbered):
+        teacher = ExactEquivalence(machine) if exact else None
+        asked.append(run(learner, machine, "steps", equivalence=teacher, effort=0.2)[1])
     assert asked[0] == asked[1]
 
 

@@ -1,0 +1,157 @@
+"""Real functions and growing systems, under default settings."""
+
+import fractions
+import ipaddress
+import itertools
+import json
+import re
+
+import pytest
+
+import querist
+from querist.automata.regex import regex_dfa
+from querist.queries.growth import GrowthWatch, final_repetition
+
+LEARNER = "ttt"
+
+
+def learn(system, alphabet, **options):
+    return querist.learn(system, alphabet, LEARNER, **options)
+
+
+def parses(parser):
+    def accepts(word):
+        try:
+            parser(word)
+        except (ValueError, ZeroDivisionError):
+            return False
+        return True
+
+    return accepts
+
+
+def assert_agrees(model, function, length):
+    """Compare on every word up to a length."""
+    level = [("", model.initial)]
+    accepting = [model.is_accepting(state) for state in range(len(model))]
+    for depth in range(length + 1):
+        assert [word for word, state in level if accepting[state] != function(word)] == []
+        if depth < length:
+            level = [
+                (word + letter, target)
+                for word, state in level
+                for letter, target in zip(model.alphabet, model.transitions[state])
+            ]
+
+
+def test_float():
+    models = [learn(parses(float), "1.e-_ inf", seed=seed).model for seed in range(10)]
+    assert len(models[0]) == 14
+    assert all(model.equivalent(models[0]) for model in models)
+    assert_agrees(models[0], parses(float), 6)
+
+
+def test_ipv4_address():
+    octet = "(0|[1256][01256]?|1[01256][01256]|2[012][01256]|25[0125])"
+    truth = regex_dfa(rf"{octet}(\.{octet}){{3}}", "01256.")
+    for seed in range(10):
+        examples = ["1.1.1.1", "255.255.255.255"]
+        result = learn(parses(ipaddress.IPv4Address), "01256.", examples=examples, seed=seed)
+        assert len(result.model) == 25
+        assert result.model.equivalent(truth)
+
+
+def test_a_run_that_saw_nothing_accepted_suggests_examples():
+    result = learn(parses(ipaddress.IPv4Address), "01256.")
+    assert len(result.model) == 1
+    assert re.search("No accepted word was seen.*examples", str(result.evidence))
+
+
+@pytest.mark.parametrize(("parser", "alphabet"), [(int, "01-_ "), (fractions.Fraction, "01/.-")])
+def test_number_parsers(parser, alphabet):
+    assert_agrees(learn(parses(parser), alphabet).model, parses(parser), 6)
+
+
+@pytest.mark.parametrize(
+    ("pattern", "alphabet", "examples"),
+    [
+        ("[0-3]{4}-(0[1-3]|1[0-2])-(0[1-3]|[12][0-3]|3[01])", "0123-", ["2020-01-31"]),
+        ("[0a]{8}(-[0a]{4}){2}", "0a-", ["00000000-0000-0000"]),
+        ("M{0,3}(CM|CD|D?C{0,3})", "CDM", []),
+        ("[ab]{0,40}", "ab", []),
+    ],
+)
+def test_patterns(pattern, alphabet, examples):
+    result = learn(lambda word: bool(re.fullmatch(pattern, word)), alphabet, examples=examples)
+    assert result.model.equivalent(regex_dfa(pattern, alphabet))
+
+
+def test_effort_buys_a_true_bound_on_extra_states():
+    bounds = [learn(lambda word: True, "abc", effort=e).evidence.extra_states for e in (0.02, 1)]
+    assert bounds[0] < bounds[1]
+    for word in itertools.islice(itertools.product("abc", repeat=bounds[1]), 0, None, 23):
+        # Containing a word of this length takes just that many extra states.
+        result = learn(lambda text, word=word: "".join(word) not in text, "abc", max_states=1)
+        assert result.stop_reason == "max_states"
+
+
+class Counter:
+    def __init__(self, limit=None, shows_value=False):
+        self.limit, self.shows_value = limit, shows_value
+
+    def reset(self):
+        self.value = 0
+
+    def step(self, symbol):
+        if symbol == "dec" and self.value == 0:
+            return "empty"
+        self.value += -1 if symbol == "dec" else self.value != self.limit
+        return self.value if self.shows_value else "ok"
+
+
+def balanced(word):
+    while word != (word := word.replace("()", "").replace("[]", "")):
+        pass
+    return not word
+
+
+@pytest.mark.parametrize(
+    ("system", "alphabet", "pumps"),
+    [
+        (Counter(), ["inc", "dec"], ["inc"]),
+        (Counter(shows_value=True), ["inc", "dec"], ["inc"]),
+        (parses(json.loads), "[]1,", "["),
+        (balanced, "()[]", "(["),
+    ],
+)
+def test_a_growing_system_ends_by_itself_and_names_the_pump(system, alphabet, pumps):
+    result = learn(system, alphabet)
+    assert not result.converged
+    assert result.stop_reason == "growing"
+    assert set(result.evidence.pump.word) <= set(pumps)
+    assert f"repeating {result.evidence.pump.word[0]}" in result.message
+
+
+def test_a_bounded_counter_is_learned():
+    result = learn(Counter(limit=48), ["inc", "dec"])
+    assert result.converged
+    assert len(result.model) == 49
+
+
+def test_max_states_lifts_the_watch():
+    result = learn(Counter(limit=100, shows_value=True), ["inc", "dec"], max_states=200, effort=0.1)
+    assert result.converged
+    assert len(result.model) == 101
+
+
+def test_examples_lift_the_watch_to_their_length():
+    alphabet = querist.DFA("a", [[0]], []).alphabet
+    GrowthWatch(alphabet, examples=((0,) * 128,)).admit(130, (0,) * 129)
+    with pytest.raises(querist.QueristError, match="keeps growing"):
+        GrowthWatch(alphabet).admit(130, (0,) * 129)
+
+
+def test_final_repetition():
+    assert final_repetition((2, 0, 1, 1, 0, 1, 1, 0, 1, 1)) == (3, (0, 1, 1))
+    assert final_repetition((0, 1)) == (1, (1,))
+    assert final_repetition(()) == (0, ())
