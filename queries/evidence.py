@@ -11,8 +11,8 @@ class Instability:
     """Answers that the system itself contradicted, and that a vote overruled."""
 
     overruled: int
-    repeated: int
-    """How many answers were compared with an earlier one, from the first conflict on."""
+    answers: int
+    """How many answers the system gave from the first conflict on."""
     word: Word
     """The shortest word that gave two answers."""
     kept: Symbol
@@ -20,7 +20,7 @@ class Instability:
 
     def __str__(self) -> str:
         return (
-            f"The system is unstable: {self.overruled:,} of {self.repeated:,} repeated answers "
+            f"The system is unstable: {self.overruled:,} of {self.answers:,} answers "
             f"{'was' if self.overruled == 1 else 'were'} outvoted; {show_word(self.word):.200} "
             f"gave {show(self.dropped):.80} as well as {show(self.kept):.80}. The model shows the "
             "majority. If this is not noise, check that a reset clears all state."

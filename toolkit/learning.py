@@ -17,8 +17,7 @@ from querist.learners.result import Result
 from querist.progress import live_progress
 from querist.queries.budget import Budget, Meter
 from querist.queries.equivalence import Equivalence, ExactEquivalence
-from querist.queries.gateway import WordGateway, open_gateway
-from querist.queries.gateway.words import FIRST_DOUBT
+from querist.queries.gateway import open_gateway
 from querist.queries.growth import GrowthWatch
 from querist.queries.systems.source import Source
 
@@ -118,8 +117,7 @@ def learn(
         if max_states is None and not isinstance(equivalence, ExactEquivalence):
             gateway.growth = GrowthWatch(inputs, patience=max(1.0, effort))
         guessing = not (isinstance(equivalence, ExactEquivalence) or isinstance(system, Model))
-        if isinstance(gateway, WordGateway) and guessing and algorithm.asks == "membership":
-            gateway.doubt_at = FIRST_DOUBT
+        gateway.doubts = guessing and algorithm.asks == "membership"
         result = Driver(
             algorithm,
             gateway,

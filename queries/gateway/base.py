@@ -54,6 +54,8 @@ class Gateway(ABC):
         self.growth: GrowthWatch | None = None
         self.judge: Callable[[Any, Word, Symbol], bool] | None = None
         """Says whether a hypothesis fits a word's answer, where `Model.agrees` cannot."""
+        self.doubts = False
+        """Whether to repeat a few answers when a hypothesis grows as an unstable system's would."""
         runner = runner or Player(system, self.stepwise)
         self.width = runner.width
         """How many queries can run at once. Callers that have a choice ask that many together."""
@@ -191,6 +193,10 @@ class Gateway(ABC):
     def instability(self) -> Instability | None:
         return None if self._courier.jury is None else self._courier.jury.report()
 
+    @abstractmethod
+    def _suspects(self, count: int, node: int) -> list[Codes]:
+        """Words worth asking again, now that `node` is about to be state number `count`."""
+
     def _recheck(self, words: Iterable[Codes], kind: str) -> None:
         try:
             self.inquiry.recheck(words, kind)
@@ -202,6 +208,8 @@ class Gateway(ABC):
 
     def admit_state(self, count: int, node: int) -> None:
         """Call before the state at `node` makes a hypothesis `count` states large."""
+        if self.doubts and self._courier.jury is None and (words := self._suspects(count, node)):
+            self._recheck(words, "repeat")
         if self.growth is not None:
             self.growth.admit(count, self.tree.word(node))
         self.meter.admit_states(count)

@@ -26,6 +26,7 @@ _MAX_STREAK = 5  # Answers in a row against one label.
 _MAX_DISSENT, _MAX_SHARE = 8, 1 / 4  # Answers against one label, and their share of all there.
 _MAX_WRONG, _MAX_RATE = 20, 1 / 5  # The same, over all nodes.
 _MAX_DRIFT, _QUIET = 4, 1500  # Lasting changes, and repeated answers with no passing one.
+_QUIET_AT_END = 200  # Fewer have to do when no more will come.
 
 
 class Unstable(Exception):
@@ -92,7 +93,7 @@ class Jury:
 
     def _is_wary(self) -> bool:
         """Whether a run of this length is likely to see one wrong answer twice in a row."""
-        rate = self.wrong / (self.repeated + _PRIOR_ANSWERS)
+        rate = self.wrong / (self._heard + _PRIOR_ANSWERS)
         return self._heard * rate**2 / self._wrong_choices() > _TOLERATED
 
     def open_disputes(self) -> list[int]:
@@ -126,7 +127,8 @@ class Jury:
 
     def check_drift(self, final: bool = False) -> None:
         """Answers that changed for good, with no sign of noise, come from hidden state."""
-        quiet = not self.blips and (final or self.repeated >= _QUIET)
+        enough = _QUIET_AT_END if final and self._stepwise else _QUIET
+        quiet = not self.blips and self.repeated >= enough
         if quiet and self._drift.total() >= _MAX_DRIFT:
             raise Unstable(self._drift.most_common(1)[0][0])
 
@@ -150,8 +152,8 @@ class Jury:
         overruled = sum(votes.total() for votes in self.dissent.values())
         [(dropped, _)] = self.dissent[node].most_common(1)
         word = tree.alphabet.decode(tree.word(node))
-        repeated = max(self.repeated, overruled)
-        return Instability(overruled, repeated, word, values[tree.label[node]], values[dropped])
+        heard = max(self._heard, overruled)
+        return Instability(overruled, heard, word, values[tree.label[node]], values[dropped])
 
     def _hear_dissent(self, node: int, label: int) -> None:
         labels, support = self._tree.label, self._support.get(node, 1)
@@ -165,7 +167,7 @@ class Jury:
         if (
             streak >= _MAX_STREAK
             or (against >= _MAX_DISSENT and against >= _MAX_SHARE * (against + support))
-            or (self.wrong >= _MAX_WRONG and self.wrong >= _MAX_RATE * self.repeated)
+            or (self.wrong >= _MAX_WRONG and self.wrong >= _MAX_RATE * self._heard)
         ):
             raise Unstable(node)
         if node not in self.fresh and (streak > 1 or self.wrong == 1 or votes[label] > support):

@@ -4,6 +4,7 @@ The live system stays where the last query left it. A query that goes on from th
 reset, so a learner can steer a walk one answer at a time and pay for each input once.
 """
 
+from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 
 from querist.automata.machines import Machine
@@ -11,6 +12,7 @@ from querist.automata.model import Model
 from querist.automata.symbols import NO_LABEL, Codes
 from querist.queries.budget import Meter
 from querist.queries.errors import TakeBack
+from querist.queries.gateway.audit import showing
 from querist.queries.gateway.base import Gateway
 from querist.queries.gateway.inquiry import Walk
 from querist.queries.journal.scribe import Scribe
@@ -21,6 +23,7 @@ from querist.queries.workers.player import FAILURES, Player, Runner
 __all__ = ["StepGateway", "Walk"]
 
 _NOISY_DEPTH = 6
+_UNIQUE = 8  # So many outputs that occur only once are suspicious.
 
 
 class StepGateway(Gateway):
@@ -39,6 +42,7 @@ class StepGateway(Gateway):
         super().__init__(system, tree, meter, labels_edges, runner, scribe)
         self._symbols = list(tree.alphabet)
         self._plain_labels: dict[str | int, int] = {}  # Strings and integers are their own keys.
+        self._doubt_at = _UNIQUE  # Outputs.
 
     @property
     def position(self) -> int | None:
@@ -116,6 +120,17 @@ class StepGateway(Gateway):
         end = self.walk(word, expected)
         walked = self.tree.word(end)
         return walked if walked and label[end] != expected[len(walked) - 1] else None
+
+    def _suspects(self, count: int, node: int) -> list[Codes]:
+        # A timestamp on a loop gives new outputs and states for ever, yet no access word passes it.
+        tree = self.tree
+        if len(tree.outputs.values) < self._doubt_at:
+            return []
+        unique = [label for label, uses in Counter(tree.label).items() if label and uses == 1]
+        self._doubt_at = len(tree.outputs.values) + max(_UNIQUE - len(unique), len(unique))
+        if len(unique) < _UNIQUE:
+            return []
+        return [showing(tree, tree.label.index(unique[len(unique) // 2]), stepwise=True)]
 
     def _prediction(self, hypothesis: Model, word: Codes) -> tuple[Codes, Sequence[int]]:
         if not isinstance(hypothesis, Machine):

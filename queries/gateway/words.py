@@ -1,6 +1,5 @@
 """The gateway to a function of a whole word."""
 
-import math
 from collections import deque
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import Any
@@ -15,7 +14,7 @@ from querist.queries.journal.scribe import Scribe
 from querist.queries.tree import ROOT, ObservationTree
 from querist.queries.workers.player import FAILURES, Player, Runner
 
-FIRST_DOUBT = 33
+_FIRST_DOUBT = 33  # States.
 _DOUBTS, _QUERIES_PER_DOUBT = 8, 1000
 
 
@@ -40,8 +39,7 @@ class WordGateway(Gateway):
         self._prefixes: dict[int, Any] = {}  # The spelling of each node that was a start.
         self._answered = self._courier.answered
         self._refutations: deque[int] = deque(maxlen=_DOUBTS)
-        self.doubt_at: float = math.inf
-        """The size of hypothesis at which a few answers are next asked again, to notice noise."""
+        self._doubt_at = _FIRST_DOUBT
 
     def ask(self, word: Codes, start: int = ROOT) -> int:
         if self._player is None:
@@ -88,16 +86,16 @@ class WordGateway(Gateway):
             self._refutations.append(node)
         return None if right else word
 
-    def admit_state(self, count: int, node: int) -> None:
+    def _suspects(self, count: int, node: int) -> list[Codes]:
         # No word is ever asked twice in passing, so noise shows only as states without end. The
         # wrong answers among all are then the counterexamples, or else those of the new states.
-        if count >= self.doubt_at and self._courier.jury is None and self.judge is None:
-            self.doubt_at = 2 * count
-            own = [self.tree.find(probe, node) for probe in self.probes[:1]]
-            nodes = [n for n in (*own, *reversed(self._refutations)) if n and self.tree.label[n]]
-            affordable = int(min(_DOUBTS, self.meter.queries_left / _QUERIES_PER_DOUBT))
-            self._recheck(map(self.tree.word, dict.fromkeys(nodes[:affordable])), "repeat")
-        super().admit_state(count, node)
+        if count < self._doubt_at or self.judge is not None:
+            return []
+        self._doubt_at = 2 * count
+        own = [self.tree.find(probe, node) for probe in self.probes[:1]]
+        nodes = [n for n in (*own, *reversed(self._refutations)) if n and self.tree.label[n]]
+        affordable = int(min(_DOUBTS, self.meter.queries_left / _QUERIES_PER_DOUBT))
+        return list(map(self.tree.word, dict.fromkeys(nodes[:affordable])))
 
     def _prediction(self, hypothesis: Model, word: Codes) -> tuple[Codes, Sequence[int]]:
         if self.judge is not None or not isinstance(hypothesis, Machine):

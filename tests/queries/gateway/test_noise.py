@@ -9,7 +9,7 @@ from recording import RecordingFunction, RecordingSystem
 from unruly import Noise, NoisyFunction, NoisySystem
 
 import querist
-from querist import DFA, ExactEquivalence, NondeterminismError, RandomWp
+from querist import DFA, ExactEquivalence, NondeterminismError
 from querist.queries.errors import TakeBack
 from querist.queries.gateway import open_gateway
 
@@ -29,7 +29,7 @@ def test_one_percent_of_wrong_outputs_is_outvoted_and_reported(learner, garbage)
         assert result.cost.total <= 5 * clean.cost.total
         assert result.cost.total == len(system.words) + sum(map(len, system.words))
         report = result.evidence.instability
-        assert 0.002 < report.overruled / report.repeated < 0.03
+        assert 0.002 < report.overruled / report.answers < 0.03
         assert report.kept == target.answer(report.word) != report.dropped
         assert "unstable" in repr(result)
         assert clean.evidence.instability is None
@@ -207,16 +207,16 @@ def test_a_function_takes_answers_back(journal, slips, tmp_path):
             raise TakeBack
         return target.accepts(word) ^ (5 - slips < len(asked) <= 5)
 
-    options = {"journal": tmp_path / "journal" if journal else None, "equivalence": RandomWp(300)}
-    result = querist.learn(person, "ab", "lstar", **options)
+    options = {"journal": tmp_path / "journal" if journal else None}
+    result = querist.learn(person, "ab", "lstar", effort=0.1, **options)
     assert result.model.equivalent(target)
     assert result.evidence.instability is None
     assert asked[5 + slips : 5 + 2 * slips] == asked[5 - slips : 5]
     assert result.cost.resets == len(asked)
     if journal:
-        again = querist.learn(person, "ab", "lstar", reuse_answers=True, **options)
-        assert again.model.equivalent(target)
-        assert again.cost.resets < result.cost.resets / 4
+        again = querist.learn(person, "ab", reuse_answers=True, max_queries=0, **options)
+        assert again.observations.first_conflict(target) is None
+        assert all(again.observations.known(target.alphabet.encode(word)) for word in asked)
 
 
 @pytest.mark.parametrize("journal", [False, True])

@@ -79,14 +79,16 @@ def test_a_function_repeats_only_its_spot_checks(path):
 
 @pytest.mark.parametrize("target", [TARGET, querist.random_moore(5, "abc", [None, 0], seed=1)])
 def test_a_finished_run_is_reused_only_when_asked(path, target):
+    teacher = querist.ExactEquivalence(target)
+
     def run(**options):
         place = "transitions" if target.labels_edges else "states"
-        options |= {"journal": path, "outputs_on": place, "equivalence": querist.RandomWp()}
-        return querist.learn(RecordingSystem(target), "abc", "ttt", **options)
+        options |= {"journal": path, "outputs_on": place, "equivalence": teacher}
+        return querist.learn(RecordingSystem(target), "abc", "lstar", **options)
 
     first, second, third = run(), run(), run(reuse_answers=True)
     assert first.cost == second.cost
-    assert third.cost.resets < first.cost.resets / 10
+    assert third.cost.resets == third.cost.by_kind["spot-check"] == SPOT_CHECKS
     assert third.model.equivalent(target)
 
 
