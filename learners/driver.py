@@ -58,8 +58,7 @@ class Driver:
         self._rng = random.Random(f"shortening {seed}")
         self._trial = Trial(gateway, random.Random(f"testing {seed}"), effort, examples)
         self._rounds: list[Round] = []
-        self._latest: Model | None = None
-        self._testing = False  # Whether `_latest` is still the learner's hypothesis.
+        self._testing = False  # Whether `gateway.latest` is still the learner's hypothesis.
         self._started = False  # Whether the learner has started on the answers as they now are.
         self._earlier: deque[Codes] = deque()  # Counterexamples from before a revision.
 
@@ -109,7 +108,7 @@ class Driver:
         oracle = self._equivalence or learner.default_equivalence()
         self._gateway.ask_all([(word, 0) for word in trial.examples if word])
         while True:
-            hypothesis = self._latest = learner.hypothesis()
+            hypothesis = self._gateway.latest = learner.hypothesis()
             self._testing = True
             self._rounds.append(Round(len(hypothesis), meter.resets, meter.symbols))
             if self._on_hypothesis is not None and self._on_hypothesis(hypothesis):
@@ -179,7 +178,7 @@ class Driver:
         return Result(model, reason, message, evidence, cost, tuple(self._rounds), tree, error)
 
     def _best_model(self, reason: StopReason) -> Model:
-        gateway, latest = self._gateway, self._latest
+        gateway, latest = self._gateway, self._gateway.latest
         # Ctrl-C, unlike a budget, can land in the middle of a learner's bookkeeping.
         if latest is not None and (self._testing or reason is StopReason.INTERRUPTED):
             return latest

@@ -6,10 +6,12 @@ from collections.abc import Iterable
 from itertools import chain, islice, zip_longest
 
 from querist.automata.machines import Machine
-from querist.automata.symbols import Codes
+from querist.automata.symbols import NO_LABEL, Codes
 from querist.queries.gateway.jury import SURPRISING, Jury
 from querist.queries.journal.store import SPOT_CHECKS
 from querist.queries.tree import ROOT, ObservationTree
+
+_EVIDENCE = 3  # Many such answers mean a poor hypothesis, and not a false state.
 
 
 def spot_checks(tree: ObservationTree, inherited: set[int], stepwise: bool) -> list[Codes]:
@@ -66,6 +68,21 @@ def thinly_supported(tree: ObservationTree, machine: Machine, jury: Jury) -> Ite
     for node, cell in cells.items():
         votes[cell] += jury.standing(node)
     return [node for node, cell in cells.items() if votes[cell] <= SURPRISING]
+
+
+def evidence_for(tree: ObservationTree, machine: Machine, jury: Jury, state: int) -> list[int]:
+    """Answers with few votes at or below a new state that the last hypothesis gets wrong."""
+    rows, labels, found = machine.transitions, machine.labels, []
+    stack = [(state, machine.follow(tree.word(tree.parent[state]), machine.initial))]
+    while stack:
+        node, source = stack.pop()
+        code = tree.symbol[node]
+        target = rows[source][code]
+        predicted = labels[source][code] if machine.labels_edges else labels[target][0]
+        if tree.label[node] not in (NO_LABEL, predicted) and jury.standing(node) < SURPRISING:
+            found.append(node)
+        stack += [(child, target) for child in tree.children[node].values()]
+    return sorted(found)[-_EVIDENCE:]
 
 
 def _cell(tree: ObservationTree, machine: Machine, states: list[int], node: int) -> tuple[int, int]:

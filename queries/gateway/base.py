@@ -22,7 +22,7 @@ from querist.automata.model import Model
 from querist.automata.symbols import ACCEPT, NO_LABEL, REJECT, Codes, Symbol, Word
 from querist.queries.budget import Meter
 from querist.queries.evidence import Instability
-from querist.queries.gateway.audit import spot_checks, thinly_supported, unseen
+from querist.queries.gateway.audit import evidence_for, spot_checks, thinly_supported, unseen
 from querist.queries.gateway.courier import Courier
 from querist.queries.gateway.inquiry import Inquiry, Walk
 from querist.queries.growth import GrowthWatch
@@ -54,6 +54,8 @@ class Gateway(ABC):
         self.growth: GrowthWatch | None = None
         self.judge: Callable[[Any, Word, Symbol], bool] | None = None
         """Says whether a hypothesis fits a word's answer, where `Model.agrees` cannot."""
+        self.latest: Model | None = None
+        """The last hypothesis. Under noise, what a new state has against it is confirmed."""
         self.doubts = False
         """Whether to repeat a few answers when a hypothesis grows as an unstable system's would."""
         runner = runner or Player(system, self.stepwise)
@@ -208,8 +210,13 @@ class Gateway(ABC):
 
     def admit_state(self, count: int, node: int) -> None:
         """Call before the state at `node` makes a hypothesis `count` states large."""
-        if self.doubts and self._courier.jury is None and (words := self._suspects(count, node)):
-            self._recheck(words, "repeat")
+        jury, latest = self._courier.jury, self.latest
+        if jury is None:
+            if self.doubts and (words := self._suspects(count, node)):
+                self._recheck(words, "repeat")
+        elif node != ROOT and isinstance(latest, Machine):
+            jury.disputed.update(evidence_for(self.tree, latest, jury, node))
+            self.inquiry.settle()
         if self.growth is not None:
             self.growth.admit(count, self.tree.word(node))
         self.meter.admit_states(count)

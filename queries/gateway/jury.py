@@ -17,7 +17,7 @@ from querist.queries.tree import ObservationTree
 
 PREDICTED, UNPREDICTED, SURPRISING = 0, 2, 3
 """The standing that an answer needs."""
-_TOLERATED = 0.2  # False surprises that may be expected in a run before one needs its third vote.
+_TOLERATED, _TOLERATED_IN_LULL = 0.1, 0.005  # False surprises that a run may expect.
 _AFTERMATH = 100  # New nodes after a surprise for which predictions are doubted too.
 _PRIOR_ANSWERS = 100  # Keeps the first conflict from looking like a high rate of noise.
 
@@ -56,7 +56,8 @@ class Jury:
         self.disputed: set[int] = set()
         self.overturned: list[Overturn] = []
         self.repeated = self.wrong = self._heard = 0
-        self._last_surprise = 0
+        self._last_surprise = len(tree)
+        self._last_wrong = 0
         self._wrong_labels: set[int] = set()
         self.blips = 0
         """How often a node went back to its label after giving another: the mark of noise."""
@@ -81,7 +82,7 @@ class Jury:
             # While predictions often fail, a wrong answer may happen to match a wrong prediction.
             shaky = fresh and node < self._last_surprise + _AFTERMATH / self._wrong_choices()
             return standing >= (UNPREDICTED if shaky else PREDICTED)
-        if standing < (SURPRISING if expected and self._is_wary() else UNPREDICTED):
+        if standing < (self._lead_for_surprise(node) if expected else UNPREDICTED):
             return False
         if expected and fresh:
             self._last_surprise = max(self._last_surprise, node)
@@ -91,10 +92,18 @@ class Jury:
         """About how many values a wrong answer chooses among."""
         return max(1, len(self._wrong_labels) - 1)
 
-    def _is_wary(self) -> bool:
-        """Whether a run of this length is likely to see one wrong answer twice in a row."""
-        rate = self.wrong / (self._heard + _PRIOR_ANSWERS)
-        return self._heard * rate**2 / self._wrong_choices() > _TOLERATED
+    def _lead_for_surprise(self, node: int) -> int:
+        """Enough votes that a run of this length is unlikely to see as many wrong ones in a row.
+
+        Where true surprises have become rare, more votes cost little and a false one costs most.
+        """
+        rate = min(_MAX_RATE, self.wrong / (self._heard + _PRIOR_ANSWERS))
+        lull = node > self._last_surprise + 2 * _AFTERMATH
+        lead, false = SURPRISING if lull else UNPREDICTED, self._heard * rate
+        again = rate / self._wrong_choices()
+        while false * again ** (lead - 1) > (_TOLERATED_IN_LULL if lull else _TOLERATED):
+            lead += 1
+        return lead
 
     def open_disputes(self) -> list[int]:
         self.disputed = {
@@ -129,7 +138,9 @@ class Jury:
         """Answers that changed for good, with no sign of noise, come from hidden state."""
         enough = _QUIET_AT_END if final and self._stepwise else _QUIET
         quiet = not self.blips and self.repeated >= enough
-        if quiet and self._drift.total() >= _MAX_DRIFT:
+        # Noise would have gone on, where a system that fell into a corner of itself is calm now.
+        ceased = final and self.wrong >= _MAX_STREAK and self._last_wrong * 10 < self._heard
+        if (quiet or ceased) and self._drift.total() >= _MAX_DRIFT:
             raise Unstable(self._drift.most_common(1)[0][0])
 
     def shelve(self) -> None:
@@ -161,6 +172,7 @@ class Jury:
         self._first.setdefault(node, old)
         votes[label] += 1
         self.wrong += 1
+        self._last_wrong = self._heard
         self._wrong_labels.add(label)
         self._streak[node] += 1
         against, streak = votes.total(), self._streak[node]
