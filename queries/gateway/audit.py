@@ -22,7 +22,7 @@ def spot_checks(tree: ObservationTree, inherited: set[int], stepwise: bool) -> l
     for node in nodes:
         by_label.setdefault(tree.label[node], []).append(node)
     turns = (node for node in chain(*zip_longest(*by_label.values())) if node is not None)
-    return [showing(tree, node, stepwise) for node in islice(turns, SPOT_CHECKS)]
+    return [_showing(tree, node, stepwise) for node in islice(turns, SPOT_CHECKS)]
 
 
 def unseen(
@@ -54,7 +54,7 @@ def unseen(
     for node in sorted(inherited, reverse=True):
         if tree.label[node] and not (stepwise and tree.children[node]) and adds_anything(node):
             see(node)
-            words.append(showing(tree, node, stepwise))
+            words.append(_showing(tree, node, stepwise))
     return words
 
 
@@ -92,10 +92,7 @@ def _cell(tree: ObservationTree, machine: Machine, states: list[int], node: int)
     return states[node], 0
 
 
-def showing(tree: ObservationTree, node: int, stepwise: bool) -> Codes:
-    """A word that shows the answer at `node` again. With steps, a longer one is a new query."""
-    inputs = range(len(tree.alphabet) * stepwise)
-    while inputs and len(tree.children[node]) == len(inputs):
-        node = max(tree.children[node].values())
-    untried = [code for code in inputs if code not in tree.children[node]]
-    return tree.word(node) + ((untried[node % len(untried)],) if untried else ())
+def _showing(tree: ObservationTree, node: int, stepwise: bool) -> Codes:
+    """A word that shows the answer at a leaf again. One more step makes it a new query."""
+    inputs = len(tree.alphabet)
+    return tree.word(node) + ((node % inputs,) if stepwise and inputs else ())

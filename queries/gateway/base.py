@@ -195,6 +195,15 @@ class Gateway(ABC):
     def instability(self) -> Instability | None:
         return None if self._courier.jury is None else self._courier.jury.report()
 
+    def _doubt_state(self, count: int, node: int) -> None:
+        jury = self._courier.jury
+        if jury is None:
+            if self.doubts and (words := self._suspects(count, node)):
+                self._recheck(words, "repeat")
+        elif node != ROOT and isinstance(self.latest, Machine):
+            jury.disputed.update(evidence_for(self.tree, self.latest, jury, node))
+            self.inquiry.settle()
+
     @abstractmethod
     def _suspects(self, count: int, node: int) -> list[Codes]:
         """Words worth asking again, now that `node` is about to be state number `count`."""
@@ -210,13 +219,8 @@ class Gateway(ABC):
 
     def admit_state(self, count: int, node: int) -> None:
         """Call before the state at `node` makes a hypothesis `count` states large."""
-        jury, latest = self._courier.jury, self.latest
-        if jury is None:
-            if self.doubts and (words := self._suspects(count, node)):
-                self._recheck(words, "repeat")
-        elif node != ROOT and isinstance(latest, Machine):
-            jury.disputed.update(evidence_for(self.tree, latest, jury, node))
-            self.inquiry.settle()
+        if not self._courier.pending:  # Callers count on the tree gaining no node here.
+            self._doubt_state(count, node)
         if self.growth is not None:
             self.growth.admit(count, self.tree.word(node))
         self.meter.admit_states(count)

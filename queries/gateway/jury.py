@@ -140,7 +140,7 @@ class Jury:
         quiet = not self.blips and self.repeated >= enough
         # Noise would have gone on, where a system that fell into a corner of itself is calm now.
         ceased = final and self.wrong >= _MAX_STREAK and self._last_wrong * 10 < self._heard
-        if (quiet or ceased) and self._drift.total() >= _MAX_DRIFT:
+        if (quiet and self._drift.total() >= _MAX_DRIFT) or (ceased and self._drift):
             raise Unstable(self._drift.most_common(1)[0][0])
 
     def shelve(self) -> None:

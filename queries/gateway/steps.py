@@ -12,7 +12,6 @@ from querist.automata.model import Model
 from querist.automata.symbols import NO_LABEL, Codes
 from querist.queries.budget import Meter
 from querist.queries.errors import TakeBack
-from querist.queries.gateway.audit import showing
 from querist.queries.gateway.base import Gateway
 from querist.queries.gateway.inquiry import Walk
 from querist.queries.journal.scribe import Scribe
@@ -43,6 +42,7 @@ class StepGateway(Gateway):
         self._symbols = list(tree.alphabet)
         self._plain_labels: dict[str | int, int] = {}  # Strings and integers are their own keys.
         self._doubt_at = _UNIQUE  # Outputs.
+        self._given = len(tree)  # Answers of an earlier run are not asked again.
 
     @property
     def position(self) -> int | None:
@@ -128,9 +128,8 @@ class StepGateway(Gateway):
             return []
         unique = [label for label, uses in Counter(tree.label).items() if label and uses == 1]
         self._doubt_at = len(tree.outputs.values) + max(_UNIQUE - len(unique), len(unique))
-        if len(unique) < _UNIQUE:
-            return []
-        return [showing(tree, tree.label.index(unique[len(unique) // 2]), stepwise=True)]
+        node = tree.label.index(unique[len(unique) // 2]) if len(unique) >= _UNIQUE else ROOT
+        return [tree.word(node)] if node >= self._given else []
 
     def _prediction(self, hypothesis: Model, word: Codes) -> tuple[Codes, Sequence[int]]:
         if not isinstance(hypothesis, Machine):

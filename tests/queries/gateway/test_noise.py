@@ -47,6 +47,13 @@ def test_a_noisy_function_gives_the_right_dfa(learner, garbage):
     assert result.cost.resets == len(function.words)
 
 
+def test_a_sound_system_with_many_outputs_is_learned():
+    target = querist.random_mealy(15, "abc", range(1000), seed=1)
+    result = querist.learn(RecordingSystem(target), "abc", effort=0.1)
+    assert result.model.equivalent(target)
+    assert result.cost.by_kind.get("repeat", 0) <= 3
+
+
 def test_a_large_sound_function_has_few_words_asked_twice():
     function = RecordingFunction(querist.random_dfa(70, "ab", seed=1))
     result = querist.learn(function, "ab", "ttt")
