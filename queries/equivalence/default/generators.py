@@ -98,7 +98,7 @@ class Generators:
         for _ in range(1 + self._length(0.7)):
             start = rng.randint(0, len(word))
             end = start + self._length(1)
-            edit = rng.randrange(6)
+            edit = rng.randrange(7)
             if edit == 0:
                 word = word[:start] + word[end + 1 :]
             elif edit == 1:
@@ -108,8 +108,11 @@ class Generators:
             elif edit == 3:
                 other = self._seed()
                 word = word[:start] + other[rng.randint(0, len(other)) :]
-            else:
-                word = (*word[:start], self._terrain.any_input(), *word[start + edit - 4 :])
+            elif edit == 4:  # Everywhere at once, as when a format allows another separator.
+                old, new = word[start : start + 1], self._terrain.any_input()
+                word = tuple([new if code in old else code for code in word])
+            else:  # Insert an input, or replace one.
+                word = (*word[:start], self._terrain.any_input(), *word[start + edit - 5 :])
         return self._checked(word) if rng.random() < 0.3 else word
 
     def pump(self) -> Codes:

@@ -12,7 +12,7 @@ import querist
 from querist.automata.regex import regex_dfa
 from querist.queries.growth import GrowthWatch, final_repetition
 
-LEARNER = "ttt"
+LEARNER = "auto"
 
 
 def learn(system, alphabet, **options):
@@ -78,6 +78,7 @@ def test_number_parsers(parser, alphabet):
         ("[0-3]{4}-(0[1-3]|1[0-2])-(0[1-3]|[12][0-3]|3[01])", "0123-", ["2020-01-31"]),
         ("[0a]{8}(-[0a]{4}){2}", "0a-", ["00000000-0000-0000"]),
         ("M{0,3}(CM|CD|D?C{0,3})", "CDM", []),
+        ("0(:0){5}|0(-0){5}", "0:-", ["0:0:0:0:0:0"]),
         ("[ab]{0,40}", "ab", []),
     ],
 )
