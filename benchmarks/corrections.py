@@ -100,7 +100,9 @@ def transducers(seeds):
 
 
 def pfas(seeds):
-    header("Learner", "Branching", "Density", "Teacher", "Queries", "Worst error", "CPU s")
+    header(
+        "Learner", "Branching", "Density", "Teacher", "Queries", "Converged", "Worst error", "CPU s"
+    )
     shapes = [(name, 1, density) for name in ("pdfa", "next-symbol") for density in (1, 0.3)]
     shapes += [("weighted", 3, 1), ("weighted", 3, 0.3), ("weighted", 100, 1)]
     for name, branching, density in shapes:
@@ -115,7 +117,8 @@ def pfas(seeds):
                 for word in target.sample(1000, seed=1)
             )
             shape = name, branching, density, "exact" if exact else "tests"
-            row(*shape, f"{queries(results):,}", f"{error:.0e}", seconds)
+            converged = f"{sum(result.converged for result in results)}/{len(results)}"
+            row(*shape, f"{queries(results):,}", converged, f"{error:.0e}", seconds)
 
 
 if __name__ == "__main__":

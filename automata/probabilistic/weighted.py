@@ -228,9 +228,10 @@ class WeightedAutomaton(Model):
         # Terms that should cancel leave rounding behind. That excuses little, and no more than the
         # word's sensitivity explains: an unstable automaton must not excuse its own errors.
         error = abs(weight - answer) / tolerance
-        scale = abs(answer) or max(map(abs, self.start.values())) * max(map(abs, self.final))
+        unit = max(map(abs, self.start.values())) * max(map(abs, self.final))
         share = _CANCELLING if answer else 1.0
-        return bool(error <= _LEEWAY * scale and error <= share * self._sensitivity(whole))
+        little = max(_LEEWAY * (abs(answer) or unit), share * unit)
+        return bool(error <= little and error <= share * self._sensitivity(whole))
 
     def _sensitivity(self, word: Word) -> float:
         """How far the weight can move, to first order, if each matrix changes by its own size."""

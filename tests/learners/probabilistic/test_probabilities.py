@@ -37,6 +37,13 @@ def test_fifty_states_to_one_part_in_a_million(learner, branching, density, exac
     assert worst_error(result.model, target) < 1e-6
 
 
+def test_rounding_on_very_rare_words_is_no_counterexample():
+    target = random_pfa(50, "abc", branching=3, density=0.3, seed=100)
+    result = querist.learn(target, learner="weighted", effort=0.3)
+    assert result.converged
+    assert worst_error(result.model, target) < 1e-6
+
+
 def test_an_unstable_hypothesis_does_not_pass_for_rounding():
     target = random_pfa(50, "a", seed=1)
     model = querist.learn(target, learner="weighted", equivalence=ExactEquivalence(target)).model
