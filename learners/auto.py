@@ -1,30 +1,58 @@
-"""The default learner: the strategy that costs least for the shape of the system."""
+"""The default learner: the strategy that costs least for the system at hand."""
 
 import random
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from querist.automata.model import Model
-from querist.automata.symbols import Codes
+from querist.automata.symbols import Codes, Word
 from querist.learners.base import Learner
 from querist.learners.discrimination import TTT
-from querist.learners.walker import Walker
-from querist.queries.equivalence import Equivalence
+from querist.learners.walker import NoPattern, Walker
+from querist.queries.equivalence import Equivalence, Trial
 from querist.queries.gateway import Gateway
 
 
 class Auto(Learner):
+    """The walker for a Mealy machine that answers step by step, and otherwise TTT."""
+
     def start(self, gateway: Gateway, rng: random.Random) -> None:
-        self._strategy = _choose(gateway)
-        self._strategy.start(gateway, rng)
+        self._gateway = gateway
+        self._rng = rng
+        walks = gateway.stepwise and gateway.labels_edges and len(gateway.alphabet) > 0
+        self._strategy: Learner = Walker() if walks else TTT()
+        with self._while_guessing_pays():
+            self._strategy.start(gateway, rng)
 
     def refine(self, counterexample: Codes) -> None:
-        self._strategy.refine(counterexample)
+        with self._while_guessing_pays():
+            self._strategy.refine(counterexample)
 
     def hypothesis(self) -> Model:
         return self._strategy.hypothesis()
 
     def default_equivalence(self) -> Equivalence:
-        return self._strategy.default_equivalence()
+        return self
 
+    def find_counterexample(self, hypothesis: Model, trial: Trial) -> Word | None:
+        return self._strategy.default_equivalence().find_counterexample(hypothesis, trial)
 
-def _choose(gateway: Gateway) -> Learner:
-    return Walker() if Walker.suits(gateway) else TTT()
+    @contextmanager
+    def _while_guessing_pays(self) -> Iterator[None]:
+        try:
+            yield
+        except NoPattern:
+            self._strategy = self._successor()
+
+    def _successor(self) -> Learner:
+        """TTT, caught up with the walker, whose hypothesis stands until then."""
+        gateway, successor, guessed = self._gateway, TTT(), self.hypothesis()
+        successor.start(gateway, self._rng)
+        while len(hypothesis := successor.hypothesis()) < len(guessed):
+            # The walks are long, and so would be any separating word taken from them.
+            hint = gateway.alphabet.encode(guessed.shortest_difference(hypothesis) or ())
+            word = gateway.refute(hypothesis, hint) or gateway.stored_conflict(hypothesis)
+            if word is None:
+                break
+            successor.refine(word)
+        return successor

@@ -10,5 +10,6 @@ Throughout, an *edge* is the number ``state * width + input`` of a transition.
 """
 
 from querist.learners.walker.learner import Walker
+from querist.learners.walker.repair import NoPattern
 
-__all__ = ["Walker"]
+__all__ = ["NoPattern", "Walker"]

@@ -8,6 +8,7 @@ for ever and spreads ever wider.
 
 import random
 from collections import Counter
+from collections.abc import Iterable
 from operator import truediv
 from typing import NamedTuple
 
@@ -17,9 +18,12 @@ from querist.learners.walker.fold import Fold
 from querist.learners.walker.prior import Prior
 from querist.learners.walker.rarity import Rarity
 
-GUESSED_OUTPUT, NEVER_FOLLOWED, NEW_EDGE = 0.5, 0.05, 0.1
-_WIDE = 200  # With more edges than this to look at again, wait for the next survey.
-SURVEY = 0.08
+# Chances of a surprise: from a guessed output, from the first input after an edge, and from a
+# hidden state behind an edge too new to have been rated.
+_GUESSED_OUTPUT, _NEVER_FOLLOWED, _NEW_EDGE = 0.5, 0.05, 0.1
+_WIDE = 200  # A longer column of edges waits for the next survey.
+_SURVEY_GROWTH = 1.08
+_BACKLOG_PER_ANSWER = 2
 
 
 class Task(NamedTuple):
@@ -53,14 +57,13 @@ class Agenda:
         self._best: list[float] = []  # The highest gain among each state's edges.
         self._surprises = [0] * fold.width
         self._stale: set[int] = set()
+        self._backlog: dict[int, None] = {}  # Edges whose doubts may be out of date, oldest first.
+        self._paid_for = 0.0  # The size of the tree that the work on the backlog so far warrants.
         self._moved: set[int] = set()  # States with a changed edge.
         self._next_survey = 0.0
         self._surveyed = False
 
     # What the repair asks and tells
-
-    def doubt(self, edge: int) -> float:
-        return sum(self._prior.doubts(edge).values())
 
     def suspicion(self, edge: int) -> float:
         """How likely an edge with uses is to be the wrong one in a conflict, up to scale."""
@@ -77,7 +80,7 @@ class Agenda:
         fold = self._fold
         column = range(edge % fold.width, len(fold.label), fold.width)
         for line in (fold.edges(edge // fold.width), column if len(column) < _WIDE else ()):
-            self._stale.update(other for other in line if fold.label[other] == fold.label[edge])
+            self._defer(other for other in line if fold.label[other] == fold.label[edge])
 
     def split(self, edge: int, exposure: Codes) -> None:
         self.redirected(edge)
@@ -102,17 +105,25 @@ class Agenda:
             self._moved, self._surveyed = set(), False
         for edge in fold.disturbed:
             self._recount(edge)
-        self._stale |= fold.disturbed
+        self._defer(fold.disturbed)
         fold.disturbed.clear()
 
         # A survey looks at every edge, so it waits until as much work has gone into asking.
         if not self._surveyed and len(fold.tree) >= self._next_survey:
             self._prior.crowd = Counter(fold.target)
             self.rarity = Rarity(fold, self.exposures, self._rng)
-            self._stale = set(range(len(self.gain)))
+            self.gain[:] = [self._value(edge)[0] for edge in range(len(self.gain))]
+            for state in range(len(fold)):
+                self._rank(state)
+            self._backlog = dict.fromkeys(range(len(self.gain))) | self._backlog
             self._surveyed = True
-            self._next_survey = len(fold.tree) * (1 + SURVEY) + len(self.gain) / 10
+            self._next_survey = len(fold.tree) * _SURVEY_GROWTH + len(self.gain) / 10
+        self._paid_for = max(self._paid_for, len(fold.tree) - 200)
+        while self._backlog and self._paid_for < len(fold.tree):
+            self._stale.add(self._backlog.popitem()[0])
+            self._paid_for += 1 / _BACKLOG_PER_ANSWER
         for edge in self._stale:
+            self._backlog.pop(edge, None)
             self.doubts[edge] = self._prior.doubts(edge)
             self.gain[edge] = self._value(edge)[0]
         for state in {edge // fold.width for edge in self._stale}:
@@ -121,6 +132,10 @@ class Agenda:
 
     def reassess(self, edges: list[int]) -> None:
         self._stale.update(edges)
+
+    def _defer(self, edges: Iterable[int]) -> None:
+        for edge in edges:
+            self._backlog[edge] = self._backlog.pop(edge, None)
 
     def _recount(self, edge: int) -> None:
         """Take back the follow-ups that turned out to belong to another edge."""
@@ -135,7 +150,7 @@ class Agenda:
 
     def _weight(self, edge: int) -> float:
         weights = self.rarity.weights
-        return weights[edge] if edge < len(weights) else NEW_EDGE
+        return weights[edge] if edge < len(weights) else _NEW_EDGE
 
     def _value(self, edge: int) -> tuple[float, int | None]:
         """The chance that testing an edge surprises, and the follow-up to test it with."""
@@ -143,12 +158,12 @@ class Agenda:
         doubt = sum(self.doubts[edge].values())
         if not fold.uses[edge] and not self.planned[edge]:
             unlike_twin = (self._surprises[edge % fold.width] + 1) / (len(fold) + 1)
-            return doubt + GUESSED_OUTPUT * unlike_twin, None
+            return doubt + _GUESSED_OUTPUT * unlike_twin, None
         if fold.is_access(edge):  # It hides nothing itself, but is a place to start walking.
             gain = 0.1 * self._weight(edge) / (1 + sum(tried.values())) ** 2
             return gain, self.rarity.draw_input(fold.target[edge])
         gain, code = self.follow_up(edge)
-        gain += 0 if tried else NEVER_FOLLOWED
+        gain += 0 if tried else _NEVER_FOLLOWED
         return gain + doubt, None if doubt > gain else code
 
     def follow_up(self, edge: int) -> tuple[float, int]:

@@ -41,13 +41,13 @@ class Basis:
         """Those of `states` that `node` is not apart from."""
         return [s for s in states if witness(self._gateway, node, self._nodes[s]) is None]
 
-    def narrow(self, node: int, states: int) -> bool:
-        """Walk on from `node`, each step chosen to rule out the most of a bit set of `states`.
+    def narrow(self, node: int) -> bool:
+        """Walk on from `node`, each step chosen to rule out the most states that it may be in.
 
         Says whether that took any new answer.
         """
         tree, entry = self._gateway.tree, self._index._root
-        size = len(tree)
+        states, size = self.maybe(node), len(tree)
         while states.bit_count() > 1:
             best, choice = 0.0, None
             for code, after in entry.longer.items():

@@ -7,7 +7,7 @@ wherever in a trace it is taken. The first node of a trace that is not predicted
 
 from collections.abc import Iterable
 
-from querist.automata.symbols import Codes
+from querist.automata.symbols import NO_LABEL, Codes
 from querist.queries.tree import ROOT, ObservationTree
 
 UNPLACED = -1
@@ -58,11 +58,9 @@ class Fold:
         return self.access[self.target[edge]] in self.uses[edge]
 
     def is_conflict(self, node: int) -> bool:
-        return (
-            self.state[node] == UNPLACED != self.state[self.tree.parent[node]]
-            and self.tree.label[node] != self.label[self.edge_into(node)]
-            and self.tree.label[node] != 0
-        )
+        return self.state[node] == UNPLACED != self.state[
+            self.tree.parent[node]
+        ] and self.tree.label[node] not in (NO_LABEL, self.label[self.edge_into(node)])
 
     # Changing the hypothesis
 

@@ -2,7 +2,6 @@
 
 import random
 
-from querist.automata.errors import UsageError
 from querist.automata.machines import Machine
 from querist.automata.symbols import NO_LABEL, Codes
 from querist.learners.base import Learner
@@ -17,15 +16,10 @@ from querist.queries.tree import ROOT
 
 
 class Walker(Learner):
-    """Learns a Mealy machine from a system that answers step by step."""
-
-    @staticmethod
-    def suits(gateway: Gateway) -> bool:
-        return gateway.stepwise and gateway.labels_edges and len(gateway.alphabet) > 0
+    """Learns a Mealy machine step by step. `start` and `refine` may raise `NoPattern`."""
 
     def start(self, gateway: Gateway, rng: random.Random) -> None:
-        if not (isinstance(gateway, StepGateway) and self.suits(gateway)):
-            raise UsageError("the walker needs inputs, and a system with an output for each step")
+        assert isinstance(gateway, StepGateway), "only Auto starts a walker"
         self._gateway = gateway
         self._rows: list[tuple[int, ...]] = []
         self._labels: list[tuple[int, ...]] = []

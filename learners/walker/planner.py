@@ -6,16 +6,16 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from typing import TypeAlias
 
-from querist.learners.walker.agenda import Agenda, Task
+from querist.learners.walker.agenda import Agenda
 from querist.learners.walker.fold import Fold
 
 Ghosts: TypeAlias = Mapping[int, float]
 """States that the system may really be in, other than the expected one, with their chances."""
 
 _MAX_LOOPS = 12
-GROUP_RISK = 1.8
-REPLAY, LANDMARK = 0.3, 0.3  # Shares of a tail's stretches. The rest are single rare inputs.
-TAIL, AGE = 1.5, 0.4
+_GROUP_RISK = 1.8  # Surprises to expect of one run of loops. More would be dear to trace back.
+_REPLAY, _LANDMARK = 0.3, 0.3  # Shares of a tail's stretches. The rest are single rare inputs.
+_TAIL, _AGE = 1.5, 0.4  # Stretches of a tail for each repetition, and each doubling of the run.
 
 
 class Plan:
@@ -52,7 +52,7 @@ class Plan:
             if task.follow_up is None:
                 self._verify(task.edge)
             else:
-                self._probe(task)
+                self._probe(task.edge, task.follow_up)
             if len(self.word) > length or not (task := agenda.choose(self._state)).nearby:
                 break
 
@@ -110,7 +110,7 @@ class Plan:
         group, risk = [], agenda.gain[edge]
         for other in self._other_loops(edge):
             untried = not (fold.uses[other] or agenda.planned[other])
-            if risk < GROUP_RISK and (untried or agenda.doubts[other]):
+            if risk < _GROUP_RISK and (untried or agenda.doubts[other]):
                 group.append(other)
                 risk += agenda.gain[other]
         ghosts: dict[int, float] = {}
@@ -167,28 +167,27 @@ class Plan:
 
         return max(exposed, key=worth, default=None)
 
-    def _probe(self, task: Task) -> None:
+    def _probe(self, edge: int, code: int) -> None:
         """Look for a hidden state behind an edge, and behind other loops along with a loop."""
-        edge, code, _ = task
         tried, width = self._agenda.tried, self._fold.width
-        repeats = tried[edge].get(code or 0, 0)
+        repeats = tried[edge].get(code, 0)
         loops = [] if repeats else [e for e in self._other_loops(edge) if code not in tried[e]]
         self._rng.shuffle(loops)
-        self._take([*(loop % width for loop in loops[: _MAX_LOOPS - 1]), edge % width, code or 0])
+        self._take([*(loop % width for loop in loops[: _MAX_LOOPS - 1]), edge % width, code])
         self._wander(repeats)
 
     def _wander(self, repeats: int) -> None:
-        """Go on for a while: the longer, the more often this start was tried and the older the run."""
+        """Add a random tail: longer the more often this start was tried and the older the run."""
         fold, agenda, atlas, rng = self._fold, self._agenda, self._atlas, self._rng
-        mean = TAIL * repeats**0.5 + AGE * math.log2(1 + len(fold.tree) / len(fold.target) / 5)
+        mean = _TAIL * repeats**0.5 + _AGE * math.log2(1 + len(fold.tree) / len(fold.target) / 5)
         for _ in range(int(rng.expovariate(1) * mean + rng.random())):
             in_sink, kind = not atlas.exits(self._state), rng.random()
-            if kind < REPLAY and agenda.exposures:
+            if kind < _REPLAY and agenda.exposures:
                 word = rng.choice(agenda.exposures)
                 self._take(word[rng.randrange(len(word)) * rng.randrange(2) :])
             elif in_sink:
                 self._take([agenda.rarity.draw_input(self._state)])
-            elif kind < REPLAY + LANDMARK:
+            elif kind < _REPLAY + _LANDMARK:
                 self._visit_landmark()
             else:
                 self._take([self._lively_input()])

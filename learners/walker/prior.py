@@ -16,9 +16,9 @@ from querist.learners.walker.fold import Fold
 _LOOP = -1  # A vote for "stays where it is", whichever state that may be.
 
 # Weights of the reasons for a target.
-SAME_STEP, SAME_ROW, SAME_OUTPUT = 1.0, 1.0, 0.3
-LIKE_TWIN, COMMUTES, STAYS, CURRENT = 1.0, 0.5, 0.15, 0.05
-KIN_OF_CURRENT, ANY_STATE = 0.25, 1.5
+_CONTEXTS = 1.0, 1.0, 0.3  # Same input and output; same state and output; same output.
+_LIKE_TWIN, _COMMUTES, _STAYS, _CURRENT = 1.0, 0.5, 0.15, 0.05
+_KIN_OF_CURRENT, _ANY_STATE = 0.25, 1.5
 
 _MAX_CHOICES = 12  # A context with more targets than this predicts nothing.
 _MAX_STRANGERS = 8
@@ -43,8 +43,8 @@ class Prior:
         fold = self._fold
         width, target, labels = fold.width, fold.target, fold.label
         state, code = divmod(edge, width)
-        odds = defaultdict(float, {state: STAYS})
-        for context, weight in zip(self._contexts(edge, label), (SAME_STEP, SAME_ROW, SAME_OUTPUT)):
+        odds = defaultdict(float, {state: _STAYS})
+        for context, weight in zip(self._contexts(edge, label), _CONTEXTS):
             votes = self._votes.get(context)
             if votes and len(votes) <= _MAX_CHOICES:
                 share = weight / (sum(votes.values()) + len(votes) / 2)
@@ -55,13 +55,13 @@ class Prior:
             model = twin * width + code
             if labels[model] == label:
                 loops = target[model] == twin
-                odds[state] += LIKE_TWIN * 0.6 * loops
-                odds[target[model]] += LIKE_TWIN * (0.4 if loops else 1)
+                odds[state] += _LIKE_TWIN * 0.6 * loops
+                odds[target[model]] += _LIKE_TWIN * (0.4 if loops else 1)
             entry = fold.edge_into(fold.access[state])
             side = entry - entry % width + code
             corner = target[side] * width + entry % width
             if side != entry and labels[side] == label and labels[corner] == labels[entry]:
-                odds[target[corner]] += COMMUTES
+                odds[target[corner]] += _COMMUTES
         return odds
 
     def guess(self, edge: int, label: int) -> int:
@@ -82,9 +82,9 @@ class Prior:
         closed = {current, *objections, *self._excluded.get(edge, ())}
 
         odds = self.odds(edge, fold.label[edge])
-        own = odds.get(current, 0) + CURRENT
+        own = odds.get(current, 0) + _CURRENT
         for rival in fold.kin[current][-_MAX_CHOICES:]:
-            odds[rival] += own * KIN_OF_CURRENT / (1 + self.crowd[current]) ** 0.5
+            odds[rival] += own * _KIN_OF_CURRENT / (1 + self.crowd[current]) ** 0.5
         for rival, weight in self._strangers(edge, closed):
             odds[rival] += weight
 
@@ -119,9 +119,14 @@ class Prior:
             alike ^= 1 << newest
             if newest not in closed:
                 chosen.append(newest)
-        each = ANY_STATE * self._unforeseen / self._foreseen / len(fold)
+        each = _ANY_STATE * self._unforeseen / self._foreseen / len(fold)
         each /= (1 + self.crowd[fold.target[edge]] / fold.width) ** 0.5
         return [(rival, each * (1 + alike.bit_count() / _MAX_STRANGERS)) for rival in chosen]
+
+    def finds_no_pattern(self) -> bool:
+        """Whether it has taken more than two failed guesses to settle the average edge."""
+        settled = sum(not self._fold.is_access(edge) for edge in self._ballots)
+        return self._foreseen + self._unforeseen > 2 * settled
 
     # What the repair found
 

@@ -19,8 +19,13 @@ from querist.queries.tree import ROOT
 
 # The chance that a difference between two states outlasts a step unseen.
 _OUTLASTS_LOOP, _OUTLASTS_MOVE = 0.95, 0.6
-_FEW = 3
-HOPELESS = 0.8
+_FEW = 3  # Candidates that are cheaper to try in turn than to narrow down.
+_HOPELESS = 0.8  # With more doubt than this, identifying a target beats testing the guess.
+_REVIEW = 80  # States after which to ask again whether guessing pays.
+
+
+class NoPattern(Exception):
+    """The machine is large and its transitions look random, so guessing only costs time."""
 
 
 class Repair:
@@ -52,7 +57,7 @@ class Repair:
             if fold.is_conflict(node):
                 self.newest_conflict = max(self.newest_conflict, node)
                 self._resolve(node)
-            fold.conflicts.append(node) if fold.is_conflict(node) else fold.place([node])
+            fold.conflicts.append(node)  # To be placed, or queued again if it is still one.
 
     def _path_to(self, node: int) -> list[int]:
         """The nodes from the frontier down to `node`."""
@@ -72,11 +77,10 @@ class Repair:
         path = self._path_to(conflict)
         edges = [fold.edge_into(node) for node in path]
         word = self._tree.word(conflict, self._tree.parent[path[0]])
-        if not self._basis.confirm(path[0], [fold.target[edges[0]]]):
-            self._reassign(edges[0], path[0], word[1:])
-        elif self._agenda.doubt(edges[0]) > HOPELESS and self._basis.narrow(
-            path[0], self._basis.maybe(path[0])
-        ):
+        basis, first = self._basis, path[0]
+        if not basis.confirm(first, [fold.target[edges[0]]]):
+            self._reassign(edges[0], first, word[1:])
+        elif sum(self._prior.doubts(edges[0]).values()) > _HOPELESS and basis.narrow(first):
             fold.absorb()
         else:
             self._locate(edges, word)
@@ -146,7 +150,7 @@ class Repair:
                 favourites = basis.confirm(node, [s for s in favourites if maybe >> s & 1])
                 if likely := plausible(favourites):
                     return likely
-                if basis.narrow(node, maybe):
+                if basis.narrow(node):
                     fold.absorb()
                     continue
             candidates = basis.confirm(node, members(maybe))
@@ -157,6 +161,8 @@ class Repair:
 
     def _promote(self, edge: int, node: int, evidence: Codes) -> None:
         fold, prior = self._fold, self._prior
+        if len(fold) % _REVIEW == 0 and prior.finds_no_pattern():
+            raise NoPattern
         self._gateway.admit_state(len(fold) + 1, node)
         twin = fold.target[edge]
         guesses = fold.label[twin * fold.width : (twin + 1) * fold.width]

@@ -22,9 +22,9 @@ from querist.queries.tree import ROOT
 # At effort 1 a hypothesis must predict this many new answers: a multiple of all that went into
 # it, since a system that was slow to give up its last state may be slower with the next, and a
 # floor that grows with the hypothesis.
-TIMES_NEEDED, PER_EDGE, AT_LEAST = 4, 30, 3000
+_TIMES_NEEDED, _PER_EDGE, _AT_LEAST = 6, 20, 3000
 
-GENERAL_SHARE = 0.12
+_GENERAL_SHARE = 0.12
 _ANSWERS_PER_TEST = 5  # About what one test of a complete suite costs, in new answers of a walk.
 _MAX_DEPTH = 64  # Steps past the hypothesis's size after which a walk starts afresh.
 
@@ -65,7 +65,7 @@ class WalkTester:
         """
         gateway, fold = self._gateway, self._fold
         edges = len(fold.target)
-        allowance = max(TIMES_NEEDED * self._repair.newest_conflict, AT_LEAST + PER_EDGE * edges)
+        allowance = max(_TIMES_NEEDED * self._repair.newest_conflict, _AT_LEAST + _PER_EDGE * edges)
         enough = allowance * trial.effort
         done = min(enough, 100 + edges)
         yield self._walk(done)
@@ -73,7 +73,7 @@ class WalkTester:
         if gateway.growth is not None:
             gateway.growth.review(hypothesis)
         generators = Generators(hypothesis, trial)
-        general, share = generators.tests(), GENERAL_SHARE * (2 if trial.examples else 1)
+        general, share = generators.tests(), _GENERAL_SHARE * (2 if trial.examples else 1)
         yield gateway.test(hypothesis, generators.one_level_deeper())
         suite, extra = None, 0
         while done < enough:

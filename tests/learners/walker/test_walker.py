@@ -1,0 +1,114 @@
+import math
+import random
+
+import pytest
+from recording import RecordingSystem
+
+import querist
+from querist import Mealy
+from querist.learners.auto import Auto
+from querist.learners.discrimination import TTT
+from querist.learners.walker import Walker
+from querist.learners.walker.fold import UNPLACED
+
+
+def protocol(seed, states=14, inputs=8):
+    """A chain of steps in which most inputs are ignored or fatal, and outputs say little."""
+    rng, sink = random.Random(seed), states
+    edges = [(sink, code, "closed", sink) for code in range(inputs)]
+    for state in range(states):
+        forward = rng.randrange(inputs)
+        for code in range(inputs):
+            if code == forward:
+                edges.append((state, code, rng.choice(["ok", "more"]), (state + 1) % states))
+            elif rng.random() < 0.1:
+                edges.append((state, code, "ok", rng.randrange(states)))
+            else:
+                edges.append((state, code, *rng.choice([("quiet", state), ("error", sink)])))
+    return Mealy.from_edges(edges, 0, alphabet=range(inputs)).minimize()
+
+
+def until_right(target, learner, **options):
+    return querist.learn(
+        target, None, learner, effort=math.inf, on_hypothesis=target.equivalent, **options
+    )
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_the_fold_always_equals_a_fresh_run_of_every_trace(seed):
+    target = protocol(seed) if seed % 2 else querist.random_mealy(12, "abc", "xy", seed=seed)
+    walker = Walker()
+
+    def check(hypothesis):
+        fold, tree = walker._fold, walker._fold.tree
+        assert tree.first_conflict(hypothesis) is None
+        assert len(hypothesis.minimize()) == len(hypothesis)
+        states, uses = [0], [set() for _ in fold.target]
+        for node in range(1, len(tree)):
+            source, code = states[tree.parent[node]], tree.symbol[node]
+            states.append(hypothesis.transitions[source][code])
+            uses[source * fold.width + code].add(node)
+        assert UNPLACED not in fold.state
+        assert fold.state == states
+        assert list(map(set, fold.uses)) == uses
+        return target.equivalent(hypothesis)
+
+    result = querist.learn(target, None, walker, effort=math.inf, on_hypothesis=check, seed=seed)
+    assert result.model.equivalent(target)
+
+
+def test_protocols_cost_far_less_than_with_lsharp_and_random_wp():
+    targets = [protocol(seed) for seed in range(6)]
+    ours = sum(until_right(target, "auto").cost.total for target in targets)
+    tester = querist.RandomWp()
+    theirs = sum(until_right(t, "lsharp-ads", equivalence=tester).cost.total for t in targets)
+    assert ours < theirs / 2
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_left_alone_it_is_right_and_says_what_it_proved(seed):
+    target = protocol(100 + seed, states=8, inputs=5)
+    result = querist.learn(target, seed=seed)
+    assert result.converged
+    assert result.model.equivalent(target)
+    assert result.evidence.extra_states >= 0
+    assert 0 < result.evidence.symbols < result.cost.symbols
+
+
+def test_effort_buys_more_testing_and_a_stronger_bound():
+    target = querist.random_mealy(4, "abc", "xy", seed=1)
+    low, high = (querist.learn(target, effort=effort).evidence for effort in (0.3, 6))
+    assert high.symbols > 10 * low.symbols
+    assert high.extra_states > low.extra_states
+
+
+def test_an_example_opens_a_lock_and_its_variants_find_the_rest():
+    key = (3, 1, 4, 1, 5, 9, 2, 6)
+    edges = [(s, c, "no", s + 1 if c == key[s] else 0) for s in range(8) for c in range(10)]
+    edges += [(8, c, "open" if c in (5, 7) else "no", 0) for c in range(10)]
+    lock = Mealy.from_edges(edges, 0)
+    assert len(querist.learn(lock).model) == 1
+    assert querist.learn(lock, examples=[(*key, 5)]).model.equivalent(lock)
+
+
+def test_a_run_cut_short_owns_up_to_its_guesses():
+    notes = [querist.learn(protocol(1), max_queries=n).evidence.notes for n in range(20, 60, 4)]
+    assert any("never taken" in note for found in notes for note in found)
+
+
+def test_a_budget_of_queries_binds_although_walks_need_no_reset():
+    system = RecordingSystem(querist.random_mealy(5, "ab", "xy", seed=2))
+    result = querist.learn(system, "ab", max_queries=50, effort=math.inf)
+    assert result.stop_reason == "max_queries"
+    assert max(map(len, system.words)) < 1000
+
+
+@pytest.mark.parametrize(
+    ("target", "strategy"),
+    [(querist.random_mealy(110, "abc", "wxyz"), TTT), (protocol(0, 110, 4), Walker)],
+    ids=["random", "protocol"],
+)
+def test_guessing_is_given_up_only_where_it_fails(target, strategy):
+    auto = Auto()
+    assert until_right(target, auto).model.equivalent(target)
+    assert isinstance(auto._strategy, strategy)
