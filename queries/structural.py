@@ -64,7 +64,10 @@ class RandomTrees(Tester):
         small = forest.small_trees()
         for _ in trial.repeats(self.tests):
             yield forest.test()
-            yield from islice(small, 1)
+            for tree in islice(small, 1):
+                before, after = trial.rng.choice(forest.contexts)
+                yield tree
+                yield before + tree + after
 
     def passed(self, trial: Trial) -> None:
         if ACCEPT not in trial.gateway.tree.label:
@@ -82,23 +85,23 @@ class _Forest:
             if all(child in automaton.access for child in rule[1:]):
                 self._entering[state].append(rule)
         self._accepting = [state for state in automaton.access if state in automaton.accepting]
-        unused = [
-            (c,) for c, n in enumerate(self._arities) if not n and (c,) not in automaton.rules
-        ]
-        self.parts = [*automaton.access.values(), *unused]
-        """A tree for each state, and the leaves that have none."""
+        leaves = [(code,) for code, arity in enumerate(self._arities) if not arity]
+        self.parts = [*dict.fromkeys([*leaves, *automaton.access.values()])]
+        """Every leaf, and a tree for each state."""
+        self.contexts: list[Context] = [*dict.fromkeys([((), ()), *automaton.contexts.values()])]
 
     def missing_rules(self, budget: float) -> Iterator[Codes]:
         """Each symbol over parts where it has no rule, in an accepting context of each state."""
-        contexts: list[Context] = [*dict.fromkeys([((), ()), *self._automaton.contexts.values()])]
+        unused = [leaf for leaf in self.parts if self._automaton.stack_after(leaf) is None]
+        parts = [*self._automaton.access.values(), *unused]
         for code, arity in sorted(enumerate(self._arities), key=lambda symbol: symbol[1]):
-            budget -= len(self.parts) ** arity * len(contexts)
+            budget -= len(parts) ** arity * len(self.contexts)
             if budget < 0:
                 return
-            for children in product(self.parts, repeat=arity):
+            for children in product(parts, repeat=arity):
                 tree = (*chain.from_iterable(children), code)
                 if self._automaton.stack_after(tree) is None:
-                    yield from (before + tree + after for before, after in contexts)
+                    yield from (before + tree + after for before, after in self.contexts)
 
     def small_trees(self) -> Iterator[Codes]:
         """Every tree over the parts, from small to large. A part counts as one node."""

@@ -1,8 +1,9 @@
 """A sample: words, how often each occurred, and what is known about it."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import chain, repeat
+from itertools import chain
 from typing import Any, NamedTuple, Self
 
 from querist.automata.errors import FormatError, LimitError, UsageError
@@ -20,6 +21,8 @@ from querist.automata.symbols import (
 MAX_WORD_LENGTH = 1_000_000
 MAX_SYMBOLS = 20_000_000
 """In all words together. The prefix tree may take 300 bytes for each."""
+
+_SEQUENCE = tuple | list
 
 
 class Records(NamedTuple):
@@ -57,7 +60,7 @@ class Sample:
         """From ``(word, answer)`` pairs. Answers that are all 0 or 1 count as Booleans."""
         rows = list(pairs)
         for number, row in enumerate(rows, 1):
-            if not isinstance(row, tuple | list) or len(row) != 2:
+            if not isinstance(row, _SEQUENCE) or len(row) != 2:
                 raise UsageError(f"item {number} is not a pair (word, answer): {row!r:.60}")
         answers = [tuple(answer) if isinstance(answer, list) else answer for _, answer in rows]
         try:
@@ -74,9 +77,9 @@ class Sample:
     ) -> Self:
         _check_size(records, unit)
         inputs, words = _encoded(records, alphabet)
-        counts: dict[Codes, int] = {}
-        for word, count in zip(words, records.counts or repeat(1)):
-            counts[word] = counts.get(word, 0) + count
+        counts = Counter(words)
+        for word, count in zip(words, records.counts or ()):
+            counts[word] += count - 1
         answers: dict[Codes, Symbol] = {}
         for word, answer, place in zip(words, records.answers or (), records.places):
             if answer is UNKNOWN:

@@ -98,7 +98,8 @@ class FirstFit(RedBlue):
                     else:
                         label[holder] = shown
                         relabelled.append(holder)
-                pairs.append((leads[edge], child))
+                if children[child]:
+                    pairs.append((leads[edge], child))
         return matches
 
     def unfold(self, blue: int) -> None:
