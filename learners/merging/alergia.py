@@ -1,6 +1,7 @@
 """ALERGIA: a deterministic PFA from words that were drawn from it."""
 
 import math
+import random
 from collections import Counter
 from dataclasses import dataclass
 from itertools import chain
@@ -14,6 +15,9 @@ from querist.learners.merging.base import SampleLearner
 from querist.learners.merging.frequencies import CloseFrequencies
 from querist.queries.budget import Stop, StopReason
 from querist.queries.equivalence import Equivalence, Trial
+from querist.queries.gateway import Gateway
+from querist.queries.oracles import Metered
+from querist.queries.workers.player import Player
 
 _FIRST_WORDS = 2000
 _HELD_OUT = 2000
@@ -36,7 +40,8 @@ class Alergia(SampleLearner):
     ) -> None:
         """
         Args:
-            oracle: Has ``positive(rng)``. By default a known PFA's `Teacher`.
+            oracle: Has ``positive(rng)``. By default a known PFA's `Teacher`, or else the
+                system, which is then a function from a `random.Random` to a word.
             alpha: The level of the tests that keep states apart. Larger gives more states.
             smoothing: The count that the unseen events of each state share. By default 0.5 if
                 some event was seen fewer than 20 times, and otherwise 0.
@@ -82,10 +87,7 @@ class Alergia(SampleLearner):
 
     def _positive(self) -> Word:
         if self._source is None:
-            raise UsageError(
-                "alergia needs words drawn from the target: learn a PFA, pass Alergia(oracle), "
-                "or give the words to infer()"
-            )
+            self._source = Metered(_Drawing(self._gateway), self._gateway.meter, self._rng)
         return self._source.positive()
 
     def _merger(self) -> CloseFrequencies:
@@ -125,6 +127,23 @@ class Alergia(SampleLearner):
         word, tree = min((word for word, gain in gains if gain > 0), key=len), trial.gateway.tree
         tree.label[tree.reach(tree.alphabet.encode(word))] = ACCEPT
         return word
+
+
+class _Drawing:
+    """The system itself as the oracle. Draws go around the gateway, which would store just one."""
+
+    def __init__(self, gateway: Gateway) -> None:
+        runner = gateway._courier.runner
+        if gateway.stepwise or not isinstance(runner, Player):
+            raise UsageError("alergia needs a PFA or, with one worker, a function that draws words")
+        self._draw = runner.system
+
+    def positive(self, rng: random.Random) -> Word:
+        try:
+            return tuple(self._draw(rng))
+        except TypeError as error:
+            wanted = "alergia needs a function that takes a random.Random and draws a word"
+            raise UsageError(f"{wanted}: {error}") from error
 
 
 @dataclass(frozen=True)

@@ -56,15 +56,17 @@ class Homing(Learner):
         So walk on, playing its end from here and there, until the atlas has to change.
         """
         gateway, rng, taken = self._gateway, self._rng, self._gateway.has_taken(counterexample)
-        if not taken and len(self._origins) > 1:  # The run may have begun in another state.
-            self._origins.pop(0)
-            self._model = _starting_at(self.hypothesis(), self._origins[0])
-            return None
         atlas, version, model = self._atlas, self._atlas.version, self.hypothesis()
+        origins, explained = gateway.origins(model)
+        others = [state for state in self._origins[1:] if state in origins]
+        if others and explained == len(gateway.inputs):  # The run may have begun elsewhere.
+            self._origins, self._model = others, _starting_at(model, others[0])
+            return
         for _ in range(5 * _tests(model)):
             self._settle()
             if self._atlas is not atlas or atlas.version != version:
-                return self._conjecture()
+                self._conjecture()
+                return
             length = 1 + int(rng.expovariate(1 / (2 * len(model) + len(self.homing))))
             hint = counterexample[-length:] if taken else counterexample
             approach = rng.choice(list(self._paths.values()))

@@ -8,6 +8,7 @@ from querist.automata.symbols import Codes
 from querist.queries.budget import Stop, StopReason
 from querist.queries.gateway import StepGateway
 from querist.queries.tree import ROOT
+from querist.queries.workers.player import Player
 
 
 class UnbrokenGateway(StepGateway):
@@ -27,6 +28,9 @@ class UnbrokenGateway(StepGateway):
         assert isinstance(gateway, cls)
         gateway.inputs, gateway.labels, gateway.examples = [], [], []
         gateway._end, gateway._refuted = ROOT, None
+        # A journal would save nothing: to resume a run is to take every step of it again.
+        if isinstance(gateway._courier.runner, Player):
+            gateway._player = gateway._courier.runner
         return gateway
 
     def go(self, word: Codes) -> Codes:

@@ -96,8 +96,14 @@ def test_alergia_does_not_claim_to_equal_an_exact_teacher():
     assert kl_divergence(target, result.model) < 0.02
 
 
+def test_alergia_learns_a_function_that_draws_words():
+    result = querist.learn(lambda rng: rng.choice(["ab", "ab", "ab", "b"]), "ab", "alergia")
+    assert result.converged
+    assert result.model.probability("ab") == pytest.approx(0.75, abs=0.03)
+
+
 def test_alergia_says_what_it_needs():
-    with pytest.raises(UsageError, match="needs words drawn from the target"):
+    with pytest.raises(UsageError, match="takes a random.Random and draws a word"):
         querist.learn(len, "ab", "alergia")
 
 

@@ -97,6 +97,16 @@ def test_a_tester_that_needs_resets_gets_none():
     assert result.cost.resets == 1
 
 
+def test_a_second_run_with_one_journal_starts_where_the_system_is(tmp_path):
+    target = strongly_connected(6, 1)
+    system = RecordingSystem(target)
+    system.reset()
+    system.reset = lambda: None
+    options = {"journal": tmp_path / "run.db", "effort": 0.1}
+    assert not querist.learn(system, "ab", "homing", max_queries=20, **options).converged
+    assert len(querist.learn(system, "ab", "homing", **options).model) == len(target)
+
+
 def test_a_function_is_refused():
     with pytest.raises(UsageError, match="has step"):
         querist.learn(len, "ab", "homing")
