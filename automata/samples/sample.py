@@ -22,7 +22,7 @@ MAX_WORD_LENGTH = 1_000_000
 MAX_SYMBOLS = 20_000_000
 """In all words together. The prefix tree may take 300 bytes for each."""
 
-_SEQUENCE = tuple | list
+_SEQUENCE = (tuple, list)
 
 
 class Records(NamedTuple):

@@ -37,6 +37,7 @@ class Homing(Learner):
         self._gateway, self._rng = UnbrokenGateway.take_over(gateway), rng
         self._walks = 0
         self._model: Machine | None = None
+        self._origins: list[int] = []  # The states in which the run may have begun.
         self._adopt(())
         self._settle()
         self._conjecture()

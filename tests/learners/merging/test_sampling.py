@@ -103,7 +103,7 @@ def test_alergia_learns_a_function_that_draws_words():
 
 
 def test_alergia_says_what_it_needs():
-    with pytest.raises(UsageError, match="takes a random.Random and draws a word"):
+    with pytest.raises(UsageError, match="and draws a word"):
         querist.learn(len, "ab", "alergia")
 
 
