@@ -21,6 +21,8 @@ LEARNERS = {
     "weighted": "querist.learners.probabilistic:WeightedLearner",
     "corrections": "querist.learners.corrections:CorrectionLStar",
     "ball": "querist.learners.corrections:BallLearner",
+    "inclusion": "querist.learners.languages:InclusionLearner",
+    "specific-sampling": "querist.learners.languages:SpecificSamplingLearner",
     "rpni": "querist.learners.merging:RPNI",
     "rpni-informed": "querist.learners.merging:InformedRPNI",
     "rpni-text": "querist.learners.merging:TextRPNI",

@@ -21,6 +21,7 @@ KINDS = {
     "transducer": "querist.automata.transducers.document",
     "pfa": "querist.automata.probabilistic.document",
     "weighted": "querist.automata.probabilistic.document",
+    "ball": "querist.automata.balls.document",
     "tree": "querist.automata.trees.document",
 }
 

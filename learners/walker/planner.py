@@ -83,7 +83,7 @@ class Plan:
                 agenda.planned[edge] += 1
                 self._first_uses.append(edge)
                 self._touched.append(edge)
-            elif agenda.doubts[edge]:
+            elif is_new and agenda.doubts[edge]:
                 self._touched.append(edge)
             if fold.target[edge] != state:
                 state = fold.target[edge]

@@ -21,7 +21,6 @@ TARGETS = {
     "ball": Ball("ab", "abba", 1),
 }
 every_learner = pytest.mark.parametrize("name", TARGETS)
-with_model_files = pytest.mark.parametrize("name", [name for name in TARGETS if name != "ball"])
 
 
 def black_box(name, asked, sequence=list):
@@ -49,9 +48,8 @@ def test_every_budget_gives_a_usable_model(name, tmp_path):
         )
         assert len(set(asked)) == len(asked) == result.cost.resets <= budget
         assert result.model.agrees("abba", result.model.answer("abba"))
-        if name != "ball":
-            querist.save(result.model, tmp_path / "m.json")
-            assert querist.load(tmp_path / "m.json").equivalent(result.model)
+        querist.save(result.model, tmp_path / "m.json")
+        assert querist.load(tmp_path / "m.json").equivalent(result.model)
         if result.converged:
             break
         assert result.stop_reason == "max_queries"
@@ -59,7 +57,7 @@ def test_every_budget_gives_a_usable_model(name, tmp_path):
     assert result.cost.by_kind[make_learner(name).asks] == budget
 
 
-@with_model_files
+@every_learner
 def test_max_states_is_never_exceeded(name):
     for limit in (1, 2, 3):
         result = querist.learn(TARGETS[name], learner=name, max_states=limit)
@@ -90,7 +88,7 @@ def test_a_journal_is_never_left_silently_empty(tmp_path):
         querist.learn(list, "ab", "vilar", journal=tmp_path / "j.db")
 
 
-@with_model_files
+@every_learner
 def test_the_command_line_learns_a_model_file(name, tmp_path):
     querist.save(TARGETS[name], tmp_path / "target.json")
     files = tmp_path / "target.json", "-o", tmp_path / "m.json", "-o", tmp_path / "m.svg"

@@ -1,0 +1,88 @@
+from . import automata as automata, learners as learners, queries as queries, zulu as zulu
+from .automata.analysis import Always as Always, Never as Never, diff as diff
+from .automata.balls import Ball as Ball
+from .automata.errors import (
+    FormatError as FormatError,
+    LimitError as LimitError,
+    ModelError as ModelError,
+    QueristError as QueristError,
+    UsageError as UsageError,
+)
+from .automata.formats import load as load, save as save
+from .automata.formats.aalpy import from_aalpy as from_aalpy, to_aalpy as to_aalpy
+from .automata.machines import (
+    DFA as DFA,
+    Mealy as Mealy,
+    Moore as Moore,
+    random_dfa as random_dfa,
+    random_mealy as random_mealy,
+    random_moore as random_moore,
+)
+from .automata.probabilistic import (
+    END as END,
+    PFA as PFA,
+    EmptyLanguageError as EmptyLanguageError,
+    WeightedAutomaton as WeightedAutomaton,
+    random_pfa as random_pfa,
+)
+from .automata.regex import regex_dfa as regex_dfa
+from .automata.samples import Sample as Sample, read_sample as read_sample
+from .automata.symbols import UNKNOWN as UNKNOWN
+from .automata.transducers import Transducer as Transducer, random_transducer as random_transducer
+from .automata.trees import Grammar as Grammar, Tree as Tree, TreeAutomaton as TreeAutomaton
+from .checking import check as check, export_pytest as export_pytest
+from .covering import (
+    Coverage as Coverage,
+    Empirical as Empirical,
+    Product as Product,
+    Sampler as Sampler,
+    Uniform as Uniform,
+    cover as cover,
+    cover_binary as cover_binary,
+    cover_outputs as cover_outputs,
+    plot_coverage as plot_coverage,
+    separation_dimension as separation_dimension,
+    shortest_witnesses as shortest_witnesses,
+)
+from .inference import infer as infer
+from .learners.result import Result as Result
+from .learning import learn as learn
+from .queries.budget import StopReason as StopReason
+from .queries.equivalence import (
+    Chain as Chain,
+    DefaultTester as DefaultTester,
+    ExactEquivalence as ExactEquivalence,
+    GivenWords as GivenWords,
+    HybridADS as HybridADS,
+    PACEquivalence as PACEquivalence,
+    RandomWalk as RandomWalk,
+    RandomWords as RandomWords,
+    RandomWp as RandomWp,
+    ShortWords as ShortWords,
+    WMethod as WMethod,
+    WpMethod as WpMethod,
+)
+from .queries.errors import (
+    JournalError as JournalError,
+    NondeterminismError as NondeterminismError,
+    StaleJournalError as StaleJournalError,
+    SystemFault as SystemFault,
+)
+from .queries.oracles import (
+    Metered as Metered,
+    OracleEquivalence as OracleEquivalence,
+    Prefix as Prefix,
+    Teacher as Teacher,
+)
+from .queries.structural import TreeSystem as TreeSystem
+from .queries.systems.connectors import (
+    Command as Command,
+    Http as Http,
+    Program as Program,
+    Tcp as Tcp,
+    connect as connect,
+)
+from .queries.systems.methods import Methods as Methods
+from .queries.systems.parser import Parser as Parser
+from .queries.systems.person import Operator as Operator, Person as Person
+from .reports import as_json as as_json, report as report
