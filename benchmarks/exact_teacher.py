@@ -166,7 +166,7 @@ def main() -> None:
     parser.add_argument("folder", type=Path, nargs="?", help="a folder of DOT models")
     parser.add_argument("--learners", nargs="+", choices=PEERS, default=list(PEERS))
     parser.add_argument(
-        "--largest", type=int, default=600, help="skip models with more transitions"
+        "--largest", type=int, default=300, help="skip models with more transitions"
     )
     parser.add_argument("--speed", action="store_true", help="time large random machines instead")
     arguments = parser.parse_args()

@@ -183,14 +183,14 @@ class AdaptiveLSharp(LSharp):
 
     @property
     def _rivals(self) -> int:
-        return max(6, self._limit // (2 * self._width))
+        return min(24, max(6, self._limit // (2 * self._width)))
 
     def _separate(self, node: int, rivals: list[int]) -> None:
         nodes = [self._draft.access[state] for state in rivals]
         if self._gateway.stepwise:
             if self._walk(node, nodes):
                 return
-        elif (word := best_word(self._tree, nodes, self._limit)) is not None:
+        elif (word := best_word(self._tree, nodes, 1 + self._limit // 4)) is not None:
             self._gateway.ask(word, node)
             return
         super()._separate(node, rivals)

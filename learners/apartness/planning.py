@@ -5,7 +5,7 @@ A search stops after `limit` steps through the tree, and gives the best plan fou
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
 
 from querist.automata.symbols import Codes
@@ -73,8 +73,8 @@ def best_word(tree: ObservationTree, nodes: Sequence[int], limit: int) -> Codes 
         for code, ends in below.items():
             if len(ends) > 1:
                 queue.append(((*word, code), ends))
-                counts = Counter([label[end] for end in ends if label[end]]).values()
-                separated = sum(counts) ** 2 - sum([count * count for count in counts])
+                answers = [label[end] for end in ends if label[end]]
+                separated = len(answers) ** 2 - sum([answers.count(a) ** 2 for a in set(answers)])
                 if separated > most:
                     best, most = (*word, code), separated
     return best

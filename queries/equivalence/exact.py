@@ -8,7 +8,7 @@ from querist.automata.symbols import Word
 from querist.queries.equivalence.base import Trial, require
 
 # Below either, importing NumPy and filling its tables takes longer than it saves.
-_MANY_ROUNDS = 30
+_MANY_ROUNDS = 20
 _LARGE = 200
 
 

@@ -58,7 +58,7 @@ class Generators:
 
     def short(self) -> Codes:
         """The next word never asked, shortest first: finds keywords that nothing hints at."""
-        return next(self._short) if len(self._inputs) > 1 else self.pump()
+        return next(self._short)
 
     def pair(self) -> Codes:
         """The next of all live transitions with any input after it: finds one hidden state."""

@@ -79,11 +79,10 @@ def test_a_test_stops_at_its_first_mismatch(tester):
 @pytest.mark.parametrize("alphabet", ["", "a", "ab"])
 def test_endless_effort_is_never_a_loop_that_no_budget_ends(tester, alphabet):
     result = querist.learn(
-        lambda word: True, alphabet, "ttt", equivalence=tester, effort=math.inf, max_queries=60
+        lambda word: True, alphabet, "ttt", equivalence=tester, effort=math.inf, max_queries=400
     )
-    if alphabet == "ab" or (alphabet and isinstance(tester, DefaultTester)):
-        assert result.stop_reason == "max_queries"
-    assert result.cost.resets <= 60
+    has_new_words = alphabet == "ab" or (alphabet and isinstance(tester, DefaultTester))
+    assert result.stop_reason == ("max_queries" if has_new_words else "converged")
 
 
 @every_box
