@@ -196,7 +196,8 @@ def test_what_can_be_created_only_once_is_named():
 
 
 def test_one_wrong_answer_in_a_whole_run_is_repaired():
-    target = querist.random_mealy(4, "ab", [0, 1], seed=2)
+    # Each input shows both outputs at once. Hiding the first sight of one would look like a leak.
+    target = querist.Mealy("ab", [[1, 1], [2, 0], [3, 1], [0, 0]], [[0, 0], [1, 1], [0, 1], [1, 0]])
     for wrong in range(20, 40):
         calls = itertools.count()
         system = NoisySystem(target, lambda answer, c=calls, w=wrong: answer ^ (next(c) == w))
