@@ -38,7 +38,7 @@ def members(bits: int) -> Iterator[int]:
         bits ^= 1 << highest
 
 
-class _Entry:
+class Entry:
     """What is known about one word: who has answered it, and who gave each answer."""
 
     __slots__ = ("answered", "gave", "longer")
@@ -46,7 +46,18 @@ class _Entry:
     def __init__(self) -> None:
         self.answered = 0
         self.gave: dict[int, int] = {}
-        self.longer: dict[int, _Entry] = {}
+        self.longer: dict[int, Entry] = {}
+
+    def best_input(self, bits: int) -> int | None:
+        """The next input that separates the most pairs of a set, or else that most have taken."""
+        best, choice = 0.0, None
+        for code, after in self.longer.items():
+            known = (after.answered & bits).bit_count()
+            if (pairs := known * (known + 0.5)) > best:
+                pairs -= sum([(gave & bits).bit_count() ** 2 for gave in after.gave.values()])
+                if pairs > best:
+                    best, choice = pairs, code
+        return choice
 
 
 class Index:
@@ -56,18 +67,20 @@ class Index:
     escape it: those it finds apart are so, and the few that remain need a `witness`.
     """
 
-    def __init__(self, gateway: Gateway) -> None:
+    def __init__(self, gateway: Gateway, depth: int | None = None) -> None:
+        """By default the index takes words as long as it can while it stays small."""
         self._tree = gateway.tree
         self._own_label = not gateway.labels_edges
-        self._root = _Entry()
-        self.depth = max(2, int(math.log(_INDEXED_WORDS, max(2, len(gateway.alphabet)))))
+        self.root = Entry()
+        inputs = max(2, len(gateway.alphabet))
+        self.depth = depth or max(2, int(math.log(_INDEXED_WORDS, inputs)))
 
     def add(self, number: int, node: int, path: Codes = ()) -> None:
         """Take in the answers at and below `node`, which `path` leads to from node `number`."""
         children, label, bit = self._tree.children, self._tree.label, 1 << number
-        entry = self._root
+        entry = self.root
         for code in path:
-            entry = entry.longer.get(code) or entry.longer.setdefault(code, _Entry())
+            entry = entry.longer.get(code) or entry.longer.setdefault(code, Entry())
         queue = [(node, entry, len(path))]
         for node, entry, depth in queue:
             if label[node] and (depth or self._own_label):
@@ -76,12 +89,12 @@ class Index:
             if depth < self.depth:
                 longer = entry.longer
                 for code, child in children[node].items():
-                    below = longer.get(code) or longer.setdefault(code, _Entry())
+                    below = longer.get(code) or longer.setdefault(code, Entry())
                     queue.append((child, below, depth + 1))
 
     def apart_from(self, node: int) -> int:
         children, label = self._tree.children, self._tree.label
-        apart, queue = 0, [(node, self._root)]
+        apart, queue = 0, [(node, self.root)]
         for node, entry in queue:
             if label[node]:
                 apart |= entry.answered ^ entry.gave.get(label[node], 0)

@@ -6,10 +6,11 @@ chance of the last falls each time that follow-up is tried, but never to zero, s
 for ever and spreads ever wider.
 """
 
+import heapq
 import random
 from collections import Counter
 from collections.abc import Iterable
-from operator import truediv
+from operator import neg, truediv
 from typing import NamedTuple
 
 from querist.automata.symbols import Codes
@@ -24,6 +25,7 @@ _GUESSED_OUTPUT, _NEVER_FOLLOWED, _NEW_EDGE = 0.5, 0.05, 0.1
 _WIDE = 200  # A longer column of edges waits for the next survey.
 _SURVEY_GROWTH = 1.08
 _BACKLOG_PER_ANSWER = 2
+_DISCREDITED = 0.02  # Doubts with less credit are not worth the time to keep up to date.
 
 
 class Task(NamedTuple):
@@ -55,6 +57,7 @@ class Agenda:
         """The gain per input of the task chosen last: the going price of an input."""
 
         self._best: list[float] = []  # The highest gain among each state's edges.
+        self._ranking: list[tuple[float, int]] = []  # A heap of states, some of them outdated.
         self._surprises = [0] * fold.width
         self._stale: set[int] = set()
         self._backlog: dict[int, None] = {}  # Edges whose doubts may be out of date, oldest first.
@@ -103,6 +106,7 @@ class Agenda:
         if self._moved:
             self.atlas.update(self._moved)
             self._moved, self._surveyed = set(), False
+            self._rank_all()
         for edge in fold.disturbed:
             self._recount(edge)
         self._defer(fold.disturbed)
@@ -120,8 +124,10 @@ class Agenda:
             self._next_survey = len(fold.tree) * _SURVEY_GROWTH + len(self.gain) / 10
         self._paid_for = max(self._paid_for, len(fold.tree) - 200)
         while self._backlog and self._paid_for < len(fold.tree):
-            self._stale.add(self._backlog.popitem()[0])
-            self._paid_for += 1 / _BACKLOG_PER_ANSWER
+            edge, _ = self._backlog.popitem()
+            if self._prior.credit(edge) > _DISCREDITED:
+                self._stale.add(edge)
+                self._paid_for += 1 / _BACKLOG_PER_ANSWER
         for edge in self._stale:
             self._backlog.pop(edge, None)
             self.doubts[edge] = self._prior.doubts(edge)
@@ -146,7 +152,15 @@ class Agenda:
 
     def _rank(self, state: int) -> None:
         width = self._fold.width
-        self._best[state] = max(self.gain[state * width : (state + 1) * width])
+        best = max(self.gain[state * width : (state + 1) * width])
+        if best != self._best[state]:
+            self._best[state] = best
+            heapq.heappush(self._ranking, (-best / self.atlas.reset_costs[state], state))
+
+    def _rank_all(self) -> None:
+        rates = map(truediv, map(neg, self._best), self.atlas.reset_costs)
+        self._ranking = list(zip(rates, range(len(self._best))))
+        heapq.heapify(self._ranking)
 
     def _weight(self, edge: int) -> float:
         weights = self.rarity.weights
@@ -182,17 +196,18 @@ class Agenda:
 
     def choose(self, position: int | None) -> Task:
         """The best task for a walk that is in state `position`, or has to start with a reset."""
-        best, gain = self._best, self.gain
+        best, gain, ranking = self._best, self.gain, self._ranking
         while True:
-            rates = list(map(truediv, best, self.atlas.reset_costs))
-            self.rate = max(rates)
-            state, nearby = rates.index(self.rate), False
+            rank, state = ranking[0]
+            self.rate, nearby = best[state] / self.atlas.reset_costs[state], False
+            if rank != -self.rate:
+                heapq.heappop(ranking)
+                continue
             if position is not None:
                 states, costs, _ = self.atlas.around(position)
                 rates = list(map(truediv, map(best.__getitem__, states), costs))
-                if max(rates) >= self.rate:
-                    self.rate = max(rates)
-                    state, nearby = states[rates.index(self.rate)], True
+                if (near := max(rates)) >= self.rate:
+                    self.rate, state, nearby = near, states[rates.index(near)], True
             edge = gain.index(best[state], state * self._fold.width)
             value, follow_up = self._value(edge)
             if value >= gain[edge] * 0.999:

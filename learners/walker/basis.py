@@ -12,8 +12,7 @@ _DEPTH = 10
 class Basis:
     def __init__(self, gateway: StepGateway) -> None:
         self._gateway = gateway
-        self._index = Index(gateway)
-        self._index.depth = _DEPTH
+        self._index = Index(gateway, _DEPTH)
         self._indexed = 1
         self._nodes: list[int] = []
         self.number: dict[int, int] = {}
@@ -46,18 +45,9 @@ class Basis:
 
         Says whether that took any new answer.
         """
-        tree, entry = self._gateway.tree, self._index._root
+        tree, entry = self._gateway.tree, self._index.root
         states, size = self.maybe(node), len(tree)
-        while states.bit_count() > 1:
-            best, choice = 0.0, None
-            for code, after in entry.longer.items():
-                known = (after.answered & states).bit_count()
-                if known * (known + 0.5) > best:
-                    same = sum([(gave & states).bit_count() ** 2 for gave in after.gave.values()])
-                    if (separated := known * (known + 0.5) - same) > best:
-                        best, choice = separated, code
-            if choice is None:
-                break
+        while states.bit_count() > 1 and (choice := entry.best_input(states)) is not None:
             node, entry = self._gateway.ask((choice,), node), entry.longer[choice]
             states &= entry.gave.get(tree.label[node], 0)
         return len(tree) > size

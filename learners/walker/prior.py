@@ -100,8 +100,13 @@ class Prior:
         total = own + sum(doubts.values())
         if own > 0.8 * total and uses and (objections or len(closed) > 1):
             self._vote(edge)
-        scale = min(1, (1 + self._failed[kind]) / (1 + self._dispelled[kind])) / total
+        scale = self.credit(edge) / total
         return {rival: weight * scale for rival, weight in doubts.items()}
+
+    def credit(self, edge: int) -> float:
+        """How far doubts about edges of this kind have been borne out, from 0 to 1."""
+        kind = self._kind(edge)
+        return min(1, (1 + self._failed[kind]) / (1 + self._dispelled[kind]))
 
     def _strangers(self, edge: int, closed: set[int]) -> list[tuple[int, float]]:
         """A few of the states that give every output seen straight after `edge`, for them all."""
