@@ -1,0 +1,226 @@
+"""``querist zulu``: a tournament, and ``serve`` and ``play`` for a competition over HTTP."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from typer import Argument, Option
+
+from querist.automata.errors import QueristError, UsageError
+from querist.cli.outputs import check_distinct, complain
+from querist.cli.resolve import resolve
+from querist.cli.status import Status
+
+if TYPE_CHECKING:
+    from querist.zulu import Entrant, Match
+
+Tasks = Annotated[
+    str,
+    Option(
+        "--tasks",
+        metavar="LIST",
+        help="zulu2010 (the 24 published tasks), numbers and ranges such as 1-6,19, or "
+        "LETTERSxSTATES:QUERIES. Without :QUERIES, the budget is what the baseline needs for 70%.",
+    ),
+]
+_ENTRANT = (
+    "budgeted, baseline, another learner of DFAs such as kv or ttt, aalpy-kv, aalpy-lstar, "
+    "or your own as module:function or file.py:function."
+)
+
+
+def register(app: typer.Typer) -> None:
+    zulu = typer.Typer(rich_markup_mode=None)
+    zulu.callback(invoke_without_command=True)(compete)
+    zulu.command("serve")(serve)
+    zulu.command("play")(play)
+    app.add_typer(zulu, name="zulu")
+
+
+def compete(
+    context: typer.Context,
+    entrant: Annotated[
+        list[str] | None,
+        Option(
+            "--entrant",
+            "-e",
+            metavar="NAME",
+            help=f"{_ENTRANT} Repeatable. By default budgeted, kv and baseline.",
+        ),
+    ] = None,
+    tasks: Tasks = "zulu2010",
+    seeds: Annotated[int, Option(metavar="N", min=1, help="Targets drawn for each task.")] = 3,
+    first_seed: Annotated[int, Option(metavar="N", help="The seed of the first target.")] = 0,
+    scale: Annotated[
+        list[float] | None,
+        Option(metavar="X", help="Play at this multiple of each budget. Repeat it for curves."),
+    ] = None,
+    time_limit: Annotated[
+        float, Option(metavar="SECONDS", help="What an entrant has for one task.")
+    ] = 300,
+    output: Annotated[
+        list[Path] | None,
+        Option(
+            "--output",
+            "-o",
+            metavar="FILE",
+            help="Write the leaderboard as .csv or .json, or a plot as .svg .png .pdf. Repeatable.",
+        ),
+    ] = None,
+    journal: Annotated[
+        Path, Option(metavar="FILE", help="Keeps finished matches, to go on after an interruption.")
+    ] = Path("zulu-tournament.journal"),
+    workers: Annotated[int, Option(metavar="N", help="Matches that run at once.")] = 1,
+    executor: Annotated[
+        str | None, Option(metavar="ADDRESS", help="Run the matches on this Dask scheduler.")
+    ] = None,
+) -> None:
+    """Run a tournament: who learns the most accurate DFA from a fixed number of queries?"""
+    if context.invoked_subcommand is not None:
+        _refuse_own_options(context)
+        return
+    from querist.zulu import tournament
+    from querist.zulu.leaderboard import check_destination
+
+    paths = output or []
+    for path in paths:
+        check_destination(path)
+    check_distinct([*paths, journal], [])
+    entrants = {name: _entrant(name) for name in entrant or ["budgeted", "kv", "baseline"]}
+    with _progress() as on_match, _resumable():
+        board = tournament(
+            entrants,
+            tasks,
+            seeds=seeds,
+            first_seed=first_seed,
+            scales=scale or [1],
+            time_limit=time_limit,
+            journal=journal,
+            workers=workers,
+            executor=executor,
+            on_match=on_match,
+        )
+    print(board)
+    for path in paths:
+        board.save(path)
+        print(f"Wrote {path}")
+
+
+def serve(
+    state: Annotated[
+        Path, Argument(metavar="[FILE]", help="The competition's SQLite file; made if need be.")
+    ] = Path("zulu.sqlite"),
+    player: Annotated[
+        list[str] | None,
+        Option("--player", "-p", metavar="NAME", help="Enrol a player for --tasks. Repeatable."),
+    ] = None,
+    tasks: Tasks = "zulu2010",
+    host: Annotated[
+        str, Option(metavar="ADDRESS", help="0.0.0.0 lets other machines connect.")
+    ] = "127.0.0.1",
+    port: Annotated[int, Option(metavar="N", help="0 takes any free port.")] = 8000,
+    keys_only: Annotated[
+        bool, Option("--keys-only", help="Enrol and print the keys, without serving.")
+    ] = False,
+) -> None:
+    """Host a competition over the original HTTP protocol. Prints each player's keys."""
+    from querist.zulu import parse_settings
+    from querist.zulu.online.competition import Competition
+    from querist.zulu.online.server import create_server, listen
+
+    settings = parse_settings(tasks)
+    with Competition(state) as competition:
+        for name in player or ([] if competition.entries() else ["guest"]):
+            competition.enrol(name, settings)
+        print(f"{'Key':<10}{'Queries':>9}  {'Task':<12}Player")
+        for entry in competition.entries():
+            print(f"{entry.key:<10}{entry.budget:>9}  {entry.task:<11} {entry.player}")
+        if keys_only:
+            return
+        with listen(host, port) as listener, suppress(KeyboardInterrupt):
+            place = f"[{host}]" if ":" in host else host
+            url = f"http://{place}:{listener.getsockname()[1]}/"
+            print(f"Serving {url} (leaderboard) and {url}oracle.php; Ctrl-C stops.", flush=True)
+            create_server(competition).run([listener])
+
+
+def play(
+    url: Annotated[str, Argument(metavar="URL", help="The server's address.")],
+    key: Annotated[str, Argument(metavar="KEY", help="The task's 8-digit key.")],
+    entrant: Annotated[str, Option("--entrant", "-e", metavar="NAME", help=_ENTRANT)] = "budgeted",
+    journal: Annotated[
+        Path | None,
+        Option(
+            metavar="FILE",
+            help="Keeps the answers, so that running again pays for none twice. "
+            "By default zulu-KEY.journal.",
+        ),
+    ] = None,
+) -> None:
+    """Play one task on a server, submit, and print the score."""
+    from querist.zulu import enter
+    from querist.zulu.online.client import check_key, connect
+
+    player = _entrant(entrant)
+    record = journal or f"zulu-{check_key(key)}.journal"
+    with _resumable(), connect(url, key, journal=record) as face:
+        print(f"Letters {face.alphabet}, {face.budget:,} queries", flush=True)
+        try:
+            score = enter(player, face)
+        except QueristError:
+            raise
+        except Exception as error:
+            complain(f"{entrant} raised {type(error).__name__}: {error}")
+            raise typer.Exit(Status.FAULT) from None
+    print(f"Score {score:.2f}")
+
+
+def _entrant(name: str) -> "Entrant":
+    from querist.zulu.entrants import built_in
+
+    entrant: Entrant = resolve(name) if ":" in name else built_in(name)
+    if not callable(entrant):
+        raise UsageError(f"{name} is not a function")
+    return entrant
+
+
+def _refuse_own_options(context: typer.Context) -> None:
+    for name in context.params:
+        source = context.get_parameter_source(name)
+        if source is not None and source.name == "COMMANDLINE":
+            option, command = name.replace("_", "-"), context.invoked_subcommand
+            raise UsageError(f"--{option} before `{command}` has no effect; options go after it")
+
+
+@contextmanager
+def _resumable() -> Iterator[None]:
+    try:
+        yield
+    except KeyboardInterrupt:
+        complain("interrupted; the same command goes on from here")
+        raise typer.Exit(Status.INTERRUPTED) from None
+
+
+@contextmanager
+def _progress() -> Iterator[Callable[["Match", int], None]]:
+    from rich.console import Console
+    from rich.progress import MofNCompleteColumn, Progress
+
+    columns, quiet = (
+        (*Progress.get_default_columns(), MofNCompleteColumn()),
+        not sys.stderr.isatty(),
+    )
+    with Progress(*columns, console=Console(stderr=True), transient=True, disable=quiet) as bar:
+        line = bar.add_task("Matches", total=None)
+
+        def on_match(match: "Match", total: int) -> None:
+            bar.update(line, total=total, advance=1)
+            if match.failure is not None:
+                complain(
+                    f"{match.entrant} lost task {match.task}, seed {match.seed}: {match.failure}"
+                )
+
+        yield on_match

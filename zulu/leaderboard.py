@@ -1,0 +1,143 @@
+"""The results of a tournament: as a ranking, a table, CSV, JSON and a plot."""
+
+import csv
+import io
+import json
+import math
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import fmean, stdev
+from typing import NamedTuple
+
+from querist.automata.errors import UsageError
+from querist.automata.formats.files import PathLike, check_writable, write_atomically
+
+VERSION = 1
+SUFFIXES = (".csv", ".json", ".svg", ".png", ".pdf")
+
+
+class Match(NamedTuple):
+    entrant: str
+    task: str
+    seed: int
+    scale: float
+    budget: int
+    score: float
+    queries: int
+    seconds: float
+    failure: str | None
+
+
+class Standing(NamedTuple):
+    entrant: str
+    scale: float
+    score: float
+    """The mean over all matches. A failure counts as 0."""
+    low: float | None
+    high: float | None
+    """A 95% confidence interval of the mean on these tasks; None if there was only one seed."""
+    queries: float
+    seconds: float
+    matches: int
+    failures: int
+
+
+@dataclass(frozen=True, repr=False)
+class Leaderboard:
+    matches: tuple[Match, ...]
+
+    def standings(self, tasks: Iterable[str] | None = None) -> list[Standing]:
+        """Best first within each scale of the budget, over all tasks or the named ones."""
+        wanted = None if tasks is None else set(map(str, tasks))
+        groups = defaultdict(list)
+        for match in self.matches:
+            if wanted is None or match.task in wanted:
+                groups[match.entrant, match.scale].append(match)
+        return sorted(map(_standing, groups.values()), key=lambda row: (-row.scale, -row.score))
+
+    def __repr__(self) -> str:
+        lines = [("Entrant", "Budget", "Score", "95% interval", "Queries", "Seconds", "Failures")]
+        lines += [
+            (
+                row.entrant,
+                f"{row.scale:.0%}",
+                f"{row.score:.2f}",
+                "-" if row.low is None else f"{row.low:.2f} to {row.high:.2f}",
+                f"{row.queries:,.0f}",
+                f"{row.seconds:.1f}",
+                f"{row.failures} of {row.matches}",
+            )
+            for row in self.standings()
+        ]
+        first, *rest = (max(map(len, column)) for column in zip(*lines))
+        return "\n".join(
+            "  ".join([name.ljust(first), *map(str.rjust, cells, rest)]) for name, *cells in lines
+        )
+
+    def to_csv(self) -> str:
+        text = io.StringIO()
+        writer = csv.writer(text, lineterminator="\n")
+        writer.writerow(Standing._fields)
+        for name, *figures in self.standings():
+            # A spreadsheet would run a name that begins like a formula.
+            inert = "'" + name if name.lstrip().startswith(("=", "+", "-", "@")) else name
+            writer.writerow([inert, *(None if x is None else round(x, 4) for x in figures)])
+        return text.getvalue()
+
+    def to_json(self) -> str:
+        document = {
+            "format": "querist-zulu-leaderboard",
+            "version": VERSION,
+            "standings": [row._asdict() for row in self.standings()],
+            "matches": [match._asdict() for match in self.matches],
+        }
+        return json.dumps(document, indent=1) + "\n"
+
+    def save(self, path: PathLike) -> None:
+        """Write the standings (.csv), those and every match (.json), or a plot (.svg .png .pdf)."""
+        suffix = check_destination(path)
+        if suffix in (".csv", ".json"):
+            write_atomically(path, self.to_csv() if suffix == ".csv" else self.to_json())
+        else:
+            from querist.zulu.plots import plot
+
+            write_atomically(path, plot(self, suffix[1:]))
+
+
+def check_destination(path: PathLike) -> str:
+    """Fail now if saving to `path` is bound to fail later. Gives the suffix."""
+    suffix = Path(path).suffix.lower()
+    if suffix not in SUFFIXES:
+        raise UsageError(f"cannot write {path}: a leaderboard is saved as {' '.join(SUFFIXES)}")
+    check_writable(path)
+    return suffix
+
+
+def margin(samples: list[float]) -> float | None:
+    """Half the width of Student's 95% confidence interval of the mean."""
+    if len(samples) < 2:
+        return None
+    from scipy.special import stdtrit
+
+    return float(stdtrit(len(samples) - 1, 0.975)) * stdev(samples) / math.sqrt(len(samples))
+
+
+def _standing(matches: list[Match]) -> Standing:
+    # The tasks are fixed and only the targets are drawn, so a sample is one seed's mean.
+    by_seed = defaultdict(list)
+    for match in matches:
+        by_seed[match.seed].append(match.score)
+    score, half = fmean(m.score for m in matches), margin(list(map(fmean, by_seed.values())))
+    return Standing(
+        matches[0].entrant,
+        matches[0].scale,
+        score,
+        None if half is None else max(0.0, score - half),
+        None if half is None else min(100.0, score + half),
+        fmean(match.queries for match in matches),
+        fmean(match.seconds for match in matches),
+        len(matches),
+        sum(match.failure is not None for match in matches),
+    )

@@ -1,0 +1,1 @@
+"""The competition over HTTP: its durable state, the server and the client."""

@@ -1,0 +1,82 @@
+"""The original ``oracle.php`` protocol, and a leaderboard page."""
+
+import socket
+from collections import defaultdict
+from typing import NamedTuple
+
+import uvicorn
+from jinja2 import Environment, PackageLoader
+from starlette.applications import Starlette
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, PlainTextResponse, Response
+from starlette.routing import Route
+
+from querist.automata.errors import FormatError, UsageError
+from querist.zulu.online.competition import Competition, Entry, UnknownKey
+from querist.zulu.referee import PARAMETERS, Refusal
+
+_HEADERS = {
+    "Cache-Control": "no-store",  # A cached reply would answer a query that nobody counted.
+    "Content-Security-Policy": "default-src 'none'; style-src 'unsafe-inline'",
+    "X-Content-Type-Options": "nosniff",
+}
+
+
+class _Row(NamedTuple):
+    player: str
+    mean: float
+    entries: dict[str, Entry]
+
+
+def create_app(competition: Competition) -> Starlette:
+    pages = Environment(loader=PackageLoader("querist.zulu.online", ""), autoescape=True)
+
+    def oracle(request: Request) -> Response:
+        if request.method != "GET":  # A HEAD request would pay for an answer and not get it.
+            return PlainTextResponse("Error: use GET\n", 405, {"Allow": "GET"})
+        items = request.query_params.multi_items()
+        keys = [value for name, value in items if name == "problem"]
+        asked = [(name, value) for name, value in items if name in PARAMETERS]
+        try:
+            if len(keys) != 1 or len(asked) != 1:
+                raise Refusal(f"send problem=KEY and exactly one of {', '.join(PARAMETERS)}")
+            text, status = competition.reply(keys[0], *asked[0]), 200
+        except Refusal as refusal:
+            text, status = f"Error: {refusal}", 404 if isinstance(refusal, UnknownKey) else 400
+        except FormatError:
+            text, status = "Error: the server cannot keep its count; nothing was charged", 503
+        return PlainTextResponse(text + "\n", status, _HEADERS)
+
+    def leaderboard(request: Request) -> Response:
+        entries = competition.entries()
+        tasks = list(dict.fromkeys(entry.task for entry in entries))
+        by_player: dict[str, dict[str, Entry]] = defaultdict(dict)
+        for entry in entries:
+            by_player[entry.player][entry.task] = entry
+        rows = [
+            _Row(player, sum(entry.score or 0 for entry in own.values()) / len(tasks), own)
+            for player, own in by_player.items()
+        ]
+        rows.sort(key=lambda row: -row.mean)
+        page = pages.get_template("leaderboard.html").render(tasks=tasks, rows=rows)
+        return HTMLResponse(page, headers=_HEADERS)
+
+    return Starlette(routes=[Route("/oracle.php", oracle), Route("/", leaderboard)])
+
+
+def listen(host: str = "127.0.0.1", port: int = 8000) -> socket.socket:
+    """Take an address to serve on. Port 0 takes any that is free."""
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        listener = socket.create_server((host, port), family=family)
+    except (OSError, OverflowError) as error:
+        raise UsageError(f"cannot listen on {host} port {port}: {error}") from None
+    # Connections inherit this. Without it, every reply waits 40 ms between its head and its body.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+def create_server(competition: Competition) -> uvicorn.Server:
+    """A server to ``run([listener])``. It logs no request, because each holds a key."""
+    app = create_app(competition)
+    return uvicorn.Server(uvicorn.Config(app, log_level="warning", access_log=False))
