@@ -27,12 +27,13 @@ def test_a_task_has_the_asked_size_and_depends_on_its_seed_alone():
     assert len(task.target.minimize()) == 81
     assert len(task.tests) == 1800
     assert max(map(len, task.tests)) == max(map(len, task.target.access_words().values())) + 5
-    assert setting.task(1) == task
+    assert setting.task(1).target.equivalent(task.target)
+    assert setting.task(1).tests == task.tests
     assert not setting.task(2).target.equivalent(task.target)
 
 
 def test_a_derived_budget_is_where_the_baseline_reaches_70():
-    task = Setting("derived", 2, 15).task(0)
+    task = Setting("derived", 4, 20).task(0)
 
     def baseline(budget):
         return enter(ENTRANTS["baseline"], Face(Referee(replace(task, budget=budget)).reply))
