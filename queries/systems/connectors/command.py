@@ -9,10 +9,13 @@ from typing import IO, Annotated, Any, Literal
 
 from pydantic import AfterValidator, field_validator, model_validator
 
+from querist.automata.errors import UsageError
 from querist.queries.systems.connectors.base import Connector
 from querist.queries.systems.connectors.framing import MAX_REPLY_BYTES
 from querist.queries.systems.connectors.settings import Arguments, Inputs, Settings, known_encoding
 from querist.queries.systems.connectors.variables import REFERENCE
+
+_INTERPRETER = re.compile(r"\{\{ *python *\}\}|python[\d.]*|(?:ba|da|z)?sh|node|perl|php|ruby")
 
 
 class CommandSettings(Settings):
@@ -55,6 +58,16 @@ class Command(Connector[CommandSettings]):
     def _configure(self, settings: CommandSettings, worker: int) -> None:
         super()._configure(settings, worker)
         self.alphabet = tuple(settings.inputs)
+
+    def _check_program(self, key: str) -> None:
+        """An interpreter that cannot find its script would pass for one that rejects every word."""
+        super()._check_program(key)
+        settings = self.settings
+        program, script, *_ = *settings.command, ""
+        interprets = _INTERPRETER.fullmatch(os.path.basename(program))
+        fixed = settings.reset_command is None and re.fullmatch(r"[^-{][^{]*\.\w+", script)
+        if key == "command" and interprets and fixed and not (settings.folder / script).exists():
+            raise UsageError(f"command: there is no file {script} in {settings.folder}")
 
     def __call__(self, word: Iterable[str]) -> bool | int | str:
         settings, variables = self.settings, self._variables

@@ -2,6 +2,7 @@
 
 import re
 from abc import ABC, abstractmethod
+from contextlib import suppress
 from typing import Literal, Self, TypeVar
 
 from pydantic import Field, field_validator, model_validator
@@ -75,6 +76,12 @@ class DialogueSettings(Settings):
 
     def encode(self, text: str) -> bytes:
         return bytes.fromhex(text) if self.encoding == "hex" else text.encode(self.encoding)
+
+    def as_in_replies(self, value: str) -> str:
+        if self.encoding == "hex":
+            with suppress(ValueError):
+                return bytes.fromhex(value).hex(" ")
+        return super().as_in_replies(value)
 
     def framing(self) -> Framing | None:
         if self.prompt is not None:

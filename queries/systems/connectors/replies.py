@@ -31,7 +31,7 @@ class Replies:
 
     def masked(self, text: str) -> str:
         """`text` with ``<name>`` for each secret, captured value and match of a mask."""
-        text = self._variables.conceal(text)
+        text = self._variables.conceal(self._variables.generalise(text))
         for name, pattern in (*self._settings.capture.items(), *self._settings.mask.items()):
             text = _replace(pattern, f"<{name}>", text)
         return text

@@ -105,6 +105,10 @@ class Settings(Table):
             cause = "there is no such key" + (f"; did you mean {close[0]}?" if close else "")
         raise UsageError(f"{'.'.join(where)}: {cause}" if where else cause)
 
+    def as_in_replies(self, value: str) -> str:
+        """How a value that was sent reads if the system repeats it."""
+        return value.strip().replace("\r\n", "\n")
+
     def texts(self) -> Iterator[tuple[str, str]]:
         """Every string that may hold variables, with its dotted key."""
         pending: list[tuple[str, Any]] = [pair for pair in self if pair[0] != "variables"]

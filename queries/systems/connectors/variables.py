@@ -1,5 +1,7 @@
 """The values that ``{{name}}`` stands for in messages, addresses and commands."""
 
+import html
+import json
 import os
 import re
 import sys
@@ -30,9 +32,10 @@ class Variables:
             for name in REFERENCE.findall(text):
                 self._declare(name, key, settings, provided)
         secrets = {
-            self.fixed[name]: f"<{name}>"
-            for name in self.used
-            if name.startswith("env.") and self.fixed[name] and self.used[name] - _ADDRESSES
+            value: f"<{name}>"
+            for name, keys in self.used.items()
+            if name.startswith("env.") and keys - _ADDRESSES
+            if (value := settings.as_in_replies(self.fixed[name]))
         }
         self._secrets = [
             (_occurrences(value), secrets[value])
@@ -59,6 +62,14 @@ class Variables:
         values = self.fixed | self.captured
         return REFERENCE.sub(lambda reference: quote(values[reference[1]]), text)
 
+    def generalise(self, text: str) -> str:
+        """Name the folder and the port, which are chosen anew and would make every run differ."""
+        if self.used.keys() & {"tmp", "file"} and (folder := self.fixed.get("tmp")):
+            text = text.replace(folder, "<tmp>")
+        if "server" in self.used.get("port", ()):
+            text = re.sub(rf"(?:(?<=\w:)|(?<=[Pp]ort )){self.fixed['port']}\b", "<port>", text)
+        return text
+
     def conceal(self, text: str) -> str:
         """Keep values from the environment out of models, journals and error messages."""
         for pattern, name in self._secrets:
@@ -68,5 +79,25 @@ class Variables:
 
 def _occurrences(secret: str) -> re.Pattern[str]:
     """A short value, such as 1, occurs inside other words by chance."""
-    text = re.escape(secret)
+    text = "".join(map(_spellings, secret))
     return re.compile(text if len(secret) >= 6 else rf"(?<![^\W_]){text}(?![^\W_])")
+
+
+def _spellings(character: str) -> str:
+    """A pattern for a character as itself, and escaped for a URL, JSON, HTML or a quoted string."""
+    if character.isascii() and character.isalnum():
+        return character
+    data, code = character.encode(errors="surrogateescape"), ord(character)
+    escaped = [
+        "".join(f"%{byte:02x}" for byte in data),
+        "".join(f"\\x{byte:02x}" for byte in data),
+        json.dumps(character)[1:-1],
+        repr(character)[1:-1],
+        f"\\u{code:04x}",
+        f"\\{character}",
+        html.escape(character),
+        *(f"&#{number};" for number in (code, f"{code:03}", f"x{code:x}")),
+        "+" if character == " " else character,
+        character,
+    ]
+    return f"(?i:{'|'.join(map(re.escape, dict.fromkeys(escaped)))})"

@@ -1,6 +1,10 @@
+import html
+import json
+import shlex
 import subprocess
 import sys
 import time
+from urllib.parse import quote, quote_plus
 
 import pytest
 from servers import run
@@ -135,3 +139,28 @@ def test_a_command_that_hangs_or_crashes_is_not_a_rejection():
     with pytest.raises(SystemFault, match="signal 9"):
         Command(command=["sh", "-c", "kill -KILL $$"], inputs="a")("a")
     assert Command(command=["sh", "-c", "exit 7"], inputs="a", answer="status")("a") == 7
+
+
+@pytest.mark.parametrize(
+    "escape",
+    [str, repr, json.dumps, html.escape, quote, quote_plus, shlex.quote, lambda s: str(s.encode())],
+)
+def test_a_secret_is_concealed_however_the_system_escapes_it(escape, monkeypatch):
+    secret = 'hunter2 &"é\\/<😀>!'
+    monkeypatch.setenv("PASSWORD", secret + "\n")
+    command = ["sh", "-c", "cat", "{{env.PASSWORD}}"]
+    with Command(command=command, inputs={"a": escape(secret)}, answer="output") as system:
+        assert system("a").strip("b'\"") == "<env.PASSWORD>"
+
+
+def test_the_scratch_folder_does_not_make_outputs_differ():
+    with Command(command=["grep", "-Hc", "a", "{{file}}"], inputs="a", answer="output") as system:
+        assert system("a") == system("aa") == "<tmp>/word:1"
+
+
+def test_a_missing_script_is_not_a_program_that_rejects_everything(tmp_path):
+    with pytest.raises(UsageError, match=r"command: there is no file valid\.py"):
+        Command(command=["{{python}}", "valid.py"], inputs="a", folder=tmp_path)
+    (tmp_path / "valid.py").touch()
+    with Command(command=["{{python}}", "valid.py"], inputs="a", folder=tmp_path) as system:
+        assert system("a") is True
