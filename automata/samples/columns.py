@@ -1,5 +1,6 @@
 """What the named columns of CSV and the keys of JSON Lines mean."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain
@@ -37,6 +38,10 @@ def roles(names: Iterable[str], line: int) -> dict[str, int]:
     return {role: position for position, role in enumerate(meanings) if role}
 
 
+def is_missing(cell: Symbol) -> bool:
+    return cell is None or str(cell).strip().lower() in _MISSING
+
+
 def truth(value: Symbol) -> bool | None:
     """What a label says, if it is a way to write yes or no."""
     text = str(value).strip().lower()
@@ -51,8 +56,6 @@ def records(
 ) -> Records:
     """`columns` has a cell for each line, by role. A cell that is absent is None."""
     answers = counts = None
-    if len(columns) > 1 and lines and columns["word"][-1] in ("Total", "TOTAL", "Grand Total"):
-        raise FormatError(f"line {lines[-1]} looks like a total and not a word; remove it")
     if "label" in columns:
         answers = _labels(columns["label"], lines)
     elif "output" in columns:
@@ -78,7 +81,7 @@ def _labels(cells: Sequence[Symbol], lines: Sequence[int]) -> list[Symbol]:
     """Booleans if every label is a way to write yes or no; otherwise classes, as they stand."""
     labels = [cell.strip() if isinstance(cell, str) else cell for cell in cells]
     uses = Counter(labels)
-    missing = {label for label in uses if label is None or str(label).lower() in _MISSING}
+    missing = set(filter(is_missing, uses))
     meaning = {label: truth(label) for label in uses if label not in missing}
     others = [label for label, said in meaning.items() if said is None]
     lone = len(others) == 1 == uses[others[0]] and not str(others[0]).isdecimal()
@@ -107,7 +110,9 @@ def _division(texts: list[str], what: str) -> str:
     distinct = set(parts)
     joined = {part for parts in split if len(parts) > 1 for part in parts}
     few_recur = len(distinct) > max(len(parts) // 4, len(set("".join(distinct))))
-    if few_recur or len(distinct) >= 2 * len(joined):
+    spaced = sum(len(parts) > 1 for parts in split)
+    strays = len(distinct - joined) > spaced and joined.isdisjoint(texts)
+    if few_recur or strays or len(distinct) >= 2 * len(joined):
         raise FormatError(
             f"cannot tell whether the spaces in the {what} separate symbols or are symbols; "
             "set symbols to spaces or to characters"
@@ -116,7 +121,10 @@ def _division(texts: list[str], what: str) -> str:
 
 
 def _count(cell: Symbol, line: int) -> int:
-    text = str(cell).strip().removesuffix(".0")
+    text = str(cell).strip()
+    if re.fullmatch(r"\d(\.\d+)?[eE]\+?\d{1,2}", text):  # As spreadsheets write large numbers.
+        text = str(float(text))
+    text = text.removesuffix(".0")
     if not (text.isdecimal() and len(text) < 20 and 0 < int(text) <= MAX_COUNT):
         raise FormatError(f"line {line}: a count is a whole number from 1 to 10^12: {cell!r:.40}")
     return int(text)

@@ -1,5 +1,6 @@
 """Words in JSON Lines: on each line an object, a ``[word, label]`` pair or a word."""
 
+import re
 from collections import defaultdict
 
 from querist.automata.errors import FormatError, LimitError
@@ -8,8 +9,12 @@ from querist.automata.samples import columns
 from querist.automata.samples.sample import Records
 from querist.automata.symbols import Symbol
 
+_ONE_ARRAY = "this is one JSON array; write one record a line"
+
 
 def read(text: str, symbols: str | None) -> Records:
+    if re.match(r"\s*\[ *\n", text):
+        raise FormatError(_ONE_ARRAY)
     values = {}
     for line, content in enumerate(text.split("\n"), 1):
         if content.strip():
@@ -20,7 +25,7 @@ def read(text: str, symbols: str | None) -> Records:
                 raise type(error)(f"line {line}: {cause}; write one record a line") from None
     match list(values.values()):
         case [[first, *_]] if isinstance(first, dict) or _is_pair(first):
-            raise FormatError("this is one JSON array; write one record a line")
+            raise FormatError(_ONE_ARRAY)
     paired = all(map(_is_pair, values.values()))
     records = {line: _record(value, line, paired) for line, value in values.items()}
     found: dict[str, list[Symbol]] = defaultdict(list, word=[])

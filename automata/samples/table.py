@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple, TypeAlias
@@ -14,6 +15,9 @@ Row: TypeAlias = tuple[int, list[str]]
 
 _DELIMITERS = ",;\t|"
 _TITLE_ROWS = 20
+_FEW_CLASSES = 10
+_TOTAL = re.compile(r"(Grand |Sub)?[Tt]otal:|(Grand |Sub)[Tt]otal|Totals?|TOTALS?:?")
+_UNIT = re.compile(r"-|\([^()]+\)|\[[^][]+\]")
 _NAME_THEM = "put a header above the words that names the columns word, and label or output"
 
 
@@ -34,7 +38,29 @@ def read(text: str, symbols: str | None) -> Records:
             raise FormatError(f"line {line} has only {len(cells)} of {width} cells")
     tidy = str if symbols == "characters" else str.strip
     found = {role: [tidy(cells[at]) for _, cells in rows] for role, at in positions.items()}
+    if header is not None and rows:
+        _check_margins(rows, found)
     return columns.records(found, [line for line, _ in rows], symbols)
+
+
+def _check_margins(rows: list[Row], found: dict[str, list[str]]) -> None:
+    """Spreadsheets put units under the header and totals at the foot, and neither is a word."""
+    (first, _), (last, foot) = rows[0], rows[-1]
+    if len(foot) > 1 and any(_TOTAL.fullmatch(cell.strip()) for cell in foot):
+        raise FormatError(f"line {last} looks like a total and not a word; remove it")
+    if len(rows) > 1 and not any(found["word"]):
+        raise FormatError("the column of words is empty")
+    word = found["word"][0]
+    for role in found.keys() & {"label", "output"}:
+        top, *rest = (cell.strip() for cell in found[role])
+        unique = rest and top not in rest and not (top == "-" and "+" in rest)
+        known = columns.is_missing(top) or columns.truth(top) is not None or top.isdecimal()
+        odd = _UNIT.fullmatch(top) or (role == "label" and not known)
+        if unique and odd and (not word or _UNIT.fullmatch(word)):
+            raise FormatError(
+                f"line {first} looks like a row of units; remove it or, if it is a word, "
+                "move it down"
+            )
 
 
 def _rows(text: str, delimiter: str, *, strict: bool = True) -> Iterator[Row]:
@@ -79,7 +105,20 @@ def _headed(text: str, header: _Header) -> tuple[list[Row], int, dict[str, int]]
         verdicts = [at for at in _yes_or_no(rows, len(names)) if at not in positions.values()]
         if len(verdicts) == 1:
             positions = positions | {"label": verdicts[0]}
+        else:
+            _check_unused(rows, header)
     return rows, len(names), positions
+
+
+def _check_unused(rows: list[Row], header: _Header) -> None:
+    """Labels under a name of their own must not be dropped, leaving a sample of words alone."""
+    for at, name in enumerate(header.names):
+        values = {cells[at].strip() for _, cells in rows if at < len(cells)} - {""}
+        classes = 1 < len(values) <= min(_FEW_CLASSES, len(rows) // 2)
+        if classes and at not in header.positions.values():
+            raise FormatError(
+                f"the column {name!r:.40} may hold labels; name it label, or else remove it"
+            )
 
 
 def _yes_or_no(rows: list[Row], width: int) -> list[int]:
@@ -97,6 +136,8 @@ def _bare(text: str) -> tuple[list[Row], int, dict[str, int]]:
     delimiter = max(_DELIMITERS, key=lambda mark: sum(mark in line for line in opening))
     rows = list(_rows(text, delimiter))
     if all(len(cells) == 1 for _, cells in rows):
+        if rows and rows[0][1][0].strip().lower() in ("label", "output", "count"):
+            raise FormatError(f"there is no column of words; {_NAME_THEM}")
         return rows, 1, {"word": 0}
     if all(len(cells) == 2 for _, cells in rows):
         labels = _yes_or_no(rows, 2)

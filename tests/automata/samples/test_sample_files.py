@@ -66,6 +66,13 @@ def test_a_word_that_could_name_a_column_stays_a_word():
     assert len(parse_sample("text,1\none,0").answers) == 2
 
 
+def test_an_empty_word_under_the_header_is_no_row_of_units():
+    assert dict(parse_sample("word,label\n,-\na,+"))[()] is False
+    assert dict(parse_sample("word,label\n,0\na,1"))[()] is False
+    assert dict(parse_sample("word,label\nε,red\na,blue"))[()] == "red"
+    assert dict(parse_sample("input,output\n,xy\na,xyz"))[()] == ("x", "y")
+
+
 def test_unusual_content_is_kept():
     long = ("a:b/c",) * 3000
     assert dict(parse_sample(f"2 1\n1 3000 {' '.join(long)}\n-1 0")) == {long: True, (): UNKNOWN}
@@ -105,6 +112,16 @@ def test_unusual_content_is_kept():
         ("\n\n", "no words"),
         ("word,label\na,true\nb,ture\nc,false", "line 3: 'ture' is the only label"),
         ("word,label\na,1\nb,1\nTotal,2", "line 4 looks like a total"),
+        ("id,word,count\n1,a,1\n2,b,1\nTotal,,2", "line 4 looks like a total"),
+        ("word,label\n,-\na,1\nb,0", "line 2 looks like a row of units"),
+        ("word,label\n(text),(0/1 flag)\na,x\nb,y", "line 2 looks like a row of units"),
+        ("word,label\n,kind\na,red\nb,blue", "line 2 looks like a row of units"),
+        ("input,output\n[-],[bits]\na,xx\nb,y", "line 2 looks like a row of units"),
+        ("word,lable\na,good\nb,bad\naa,good\nbb,bad", "'lable' may hold labels"),
+        ("word,count\n,1\n,2", "column of words is empty"),
+        ("label\n1\n0", "no column of words"),
+        ("word\nab\nba\naab\nx y z w v", "spaces"),
+        ('[\n{"word": "a"}\n]', "one JSON array"),
         ("word\nab\nba\naab\na b", "spaces"),
         ('[["a", true], ["b", false]]', "one JSON array"),
     ],
