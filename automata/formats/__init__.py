@@ -32,6 +32,7 @@ READERS = {
     ".gv": "querist.automata.formats.dot.reader",
     ".kiss2": "querist.automata.formats.kiss2",
     ".kiss": "querist.automata.formats.kiss2",
+    ".lark": "querist.automata.trees.lark_format",
 }
 """Modules with ``loads(text) -> Model``."""
 
@@ -39,12 +40,13 @@ WRITERS = {
     ".json": "querist.automata.formats.envelope",
     ".dot": "querist.automata.formats.dot.writer",
     ".gv": "querist.automata.formats.dot.writer",
+    ".lark": "querist.automata.trees.lark_format",
 }
 """Modules with ``dumps(model) -> str``."""
 
 
 def load(path: PathLike) -> Model:
-    """Read a model from a JSON, DOT or KISS2 file."""
+    """Read a model from a JSON, DOT, KISS2 or lark file."""
     reader = import_module(READERS[_suffix(path, list(READERS), "read a model from")])
     text = read_text(path)
     with blaming(path):
@@ -53,7 +55,7 @@ def load(path: PathLike) -> Model:
 
 
 def save(model: Model | Diagram, path: PathLike, **drawing: Any) -> None:
-    """Write a model as JSON or DOT, or draw it as SVG, PNG or PDF.
+    """Write a model as JSON, DOT or lark, or draw it as SVG, PNG or PDF.
 
     `drawing` goes to `Model.diagram`. A model file always holds the whole model.
     """
