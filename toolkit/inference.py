@@ -3,21 +3,20 @@
 import os
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from querist.automata.errors import UsageError
+from querist.automata.samples import Sample, read_sample
 from querist.automata.symbols import Symbol
 from querist.learners.base import Learner
+from querist.learners.merging import Alergia, SampleLearner
 from querist.learners.registry import make_learner
-
-if TYPE_CHECKING:
-    from querist.automata.samples import Sample
 
 LEARNERS = ("auto", "rpni", "edsm", "alergia", "ostia")
 
 
 def infer(
-    sample: "Sample | str | os.PathLike[str] | Iterable[Any]",
+    sample: Sample | str | os.PathLike[str] | Iterable[Any],
     learner: str | Learner = "auto",
     *,
     alphabet: Iterable[Symbol] | None = None,
@@ -32,8 +31,6 @@ def infer(
             translations, and "alergia" a PFA from words alone. "auto" chooses by the sample.
         alphabet: The inputs, if not just those that occur.
     """
-    from querist.learners.merging import Alergia, SampleLearner
-
     name = learner.lower() if isinstance(learner, str) else None
     algorithm = None if name == "auto" or name not in (None, *LEARNERS) else make_learner(learner)
     if name != "auto" and not isinstance(algorithm, SampleLearner):
@@ -44,16 +41,14 @@ def infer(
     return algorithm.infer(data)
 
 
-def suitable_learner(sample: "Sample") -> str:
+def suitable_learner(sample: Sample) -> str:
     answers = sample.answers.values()
     if not answers or all(answer is True for answer in answers):
         return "alergia"
     return "ostia" if sample.has_outputs and not sample.has_traces else "edsm"
 
 
-def _as_sample(given: Any, alphabet: Iterable[Symbol] | None, unlabelled: bool) -> "Sample":
-    from querist.automata.samples import Sample, read_sample
-
+def _as_sample(given: Any, alphabet: Iterable[Symbol] | None, unlabelled: bool) -> Sample:
     if isinstance(given, Sample):
         if alphabet is not None:
             raise UsageError("a Sample has its alphabet already; give it where the sample is made")

@@ -1,12 +1,13 @@
 """Systems by name: as the command line takes them, and as exported tests record them."""
 
+import inspect
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
-from querist.automata.errors import UsageError
+from querist.automata.errors import QueristError, UsageError
 from querist.automata.formats import READERS, load
 from querist.automata.formats.files import PathLike
 from querist.automata.model import Model
@@ -49,7 +50,7 @@ def open_system(
         if not callable(found) or isinstance(found, Model):
             raise UsageError(f"--reject-on needs a function, and {name} is none")
         return Parser(found, *(_exception(each, folder) for each in reject_on))
-    return found
+    return _called(found, name) if _is_factory(found) else found
 
 
 def source_file(name: str) -> Path | None:
@@ -86,14 +87,23 @@ def _resolve_from(name: str, folder: PathLike) -> Any:
     return resolve(os.path.join(folder, name) if ".py:" in name else name)
 
 
-def _tried(methods: Methods, name: str) -> Methods:
-    """Make one object, so that a slip in a name is bad input and not a fault of the system."""
+def _is_factory(found: object) -> bool:
+    """A function that takes no word can only be there to make the system."""
+    return inspect.isfunction(found) and not inspect.signature(found).parameters
+
+
+def _called(function: Callable[[], object], name: str) -> Any:
     try:
-        methods.reset()
-    except UsageError:
+        return function()
+    except QueristError:
         raise
     except Exception as error:
         raise UsageError(f"cannot call {name}: {type(error).__name__}: {error}") from error
+
+
+def _tried(methods: Methods, name: str) -> Methods:
+    """Make one object, so that a slip in a name is bad input and not a fault of the system."""
+    _called(methods.reset, name)
     methods.close()
     return methods
 

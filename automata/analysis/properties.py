@@ -37,6 +37,12 @@ class Property(ABC):
     pattern: str
     keyword: ClassVar[str]
 
+    def __post_init__(self) -> None:
+        if not isinstance(self.pattern, str):
+            raise UsageError(f"{self.keyword} takes a pattern as text, not {self.pattern!r:.60}")
+        if not self.pattern.strip():  # Most likely a variable that was not set.
+            raise UsageError(f"the pattern for {self.keyword} is empty")
+
     def __str__(self) -> str:
         return f"{self.keyword} {self.pattern}"
 

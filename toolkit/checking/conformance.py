@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from concurrent.futures import Executor
 from contextlib import nullcontext
 from dataclasses import replace
+from typing import TypeAlias
 
 from querist.automata.analysis import Always, Never, Property, Violation
 from querist.automata.errors import UsageError
@@ -24,7 +25,10 @@ from querist.progress import live_progress
 from querist.queries.budget import Budget, Meter, Stop, StopReason
 from querist.queries.equivalence import DefaultTester, Equivalence, Trial
 from querist.queries.errors import NondeterminismError
+from querist.queries.evidence import Evidence
 from querist.queries.gateway import Gateway, open_gateway
+
+Patterns: TypeAlias = str | Iterable[str]
 
 _WALKS, _WALK_LENGTH = 300, 20
 
@@ -34,8 +38,8 @@ def check(
     system: object = None,
     alphabet: Iterable[Symbol] | None = None,
     *,
-    never: str | Iterable[str] = (),
-    always: str | Iterable[str] = (),
+    never: Patterns = (),
+    always: Patterns = (),
     equivalence: Equivalence | None = None,
     effort: float = 1.0,
     max_queries: int | None = None,
@@ -96,7 +100,8 @@ def check(
         try:
             result = Driver(run, gateway, run, effort=effort, seed=seed).run()
         except NondeterminismError as error:
-            result = error.result
+            # Answers that were thrown out must not count as having shown no difference.
+            result = replace(error.result, evidence=Evidence())
         witness = run.witness
         reason, message = result.stop_reason, result.message
         if reason is StopReason.REQUESTED:
@@ -190,5 +195,5 @@ class _Run(Learner):
         return tuple(word)
 
 
-def _listed(patterns: str | Iterable[str]) -> Iterable[str]:
-    return [patterns] if isinstance(patterns, str) else patterns
+def _listed(patterns: Patterns) -> Iterable[str]:
+    return patterns if isinstance(patterns, Iterable) and type(patterns) is not str else [patterns]

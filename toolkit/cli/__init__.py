@@ -2,43 +2,84 @@
 
 import importlib
 import io
-import pkgutil
 import signal
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import typer
 
 from querist.automata.errors import QueristError
-from querist.cli import commands
 
-
-def build_app() -> typer.Typer:
-    app = typer.Typer(
-        no_args_is_help=True,
-        add_completion=False,
-        pretty_exceptions_enable=False,
-        rich_markup_mode=None,
-    )
-
-    @app.callback()
-    def querist() -> None:
-        """Learn models of black-box systems by asking them questions."""
-
-    for module in pkgutil.iter_modules(commands.__path__, f"{commands.__name__}."):
-        importlib.import_module(module.name).register(app)
-    return app
+COMMANDS = {
+    "learn": "Learn a model of a system by asking it questions.",
+    "infer": "Infer a model from a file of words.",
+    "render": "Draw a model, or convert it to another format.",
+    "diff": "List the shortest differences between two models.",
+    "check": "Test a live system against a model, and check properties.",
+    "cover": "Find arguments for every outcome of a function or a program.",
+    "zulu": "Compete at learning on a budget of queries.",
+}
+"""Listed here so that only the module of the command that runs is imported."""
 
 
 def main(arguments: list[str] | None = None) -> None:
     """Run a command. Bad input ends in one line and exit status 2."""
+    arguments = (sys.argv[1:] if arguments is None else arguments) or ["--help"]
     if isinstance(sys.stdout, io.TextIOWrapper):  # Symbols may be beyond the terminal's encoding.
         sys.stdout.reconfigure(errors="backslashreplace")
-    # A CI job that is cancelled should clean up and keep its model, as it does on Ctrl-C.
-    before = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        build_app()(arguments, prog_name="querist")
+        with _ending_as_on_ctrl_c():
+            app = _build_app(arguments)
+            sys.exit(app(arguments, prog_name="querist", standalone_mode=False))
     except QueristError as error:
-        print("querist:", *str(error).splitlines(), file=sys.stderr)
-        sys.exit(2)
+        complain(error)
+    except typer.TyperException as error:
+        complain(error.format_message())
+    sys.exit(2)
+
+
+def complain(message: object) -> None:
+    print("querist:", *str(message).splitlines(), file=sys.stderr)
+
+
+def _build_app(arguments: list[str]) -> typer.Typer:
+    app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+
+    @app.callback()
+    def querist(
+        _: bool = typer.Option(
+            False, "--version", callback=_show_version, help="Show the version and exit."
+        ),
+    ) -> None:
+        """Learn models of black-box systems by asking them questions."""
+
+    chosen = next((word for word in arguments if not word.startswith("-")), None)
+    for name, summary in COMMANDS.items():
+        if name == chosen:
+            importlib.import_module(f"querist.cli.commands.{name}").register(app)
+        else:
+            app.command(name, short_help=summary)(lambda: None)
+    return app
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print("querist", version("querist"))
+        raise typer.Exit
+
+
+@contextmanager
+def _ending_as_on_ctrl_c() -> Iterator[None]:
+    """A cancelled CI job or a closed terminal should clean up and keep its model too."""
+    numbers = [each for each in signal.Signals if each.name in ("SIGTERM", "SIGHUP")]
+    fatal = [each for each in numbers if signal.getsignal(each) == signal.SIG_DFL]  # Not in nohup.
+    for number in fatal:
+        signal.signal(number, signal.default_int_handler)
+    try:
+        yield
     finally:
-        signal.signal(signal.SIGTERM, before)
+        for number in fatal:
+            signal.signal(number, signal.SIG_DFL)

@@ -5,8 +5,8 @@ import os
 import pickle
 import sys
 import tempfile
-from collections.abc import Callable, Iterable, Sequence
-from contextlib import AbstractContextManager, nullcontext, redirect_stdout
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, redirect_stdout
 from functools import partial
 from pathlib import Path
 from typing import Annotated
@@ -14,17 +14,18 @@ from typing import Annotated
 from typer import Option
 
 from querist.automata.errors import QueristError, UsageError
-from querist.automata.formats import WRITERS, save
+from querist.automata.formats import WRITERS, envelope, save
 from querist.automata.model import Model
+from querist.cli import complain as complain
 
+ModelFiles = Annotated[
+    list[Path] | None,
+    Option("--output", "-o", help="Write the model: .json .dot .svg .png .pdf. Repeatable."),
+]
 Report = Annotated[
     Path | None, Option("--report", metavar="PAGE.html", help="Write a self-contained HTML page.")
 ]
 AsJson = Annotated[bool, Option("--json", help="Print the outcome as JSON, and nothing else.")]
-
-
-def complain(message: object) -> None:
-    print("querist:", *str(message).splitlines(), file=sys.stderr)
 
 
 def print_lines(lines: Iterable[tuple[str, str]]) -> None:
@@ -36,9 +37,16 @@ def print_json(document: dict[str, object], written: Iterable[Path]) -> None:
     print(json.dumps(document | {"written": list(map(str, written))}))
 
 
-def keeping_stdout_clear(needed: bool) -> AbstractContextManager[object]:
-    """What a system prints must not end up inside the JSON."""
-    return redirect_stdout(sys.stderr) if needed else nullcontext()
+@contextmanager
+def keeping_stdout_clear(needed: bool) -> Iterator[None]:
+    """What a system prints, or a program that it starts, must not end up inside the JSON."""
+    with ExitStack() as stack:
+        if needed:
+            stack.callback(os.close, original := os.dup(1))
+            stack.callback(os.dup2, original, 1)
+            os.dup2(2, 1)
+            stack.enter_context(redirect_stdout(sys.stderr))
+        yield
 
 
 def check_distinct(written: Iterable[Path | None], read: Iterable[str | Path]) -> None:
@@ -68,32 +76,32 @@ class Files:
                 writer(path)
                 self.written.append(path)
             except QueristError as error:
-                complain(f"{path} was not written: {error}")
+                cause = str(error).removeprefix("cannot write ").removeprefix(f"{path}: ")
+                complain(f"{path} was not written: {cause}")
                 self.complete = False
+
+    def save(self, model: Model, paths: Sequence[Path]) -> None:
+        """If `model` gets into no model file because one of `paths` fails, it gets a new one."""
+        for path in sorted(paths, key=lambda path: not holds_model(path)):  # Pictures may be slow.
+            self.write(path, partial(save, model))
+        if not self.complete and not any(map(holds_model, self.written)):
+            self.written += _rescue(model, paths[0])
 
     def lines(self) -> list[tuple[str, str]]:
         return [("" if index else "Wrote", str(path)) for index, path in enumerate(self.written)]
 
 
-def save_everywhere(model: Model, paths: Sequence[Path]) -> tuple[list[Path], bool]:
-    """Give the files written, and whether they are all that were asked for."""
-    files = Files()
-    for path in sorted(paths, key=lambda path: not holds_model(path)):  # Pictures may be slow.
-        files.write(path, partial(save, model))
-    if not files.complete and not any(map(holds_model, files.written)):
-        files.written.append(_rescue(model, paths[0]))
-    return files.written, files.complete
-
-
-def _rescue(model: Model, beside: Path) -> Path:
+def _rescue(model: Model, beside: Path) -> list[Path]:
     """Save under a new name, as a pickle if the model has symbols that JSON cannot hold."""
-    folder = beside.parent if os.access(beside.parent, os.W_OK) else None
-    descriptor, name = tempfile.mkstemp(".json", f"{beside.stem}-", folder)
-    os.close(descriptor)
-    path = Path(name)
     try:
-        save(model, path)
+        suffix, content = ".json", envelope.dumps(model).encode(errors="backslashreplace")
     except QueristError:
-        path = path.rename(path.with_suffix(".pickle"))
-        path.write_bytes(pickle.dumps(model))
-    return path
+        try:
+            suffix, content = ".pickle", pickle.dumps(model)
+        except Exception:  # Pickling runs the symbols' own code.
+            return []
+    folder = beside.parent if os.access(beside.parent, os.W_OK) else None
+    descriptor, name = tempfile.mkstemp(suffix, f"{beside.stem}-", folder)
+    with open(descriptor, "wb") as file:
+        file.write(content)
+    return [Path(name)]

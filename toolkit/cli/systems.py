@@ -56,7 +56,8 @@ def choose_alphabet(
     chosen = given_alphabet(own, characters, names)
     if own is None:
         if chosen is None:
-            raise UsageError("the system has no `alphabet` of its own: give --alphabet or --input")
+            where = "as a class attribute" if isinstance(system, type) else "of its own"
+            raise UsageError(f"the system has no `alphabet` {where}: give --alphabet or --input")
         return chosen
     Alphabet(own).encode(chosen or ())  # Names an input that the system lacks.
     return own if chosen is None else chosen
@@ -68,6 +69,11 @@ def given_alphabet(
     """The inputs that the options name, if they name any."""
     if characters is not None and names:
         raise UsageError("give --alphabet or --input, not both")
+    if characters is not None and len(set(characters)) < len(characters):
+        raise UsageError(
+            f"--alphabet takes each character as an input, and {characters!r:.60} repeats one; "
+            "give each longer name with its own --input"
+        )
     return _by_name(names, Alphabet(own or ())) if names else characters
 
 

@@ -70,7 +70,7 @@ def test_a_step_of_a_dfa_shows_whether_the_word_so_far_is_accepted():
         ("unlok", "no input unlok; it has unlock"),
         ("/OK", "did you mean ok"),
         ("unlock*", "always occurs"),
-        ("", "always occurs"),
+        ("", "is empty"),
         ("(unlock", "bracket"),
         ("unlock) | (unlock", "cannot have"),
         ("^unlock | /200", "brackets"),

@@ -161,3 +161,16 @@ def test_the_calls_that_exported_tests_of_format_1_make(tmp_path):
         replay.verify(["-", "1"], [True])
         with pytest.raises(AssertionError, match=r"1 -\s+True\s+False"):
             replay.verify(["1", "-"], [True])
+
+
+def test_a_system_that_is_not_deterministic_is_not_said_to_agree():
+    model, clock = querist.Moore("a", [[0]], [0]), iter(range(1, 10**6))
+    outcome = check(model, lambda word: next(clock))
+    assert "not deterministic" in outcome.message
+    assert "No difference" not in str(outcome)
+
+
+@pytest.mark.parametrize("pattern", ["", querist.Never("a"), [3]])
+def test_a_pattern_is_some_text(pattern):
+    with pytest.raises(querist.UsageError, match="pattern"):
+        check(querist.regex_dfa("a"), always=pattern)

@@ -1,5 +1,6 @@
 import io
 import json
+import subprocess
 import sys
 from pathlib import Path
 
@@ -46,6 +47,16 @@ class Opaque(Counter):
 class Clock(Counter):
     def step(self, symbol):
         return os.urandom(8).hex()
+
+class Unpicklable(Counter):
+    def step(self, symbol):
+        return os
+
+def make():
+    return Counter()
+
+def loud(word):
+    return os.system("echo noise") == 0
 
 class Needy(Counter):
     def __init__(self, host):
@@ -145,11 +156,34 @@ def test_guarantees_that_are_asked_for_are_reported():
 
 
 def test_a_limit_has_its_own_status_and_the_next_run_goes_on():
-    arguments = ("boxes:Counter", "--effort", 0.3)
+    arguments = ("boxes:Counter", "-l", "lstar", "--equivalence", "wp", "--extra-states", 2)
     whole = learned(*arguments)["cost"]["resets"]
     assert learned(*arguments, "--max-queries", 60, status=3)["stop_reason"] == "max_queries"
-    assert learned(*arguments)["cost"]["by_kind"]["membership"] < whole - 30
+    assert learned(*arguments)["cost"]["by_kind"]["membership"] <= whole - 60
     assert learned(*arguments)["cost"]["resets"] == whole
+
+
+def test_the_summary_mentions_the_journal_only_if_it_matters():
+    def headings(*options):
+        out = querist_command("learn", "boxes:Counter", "--effort", 0.1, *options).out
+        return {line.split()[0] for line in out.splitlines()} & {"Journal", "Resumed"}
+
+    assert headings("-l", "homing", "--max-queries", 3) == set()
+    assert headings("--max-queries", 3) == {"Journal"}
+    assert headings() == {"Resumed"}
+    assert headings() == set()
+    assert headings("--reuse-answers") == {"Resumed"}
+
+
+def test_a_function_without_parameters_makes_the_system():
+    assert learned("boxes:make", "--effort", 0.1)["states"] == 3
+
+
+def test_json_stays_clean_whatever_the_system_starts():
+    command = ["learn", "boxes:loud", "-a", "a", "--json", "--effort", "0.01"]
+    done = subprocess.run([sys.executable, "-m", "querist", *command], capture_output=True)
+    assert json.loads(done.stdout)["converged"]
+    assert b"noise" in done.stderr
 
 
 def test_changed_code_gets_a_new_journal():
@@ -180,6 +214,8 @@ def test_a_model_that_cannot_be_drawn_or_stored_is_rescued():
     assert querist.load(path).equivalent(querist.load("large.json"))
     [path] = learned("boxes:Opaque", "-o", "m.json", "--effort", 0.1, status=2)["written"]
     assert path.endswith(".pickle")
+    assert learned("boxes:Unpicklable", "-o", "u.json", "--effort", 0.1, status=2)["written"] == []
+    assert not list(Path().glob("u*"))
 
 
 def test_workers():
@@ -206,6 +242,10 @@ def test_a_person_answers_at_the_terminal(monkeypatch):
         ("boxes:ends_in_b", "--alphabet or --input"),
         ("boxes:Needy", "host"),
         ("os:sep -a ab", "this is a str"),
+        ("boxes:ends_in_b -a open,close", "its own --input"),
+        ("boxes:Counter --effort much", "--effort"),
+        ("boxes:Counter --efort 1", "--effort"),
+        ("", "SYSTEM"),
         ("person", "--alphabet or --input"),
         ("boxes:Counter -o missing/m.json", "there is no folder missing"),
         ("boxes:Counter -o m.txt", "must end in"),

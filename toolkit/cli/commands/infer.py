@@ -1,20 +1,20 @@
 """``querist infer``"""
 
+import math
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 from typer import Argument, Option
 
 from querist.automata.errors import ModelError, UsageError
 from querist.automata.formats import check_destination
+from querist.automata.samples import Sample, read_sample
 from querist.automata.symbols import UNKNOWN, Symbol, Word, show_distinctly
-from querist.cli.outputs import check_distinct, print_lines, save_everywhere
+from querist.cli import outputs
 from querist.cli.status import Status
 from querist.inference import LEARNERS, infer, suitable_learner
-
-if TYPE_CHECKING:
-    from querist.automata.samples import Sample
+from querist.learners.merging import Alergia
 
 
 def register(app: typer.Typer) -> None:
@@ -23,10 +23,7 @@ def register(app: typer.Typer) -> None:
 
 def command(
     file: Annotated[Path, Argument(metavar="FILE", help="The sample of words.")],
-    output: Annotated[
-        list[Path] | None,
-        Option("--output", "-o", help="Write the model: .json .dot .svg .png .pdf. Repeatable."),
-    ] = None,
+    output: outputs.ModelFiles = None,
     learner: Annotated[str, Option("--learner", "-l", help=", ".join(LEARNERS))] = "auto",
     test: Annotated[Path | None, Option(help="Other words to score the model on.")] = None,
     format: Annotated[
@@ -41,13 +38,10 @@ def command(
     ] = None,
 ) -> None:
     """Infer a model from a FILE of words, without asking anything."""
-    from querist.automata.samples import read_sample
-    from querist.learners.merging import Alergia
-
-    paths = output or []
+    paths = list(output or ())
     for path in paths:
         check_destination(path)
-    check_distinct(paths, [file, test or file])
+    outputs.check_distinct(paths, [file, test or file])
     sample = read_sample(file, format, symbols=symbols)
     held_out = None if test is None else read_sample(test, format, symbols=symbols)
     name = suitable_learner(sample) if learner.lower() == "auto" else learner.lower()
@@ -58,16 +52,17 @@ def command(
     model = infer(sample, Alergia(**settings) if settings else name)
 
     size = f"{len(model):,} state{'s' * (len(model) != 1)}"
-    print_lines([*_describe(sample), ("Model", f"{type(model).__name__}, {size}, by {name}")])
+    files = outputs.Files()
+    files.save(model, paths)
+    lines = [*_describe(sample), ("Model", f"{type(model).__name__}, {size}, by {name}")]
     if held_out is not None:
-        print_lines([("Test", (_perplexity if name == "alergia" else _accuracy)(model, held_out))])
-    written, complete = save_everywhere(model, paths)
-    print_lines(("Wrote", str(path)) for path in written)
-    if not complete:
+        lines.append(("Test", (_perplexity if name == "alergia" else _accuracy)(model, held_out)))
+    outputs.print_lines([*lines, *(files.lines() or [("Wrote", "nothing; -o names a file")])])
+    if not files.complete:
         raise typer.Exit(Status.BAD_INPUT)
 
 
-def _describe(sample: "Sample") -> list[tuple[str, str]]:
+def _describe(sample: Sample) -> list[tuple[str, str]]:
     """Enough to notice that a file was not read as its author meant it."""
     answers = [sample.answers.get(word, UNKNOWN) for word in sample.counts]
     parts = [f"{len(sample):,} words, {len(answers):,} distinct"]
@@ -80,15 +75,18 @@ def _describe(sample: "Sample") -> list[tuple[str, str]]:
     return [("Sample", "; ".join(parts)), ("Symbols", listed)]
 
 
-def _perplexity(model: Any, sample: "Sample") -> str:
+def _perplexity(model: Any, sample: Sample) -> str:
     counted = zip(sample, sample.counts.values())
-    words = [word for (word, label), n in counted if label is not False for _ in range(n)]
-    if not words or any(symbol not in model.alphabet for symbol in set().union(*words)):
+    words = [(word, n) for (word, label), n in counted if label is not False]
+    if not words or any(symbol not in model.alphabet for word, _ in words for symbol in word):
         return "no perplexity: there is no accepted word, or a symbol is new to the model"
-    return f"perplexity {model.perplexity(words):.4f} per symbol on {len(words):,} words"
+    # Counts can be too large to spell out for `model.perplexity`.
+    surprise = -math.fsum(n * model.log_probability(word) for word, n in words)
+    perplexity = math.exp(surprise / sum(n * (len(word) + 1) for word, n in words))
+    return f"perplexity {perplexity:.4f} per symbol on {sum(n for _, n in words):,} words"
 
 
-def _accuracy(model: Any, sample: "Sample") -> str:
+def _accuracy(model: Any, sample: Sample) -> str:
     verdicts = [_is_right(model, word, answer) for word, answer in sample if answer is not UNKNOWN]
     if not verdicts:
         return "no accuracy: the words have no answers"

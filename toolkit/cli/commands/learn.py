@@ -51,10 +51,7 @@ def register(app: typer.Typer) -> None:
 
 def command(
     system: Annotated[str, Argument(metavar="SYSTEM", help=SYSTEM_HELP)],
-    output: Annotated[
-        list[Path] | None,
-        Option("--output", "-o", help="Write the model: .json .dot .svg .png .pdf. Repeatable."),
-    ] = None,
+    output: outputs.ModelFiles = None,
     report: outputs.Report = None,
     as_json: outputs.AsJson = False,
     alphabet: systems.Characters = None,
@@ -135,6 +132,7 @@ def command(
                 journal = workspace.prepare_folder() / f"{name}.sqlite"
             if not any(map(outputs.holds_model, paths)) and not (no_journal and as_json):
                 paths.append(workspace.prepare_folder() / f"{name}.json")
+        inherited = workspace.answers_to_resume(journal, even_if_finished=reuse_answers)
         try:
             result = learn(
                 target,
@@ -157,7 +155,7 @@ def command(
             )
         except NondeterminismError as error:
             outputs.complain(error)
-            result, journal = error.result, None
+            result = error.result
 
     status = Status.after(result.stop_reason)
     files = _write(
@@ -167,8 +165,10 @@ def command(
         outputs.print_json(reports.as_json(result), files.written)
     else:
         outputs.print_lines([*result.summary(), *files.lines()])
-        if journal is not None and not result.converged and any(result.observations.label):
-            outputs.print_lines([("Journal", f"{journal} has the answers; run again to go on")])
+        if inherited:
+            outputs.print_lines([("Resumed", f"with {inherited:,} answers, which cost leaves out")])
+        if kept := workspace.answers_to_resume(journal):
+            outputs.print_lines([("Journal", f"{journal} keeps {kept:,} answers for the next run")])
     raise typer.Exit(status if files.complete or status else Status.BAD_INPUT)
 
 
@@ -188,7 +188,7 @@ def _write(
 
     files = outputs.Files()
     if any(result.observations.label) or not abrupt:
-        files.written, files.complete = outputs.save_everywhere(result.model, [*map(place, paths)])
+        files.save(result.model, [*map(place, paths)])
         files.write(
             report and place(report), partial(reports.report, result, title=Path(title).name)
         )

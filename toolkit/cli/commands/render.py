@@ -18,7 +18,7 @@ def register(app: typer.Typer) -> None:
 
 
 def command(
-    source: Annotated[Path, Argument(metavar="MODEL", help="A .json, .dot or .kiss2 file.")],
+    source: Annotated[Path, Argument(metavar="MODEL", help="A model file.")],
     output: Annotated[
         list[Path] | None,
         Option(

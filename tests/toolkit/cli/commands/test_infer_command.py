@@ -46,3 +46,9 @@ def test_bad_input_is_one_line(arguments, message):
     status, out, err = querist_command("infer", *arguments)
     assert (status, out, err.count("\n")) == (2, "", 1)
     assert message in err
+
+
+def test_large_counts_are_scored_without_being_spelled_out(tmp_path):
+    (tmp_path / "coin.csv").write_text("word,count\nh,5.000E+11\nt,500000000000\n")
+    out = querist_command("infer", "coin.csv", "--test", "coin.csv").out
+    assert "perplexity 1.4142 per symbol on 1,000,000,000,000 words" in out
