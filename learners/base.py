@@ -23,6 +23,10 @@ class Learner(ABC):
         """The system that answers this learner's kind of query about a known model."""
         return target
 
+    def route(self, gateway: Gateway) -> Gateway:
+        """The gateway that the driver, the tester and this learner will all use."""
+        return gateway
+
     @abstractmethod
     def start(self, gateway: Gateway, rng: random.Random) -> None:
         """Forget any earlier run, and ask until there is a first hypothesis."""

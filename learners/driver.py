@@ -51,7 +51,7 @@ class Driver:
         on_hypothesis: Callable[[Any], object] | None = None,
     ) -> None:
         self._learner = learner
-        self._gateway = gateway
+        self._gateway = gateway = learner.route(gateway)
         self._equivalence = equivalence
         self._on_hypothesis = on_hypothesis
         self._seed = f"learning {seed}"
@@ -170,7 +170,8 @@ class Driver:
             evidence = replace(
                 evidence, resets=cost.resets - resets, symbols=cost.symbols - symbols
             )
-        if isinstance(model, DFA) and not evidence.exact and ACCEPT not in tree.label:
+        guessed = self._learner.asks == "membership" and not evidence.exact
+        if guessed and isinstance(model, DFA) and ACCEPT not in tree.label:
             note = "No accepted word was seen; if the system accepts any, give one in examples."
             evidence = replace(evidence, notes=(*evidence.notes, note))
         if isinstance(model, Machine):

@@ -55,7 +55,8 @@ def learn(
         alphabet: The inputs; by default the system's own ``alphabet``. A function is called with
             strings if this is a string, and otherwise with tuples.
         learner: The name of an algorithm, or a learner object.
-        equivalence: How hypotheses are checked, in place of the default tester.
+        equivalence: How hypotheses are checked, in place of the default tester. A system that is
+            itself an oracle, as a `Person` is, judges them by default.
         examples: Words worth trying. They are asked, honoured, and varied into further tests.
         effort: Scales how long testing goes on. ``math.inf`` tests until something stops the run.
         max_queries: The most resets, or calls of the function.
@@ -89,6 +90,8 @@ def learn(
         raise UsageError(f"effort must be a positive number, not {effort!r}")
     if equivalence is not None and not isinstance(equivalence, Equivalence):
         raise UsageError("equivalence must be an oracle, such as ExactEquivalence(target)")
+    if equivalence is None and isinstance(system, Equivalence) and not isinstance(system, type):
+        equivalence = system
     if isinstance(examples, str):
         raise UsageError(f"examples is a list of words: write [{examples!r}]")
     if not (resume is None or isinstance(resume, Result)):
@@ -115,8 +118,9 @@ def learn(
         live_progress(meter) if progress else nullcontext(),
     ):
         if max_states is None and not isinstance(equivalence, ExactEquivalence):
-            gateway.growth = GrowthWatch(inputs, patience=max(1.0, effort))
-        guessing = not (isinstance(equivalence, ExactEquivalence) or isinstance(system, Model))
+            gateway.growth = GrowthWatch(inputs, patience=max(1.0, effort), examples=words)
+        judged = equivalence is system or isinstance(equivalence, ExactEquivalence)
+        guessing = not (judged or isinstance(system, Model))
         gateway.doubts = guessing and algorithm.asks == "membership"
         result = Driver(
             algorithm,

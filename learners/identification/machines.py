@@ -1,8 +1,6 @@
 """Input words for the outputs of a state machine, whether it is known or a black box."""
 
 import random
-from collections.abc import Callable
-from typing import Any
 
 from querist.automata.errors import UsageError
 from querist.automata.machines import Machine
@@ -53,6 +51,9 @@ class UntilSeen(Learner):
     def teacher(self, target: Model) -> object:
         return self._learner.teacher(target)
 
+    def route(self, gateway: Gateway) -> Gateway:
+        return self._learner.route(gateway)
+
     def start(self, gateway: Gateway, rng: random.Random) -> None:
         tree = gateway.tree
         seen = dict.fromkeys([NO_LABEL, *tree.label])
@@ -68,7 +69,7 @@ class UntilSeen(Learner):
                 if met():
                     raise Stop(StopReason.REQUESTED, "every wanted outcome was found")
 
-        tree.label = _Labels(tree.label, notice)
+        gateway.watch(notice)
         self._learner.start(gateway, rng)
         notice(NO_LABEL)
 
@@ -80,16 +81,3 @@ class UntilSeen(Learner):
 
     def default_equivalence(self) -> Equivalence:
         return self._learner.default_equivalence()
-
-
-class _Labels(list[int]):
-    """A tree's labels, which report each answer once it is stored. Other runs pay nothing."""
-
-    def __init__(self, labels: list[int], notice: Callable[[int], None]) -> None:
-        super().__init__(labels)
-        self._notice = notice
-
-    def __setitem__(self, node: Any, label: Any) -> None:
-        super().__setitem__(node, label)
-        for stored in label if isinstance(node, slice) else (label,):
-            self._notice(stored)

@@ -15,7 +15,8 @@ from querist.learners.merging.base import SampleLearner
 from querist.learners.merging.frequencies import CloseFrequencies
 from querist.queries.budget import Stop, StopReason
 from querist.queries.equivalence import Equivalence, Trial
-from querist.queries.gateway import Gateway
+from querist.queries.errors import SystemFault
+from querist.queries.gateway import Gateway, WordGateway
 from querist.queries.oracles import Metered
 from querist.queries.workers.player import Player
 
@@ -130,20 +131,21 @@ class Alergia(SampleLearner):
 
 
 class _Drawing:
-    """The system itself as the oracle. Draws go around the gateway, which would store just one."""
+    """The system itself as the oracle."""
 
     def __init__(self, gateway: Gateway) -> None:
-        runner = gateway._courier.runner
-        if gateway.stepwise or not isinstance(runner, Player):
+        if not (isinstance(gateway, WordGateway) and isinstance(gateway.runner, Player)):
             raise UsageError("alergia needs a PFA or, with one worker, a function that draws words")
-        self._draw = runner.system
+        self._draw = gateway.call
 
     def positive(self, rng: random.Random) -> Word:
         try:
             return tuple(self._draw(rng))
-        except TypeError as error:
+        except (TypeError, SystemFault) as error:
+            if not isinstance(cause := error.__cause__ or error, TypeError):
+                raise
             wanted = "alergia needs a function that takes a random.Random and draws a word"
-            raise UsageError(f"{wanted}: {error}") from error
+            raise UsageError(f"{wanted}: {cause}") from cause
 
 
 @dataclass(frozen=True)

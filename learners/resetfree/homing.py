@@ -19,7 +19,7 @@ from querist.learners.resetfree.run import UnbrokenGateway
 from querist.queries.budget import Stop, StopReason
 from querist.queries.equivalence import Equivalence, Trial
 from querist.queries.equivalence.base import random_word
-from querist.queries.gateway import Gateway, StepGateway
+from querist.queries.gateway import Gateway
 
 MAX_HOMING = 1000
 MAX_STATES = 1000
@@ -31,10 +31,14 @@ _REPEAT = 0.1  # The share of walks that repeat an earlier one, to expose a sequ
 class Homing(Learner):
     """Resets the system once, at the start. `max_queries` limits its walks between landings."""
 
-    def start(self, gateway: Gateway, rng: random.Random) -> None:
-        if not (isinstance(gateway, StepGateway) and gateway.labels_edges and gateway.width == 1):
+    def route(self, gateway: Gateway) -> Gateway:
+        if not (gateway.stepwise and gateway.labels_edges and gateway.width == 1):
             raise UsageError("homing learns a Mealy machine from one system that has step(symbol)")
-        self._gateway, self._rng = UnbrokenGateway.take_over(gateway), rng
+        return UnbrokenGateway(gateway)
+
+    def start(self, gateway: Gateway, rng: random.Random) -> None:
+        assert isinstance(gateway, UnbrokenGateway), "the driver uses the learner's route"
+        self._gateway, self._rng = gateway, rng
         self._walks = 0
         self._model: Machine | None = None
         self._origins: list[int] = []  # The states in which the run may have begun.

@@ -6,32 +6,23 @@ from querist.automata.machines import Machine
 from querist.automata.model import Model
 from querist.automata.symbols import Codes
 from querist.queries.budget import Stop, StopReason
-from querist.queries.gateway import StepGateway
-from querist.queries.tree import ROOT
-from querist.queries.workers.player import Player
+from querist.queries.gateway import Gateway, StepGateway
+from querist.queries.tree import ROOT, ObservationTree
 
 
 class UnbrokenGateway(StepGateway):
     """Only ever goes on. Whatever the driver would ask from the initial state is not asked."""
 
-    inputs: list[int]
-    labels: list[int]
-    """The run so far."""
-    examples: list[Codes]
-    _end: int
-    _refuted: Model | None
-
-    @classmethod
-    def take_over(cls, gateway: StepGateway) -> "UnbrokenGateway":
-        """The driver holds the same object, so the rule must change in place."""
-        gateway.__class__ = cls
-        assert isinstance(gateway, cls)
-        gateway.inputs, gateway.labels, gateway.examples = [], [], []
-        gateway._end, gateway._refuted = ROOT, None
-        # A journal would save nothing: to resume a run is to take every step of it again.
-        if isinstance(gateway._courier.runner, Player):
-            gateway._player = gateway._courier.runner
-        return gateway
+    def __init__(self, usual: Gateway) -> None:
+        """It starts from no answers: to resume a run would be to take every step of it again."""
+        super().__init__(None, ObservationTree(usual.alphabet), usual.meter, runner=usual.runner)
+        self.growth = usual.growth
+        self.inputs: list[int] = []
+        self.labels: list[int] = []
+        """The run so far."""
+        self.examples: list[Codes] = []
+        self._end = ROOT
+        self._refuted: Model | None = None
 
     def go(self, word: Codes) -> Codes:
         """Take these steps from wherever the system is, and give their labels."""

@@ -2,7 +2,7 @@
 
 import random
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import chain, islice, zip_longest
 
 from querist.automata.machines import Machine
@@ -12,6 +12,7 @@ from querist.queries.journal.store import SPOT_CHECKS
 from querist.queries.tree import ROOT, ObservationTree
 
 _EVIDENCE = 3  # Many such answers mean a poor hypothesis, and not a false state.
+_DEEP = 3  # Sound systems often treat shorter words specially, and noise seldom hits one.
 
 
 def spot_checks(tree: ObservationTree, inherited: set[int], stepwise: bool) -> list[Codes]:
@@ -70,19 +71,48 @@ def thinly_supported(tree: ObservationTree, machine: Machine, jury: Jury) -> Ite
     return [node for node, cell in cells.items() if votes[cell] <= SURPRISING]
 
 
+def isolated(tree: ObservationTree, machine: Machine, live: list[int]) -> Iterator[int]:
+    """Those of the `live` answers that alone account for a state of a minimal machine.
+
+    A model fits one wrong answer with a chain of states that no other word reaches. Without that
+    answer, the last of them would be an ordinary state.
+    """
+    rows, entries = machine.transitions, Counter(chain.from_iterable(machine.transitions))
+    private = [] if entries[machine.initial] else [(machine.initial, Codes())]
+    ends = []
+    for state, word in private:
+        onward = [(t, (*word, code)) for code, t in enumerate(rows[state]) if entries[t] == 1]
+        private += onward
+        if not onward and len(word) >= _DEEP:
+            ends.append(tree.find(word))
+    ordinary, asked = set(range(len(machine))).difference(dict(private)), set(live)
+    for end in filter(None, ends):
+        objections = (list(islice(_against(tree, machine, end, s), _EVIDENCE)) for s in ordinary)
+        fewest = min(objections, key=len)
+        if len(fewest) < _EVIDENCE:
+            yield from filter(asked.__contains__, fewest)
+
+
 def evidence_for(tree: ObservationTree, machine: Machine, jury: Jury, state: int) -> list[int]:
     """Answers with few votes at or below a new state that the last hypothesis gets wrong."""
-    rows, labels, found = machine.transitions, machine.labels, []
-    stack = [(state, machine.follow(tree.word(tree.parent[state]), machine.initial))]
-    while stack:
-        node, source = stack.pop()
-        code = tree.symbol[node]
-        target = rows[source][code]
-        predicted = labels[source][code] if machine.labels_edges else labels[target][0]
-        if tree.label[node] not in (NO_LABEL, predicted) and jury.standing(node) < SURPRISING:
-            found.append(node)
-        stack += [(child, target) for child in tree.children[node].values()]
-    return sorted(found)[-_EVIDENCE:]
+    found = _against(tree, machine, state, machine.follow(tree.word(state), machine.initial))
+    source = machine.follow(tree.word(tree.parent[state]), machine.initial)
+    own = machine.labels_edges and machine.labels[source][tree.symbol[state]]
+    if own and tree.label[state] not in (NO_LABEL, own):
+        found = chain([state], found)
+    return sorted(node for node in found if jury.standing(node) < SURPRISING)[-_EVIDENCE:]
+
+
+def _against(tree: ObservationTree, machine: Machine, start: int, state: int) -> Iterator[int]:
+    """The answers that show the node `start` not to be `state`, nearest first."""
+    rows, labels, on_edges = machine.transitions, machine.labels, machine.labels_edges
+    queue = [(start, state, NO_LABEL if on_edges else labels[state][0])]
+    for node, state, predicted in queue:
+        if predicted and tree.label[node] not in (NO_LABEL, predicted):
+            yield node
+        for code, child in tree.children[node].items():
+            target = rows[state][code]
+            queue.append((child, target, labels[state][code] if on_edges else labels[target][0]))
 
 
 def _cell(tree: ObservationTree, machine: Machine, states: list[int], node: int) -> tuple[int, int]:

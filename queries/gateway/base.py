@@ -14,6 +14,7 @@ calls ``inquiry.on_revision``, through which the driver starts the learner afres
 from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from itertools import islice
 from typing import Any, ClassVar
 
 from querist.automata.machines import DFA, Machine, Mealy, Moore
@@ -22,13 +23,21 @@ from querist.automata.model import Model
 from querist.automata.symbols import ACCEPT, NO_LABEL, REJECT, Codes, Symbol, Word
 from querist.queries.budget import Meter
 from querist.queries.evidence import Instability
-from querist.queries.gateway.audit import evidence_for, spot_checks, thinly_supported, unseen
+from querist.queries.gateway.audit import (
+    evidence_for,
+    isolated,
+    spot_checks,
+    thinly_supported,
+    unseen,
+)
 from querist.queries.gateway.courier import Courier
 from querist.queries.gateway.inquiry import Inquiry, Walk
 from querist.queries.growth import GrowthWatch
 from querist.queries.journal.scribe import Scribe
 from querist.queries.tree import ROOT, ObservationTree
 from querist.queries.workers.player import Player, Runner
+
+_ISOLATED = 8  # Answers to ask for again. One wrong one among them starts the voting.
 
 
 class Gateway(ABC):
@@ -58,7 +67,7 @@ class Gateway(ABC):
         """The last hypothesis. Under noise, what a new state has against it is confirmed."""
         self.doubts = False
         """Whether to repeat a few answers when a hypothesis grows as an unstable system's would."""
-        runner = runner or Player(system, self.stepwise)
+        self.runner = runner = runner or Player(system, self.stepwise)
         self.width = runner.width
         """How many queries can run at once. Callers that have a choice ask that many together."""
         self._courier = Courier(
@@ -70,12 +79,16 @@ class Gateway(ABC):
             spell=self._spell,
             scribe=scribe,
         )
-        self.inquiry = Inquiry(self._courier, labels_edges)
+        self.inquiry = Inquiry(self._courier, labels_edges, self._foreseen)
         self._ahead = 1 if self.width == 1 else 2 * self.width  # So that no worker waits for work.
         self._player = runner if isinstance(runner, Player) and scribe is None else None
         """The system, for as long as nothing stands in the way of asking it directly."""
         if isinstance(runner, Player):
             runner.check = meter.check_time
+
+    def watch(self, on_answer: Callable[[int], None]) -> None:
+        """Report the label of each new answer once it is stored. `on_answer` may raise `Stop`."""
+        self._courier.on_answer = on_answer
 
     # Asking
 
@@ -172,7 +185,7 @@ class Gateway(ABC):
             self._recheck(spot_checks(self.tree, scribe.inherited, self.stepwise), "spot-check")
 
     def audit(self, hypothesis: Model) -> Codes | None:
-        """Confirm each part of a final model that rests on a journal alone, or on few votes.
+        """Confirm each part of a final model that rests on a journal, an answer or few votes.
 
         That may take new queries, and so turn up a counterexample.
         """
@@ -183,17 +196,26 @@ class Gateway(ABC):
         if courier.scribe is not None and courier.scribe.inherited:
             words = unseen(tree, hypothesis, courier.scribe.inherited, self.stepwise)
             self._recheck(words, "spot-check")
+        if courier.jury is None and self.doubts and not self.stepwise and self.judge is None:
+            lone = map(tree.word, isolated(tree, hypothesis.minimize(), courier.answered))
+            self._recheck(islice(lone, int(min(_ISOLATED, self.meter.queries_left))), "repeat")
         if courier.jury is not None:
             nodes = sorted(thinly_supported(tree, hypothesis, courier.jury), reverse=True)
             courier.jury.disputed.update(nodes)
             self.inquiry.settle()
-            with self.inquiry.guarded():
-                courier.jury.check_drift(final=True)
+            self.inquiry.conclude(stateless=len(hypothesis.minimize()) == 1)
         return self.test(hypothesis, words)
 
     @property
     def instability(self) -> Instability | None:
         return None if self._courier.jury is None else self._courier.jury.report()
+
+    def _foreseen(self, node: int) -> int:
+        """The label that the last hypothesis gives a node."""
+        if not isinstance(self.latest, Machine):
+            return NO_LABEL
+        expected = self._prediction(self.latest, self.tree.word(node))[1]
+        return expected[-1] if expected else NO_LABEL
 
     def _doubt_state(self, count: int, node: int) -> None:
         jury = self._courier.jury
@@ -257,7 +279,7 @@ class Gateway(ABC):
     def close(self) -> None:
         """Release the system."""
         self.drain(patient=False)
-        self._courier.runner.close()
+        self.runner.close()
 
     def _spell(self, word: Codes) -> Any:
         """A word as the system takes it."""

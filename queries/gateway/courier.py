@@ -52,6 +52,7 @@ class Courier:
         """The node from which a walk can go on without a reset, if there is one."""
         self.answered: list[int] = []
         """The nodes in the order in which they got their answers."""
+        self.on_answer: Callable[[int], None] | None = None
         self.jury: Jury | None = None
         self.contested: set[int] = set()
         """Nodes on which the journal may disagree with the tree."""
@@ -100,9 +101,13 @@ class Courier:
             oldest = self.pending[0]
             reply = self._await(oldest)
             self.pending.popleft()
+            stored = len(self.answered)
             end = self._store(oldest, reply)
             if reply.failure is not None:
                 raise reply.failure
+            if self.on_answer is not None:
+                for node in self.answered[stored:]:
+                    self.on_answer(self.tree.label[node])
             if oldest.alone and not self.pending and self.stepwise and self.runner.remembers:
                 self.position = end
 

@@ -7,6 +7,7 @@ and so does that one from the moment the system contradicts itself.
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import cycle, takewhile
 from typing import NamedTuple, TypeAlias
 
 from querist.automata.symbols import NO_LABEL, Codes, show_word
@@ -33,8 +34,11 @@ class _Progress(NamedTuple):
 
 
 class Inquiry:
-    def __init__(self, courier: Courier, labels_edges: bool) -> None:
-        self.courier = courier
+    def __init__(
+        self, courier: Courier, labels_edges: bool, foreseen: Callable[[int], int]
+    ) -> None:
+        """`foreseen` gives the label that the last hypothesis has for a node."""
+        self.courier, self._foreseen = courier, foreseen
         self._tree, self._labels_edges = courier.tree, labels_edges
         self.revisions = 0
         """How often answers that callers had been given were changed or withdrawn."""
@@ -85,6 +89,18 @@ class Inquiry:
     def settle(self) -> None:
         """Vote on whatever is in dispute, and announce any revision."""
         self._complete([])
+
+    def conclude(self, stateless: bool) -> None:
+        """Before a run converges: was it noise? If that is open, listen for more of it."""
+        jury = self.courier.jury
+        assert jury is not None
+        if stateless and self.courier.stepwise:
+            jury.suspect_sink()
+        if jury.listening:
+            for word in takewhile(lambda _: jury.listening, cycle(self._walks())):
+                self.recheck([word], "repeat")
+        with self.guarded():
+            jury.check_drift(final=True)
 
     @contextmanager
     def guarded(self) -> Iterator[None]:
@@ -176,6 +192,8 @@ class Inquiry:
         for node, old in jury.overturned:
             if label[node] != old:
                 self._refuse_if_stale(jury, node, old, label[node])
+                if self._foreseen(node) != label[node]:
+                    jury.suspect_leak(node, old)
         self.revisions += bool(jury.overturned)
         jury.overturned.clear()
         jury.fresh.clear()
@@ -194,9 +212,13 @@ class Inquiry:
             self.revisions += 1
             jury.shelve()
         elif len(tree) <= _EARLY:  # Noise that shows this soon has left other wrong answers.
-            leaves = (n for n, label in enumerate(tree.label) if label and not tree.children[n])
-            words = sorted(map(tree.word, leaves), key=len, reverse=True)
-            self._ask_until_trusted([(word, (NO_LABEL,) * len(word), ROOT) for word in words])
+            self._ask_until_trusted([(w, (NO_LABEL,) * len(w), ROOT) for w in self._walks()])
+
+    def _walks(self) -> list[Codes]:
+        """The words that show every stored step, longest first."""
+        tree = self._tree
+        leaves = (n for n, label in enumerate(tree.label) if label and not tree.children[n])
+        return sorted(map(tree.word, leaves), key=len, reverse=True)
 
     def _refuse_if_stale(self, jury: Jury, node: int, recorded: int, live: int) -> None:
         scribe, tree = self.courier.scribe, self._tree

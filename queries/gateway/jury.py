@@ -8,6 +8,7 @@ The jury also tells noise, which is rare and does not last, from a system that i
 """
 
 from collections import Counter
+from collections.abc import Iterable
 from itertools import takewhile
 from typing import NamedTuple
 
@@ -27,6 +28,8 @@ _MAX_DISSENT, _MAX_SHARE = 8, 1 / 4  # Answers against one label, and their shar
 _MAX_WRONG, _MAX_RATE = 20, 1 / 5  # The same, over all nodes.
 _MAX_DRIFT, _QUIET = 4, 1500  # Lasting changes, and repeated answers with no passing one.
 _QUIET_AT_END = 200  # Fewer have to do when no more will come.
+_SILENCE = 4000  # Repeated answers, all right, after which one odd change was not noise.
+_OPENING = 50  # Answers.
 
 
 class Unstable(Exception):
@@ -62,6 +65,9 @@ class Jury:
         self.blips = 0
         """How often a node went back to its label after giving another: the mark of noise."""
         self._drift: Counter[int] = Counter()
+        self._called_at = len(answered)
+        self._leaks: dict[int, int] = {}  # Odd changes, each with the label that it replaced.
+        self._sunk: int | None = None
 
     @property
     def just_called(self) -> bool:
@@ -134,8 +140,46 @@ class Jury:
             del self._streak[node]
             self.blips += 1
 
+    def suspect_leak(self, node: int, old: int) -> None:
+        """Note a change like "created" into "exists", which this input had never given before."""
+        if self._stepwise and not self.blips:
+            earlier = takewhile(node.__ne__, self._answered)
+            if not self._gave(earlier, node, self._tree.label[node]):
+                self._leaks[node] = old
+
+    def suspect_sink(self) -> None:
+        """The model has one state. A system that is never reset soon gets stuck in one."""
+        self._sunk = min(self.dissent, default=None)
+
+    @property
+    def listening(self) -> bool:
+        """Whether only more answers can tell a change of the system from one wrong answer."""
+        return self.repeated < _SILENCE and self._suspect() is not None
+
+    def _suspect(self) -> int | None:
+        """A node whose two answers are better explained by a leak, unless noise shows itself."""
+        if self._sunk is not None and self._called_at + self._last_wrong <= _OPENING:
+            return self._sunk
+        # An output that the input still gives elsewhere is what a wrong answer would be.
+        self._leaks = {
+            node: old
+            for node, old in self._leaks.items()
+            if not (self.blips or self._gave(filter(self._is_sure, self._answered), node, old))
+        }
+        return next(iter(self._leaks), None)
+
+    def _is_sure(self, node: int) -> bool:
+        return self.standing(node) >= UNPREDICTED
+
+    def _gave(self, nodes: Iterable[int], like: int, label: int) -> bool:
+        """Whether one of `nodes` has this label for the input that leads to `like`."""
+        symbol, labels = self._tree.symbol, self._tree.label
+        return any(labels[node] == label and symbol[node] == symbol[like] for node in nodes)
+
     def check_drift(self, final: bool = False) -> None:
         """Answers that changed for good, with no sign of noise, come from hidden state."""
+        if self.repeated >= _SILENCE and (suspect := self._suspect()) is not None:
+            raise Unstable(suspect)
         enough = _QUIET_AT_END if final and self._stepwise else _QUIET
         quiet = not self.blips and self.repeated >= enough
         # Noise would have gone on, where a system that fell into a corner of itself is calm now.
@@ -153,6 +197,7 @@ class Jury:
     def forget(self, node: int) -> None:
         for votes in (self._support, self._streak, self.dissent, self._first, self._drift):
             votes.pop(node, None)
+        self._leaks.pop(node, None)
         self.disputed.discard(node)
 
     def report(self) -> Instability | None:
@@ -189,16 +234,8 @@ class Jury:
             del self._streak[node]
             if node not in self.fresh:
                 self.overturned.append(Overturn(node, old))
-                # One wrong answer is common. Two alike are not, and nor is "created" that turns
-                # into "exists": an output that this input had never given before.
-                telling = support > 1 or (not self.blips and self._is_first_of_its_kind(node))
-                self._drift[node] += _MAX_DRIFT if telling else 1
-
-    def _is_first_of_its_kind(self, node: int) -> bool:
-        symbol, label = self._tree.symbol, self._tree.label
-        earlier = takewhile(node.__ne__, self._answered)
-        alike = (symbol[n] == symbol[node] and label[n] == label[node] for n in earlier)
-        return self._stepwise and not any(alike)
+                # One wrong answer is common, and two alike are not.
+                self._drift[node] += _MAX_DRIFT if support > 1 else 1
 
 
 def _leaves_below(tree: ObservationTree) -> dict[int, int]:

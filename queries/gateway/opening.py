@@ -10,6 +10,7 @@ from typing import Any, Literal
 from querist.automata.errors import UsageError
 from querist.automata.symbols import Alphabet, Symbol
 from querist.queries.budget import Meter
+from querist.queries.freezing import FrozenOutputs
 from querist.queries.gateway.base import Gateway
 from querist.queries.gateway.steps import StepGateway
 from querist.queries.gateway.words import WordGateway
@@ -55,6 +56,8 @@ def open_gateway(
     limit = _step_limit(source, step_timeout)
     on_edges = source.stepwise if outputs_on is None else outputs_on == "transitions"
     tree = ObservationTree(inputs) if known is None else known.copy(inputs)
+    if meter.kind != "membership" and not source.stepwise:
+        tree.outputs = FrozenOutputs(tree.outputs.values)
 
     with ExitStack() as stack:
         scribe = None

@@ -181,6 +181,8 @@ class StepGateway(Gateway):
                         return None
                     label[node] = seen
                     answered.append(node)
+                    if courier.on_answer is not None:
+                        courier.on_answer(seen)
                 if wanted and seen != wanted:
                     break
         finally:
@@ -197,4 +199,6 @@ class StepGateway(Gateway):
             raise player.explain(error, ())  # noqa: B904 (it sets the cause)
         if not self.labels_edges:
             self._courier.hear(ROOT, self.tree.outputs.code(output))
+            if self._courier.on_answer is not None:
+                self._courier.on_answer(self.tree.label[ROOT])
         return self._courier.jury is None

@@ -65,6 +65,11 @@ class WordGateway(Gateway):
             rows.append(row)
         return rows
 
+    def call(self, argument: object) -> Any:
+        """The function's answer, which is not stored: it is a draw. The caller counts it."""
+        assert isinstance(self.runner, Player), "draws are made one at a time"
+        return self._call(self.runner, argument, ())
+
     def responses(self, nodes: Iterable[int], words: Iterable[Codes]) -> tuple[Hashable, ...]:
         return tuple(map(self.tree.label.__getitem__, nodes))
 
@@ -112,19 +117,24 @@ class WordGateway(Gateway):
             prefix = self._prefixes[node] = self._spell(self.tree.word(node))
         return prefix
 
-    def _answer(self, player: Player, node: int, word: Any) -> None:
-        self.meter.charge(len(word))
+    @staticmethod
+    def _call(player: Player, argument: object, word: Any) -> Any:
         player.busy = True
         try:
-            answer = player.system(word)
-        except TakeBack:
-            self.take_back()
-            self.ask((), node)
-            return
+            return player.system(argument)
         except FAILURES as error:
             raise player.explain(error, word)  # noqa: B904 (it sets the cause)
         finally:
             player.busy = False
+
+    def _answer(self, player: Player, node: int, word: Any) -> None:
+        self.meter.charge(len(word))
+        try:
+            answer = self._call(player, word, word)
+        except TakeBack:
+            self.take_back()
+            self.ask((), node)
+            return
         self.tree.label[node] = (
             ACCEPT
             if answer is True
@@ -133,3 +143,5 @@ class WordGateway(Gateway):
             else self.tree.outputs.code(answer)
         )
         self._answered.append(node)
+        if self._courier.on_answer is not None:
+            self._courier.on_answer(self.tree.label[node])

@@ -7,6 +7,7 @@ from querist.automata.errors import ModelError
 from querist.automata.formats.codec import decode_symbol, encode_symbol
 from querist.automata.symbols import UNKNOWN, Alphabet, Codes, Symbol, identity
 from querist.queries.errors import JournalError
+from querist.queries.freezing import FrozenOutputs, frozen
 from querist.queries.journal.store import START, Journal
 from querist.queries.tree import ROOT, ObservationTree
 
@@ -36,6 +37,8 @@ class Scribe:
         An answer that is there already stays until a vote has been taken.
         """
         journal, follows = self.journal, START
+        if isinstance(self._tree.outputs, FrozenOutputs):
+            outputs = list(map(frozen, outputs))
         with self._lock, journal.together():
             for index, question in self._questions(word[: first + len(outputs) - 1], first):
                 answer = outputs[index - first] if index >= first else UNKNOWN

@@ -23,13 +23,13 @@ TARGETS = {
 every_learner = pytest.mark.parametrize("name", TARGETS)
 
 
-def black_box(name, asked, sequence=list):
+def black_box(name, asked):
     answer = make_learner(name).teacher(TARGETS[name])
 
     def system(word):
         asked.append(word)
         result = answer(word)
-        return sequence(result) if isinstance(result, tuple) else result
+        return list(result) if isinstance(result, tuple) else result
 
     return system
 
@@ -69,7 +69,7 @@ def test_max_states_is_never_exceeded(name):
 def test_a_journal_resumes_and_workers_change_nothing(name, tmp_path):
     def run(**options):
         asked = []
-        result = querist.learn(black_box(name, asked, tuple), "ab", name, effort=0.02, **options)
+        result = querist.learn(black_box(name, asked), "ab", name, effort=0.02, **options)
         return result, asked
 
     whole, _ = run()
@@ -83,9 +83,19 @@ def test_a_journal_resumes_and_workers_change_nothing(name, tmp_path):
     assert run(resume=whole)[0].model.equivalent(whole.model)
 
 
-def test_a_journal_is_never_left_silently_empty(tmp_path):
-    with pytest.raises(querist.UsageError, match="give a tuple"):
-        querist.learn(list, "ab", "vilar", journal=tmp_path / "j.db")
+def test_a_journal_holds_answers_that_are_mappings(tmp_path):
+    asked = []
+
+    def model(word):
+        asked.append(word)
+        return {"a": 0.25, "b": 0.25, None: 0.5}
+
+    options = {"journal": tmp_path / "j.db", "effort": 0.02}
+    first = querist.learn(model, "ab", "next-symbol", **options)
+    asked.clear()
+    second = querist.learn(model, "ab", "next-symbol", reuse_answers=True, **options)
+    assert second.model.equivalent(first.model)
+    assert len(asked) == second.cost.by_kind["spot-check"] < first.cost.resets
 
 
 @every_learner

@@ -196,12 +196,48 @@ def test_what_can_be_created_only_once_is_named():
 
 
 def test_one_wrong_answer_in_a_whole_run_is_repaired():
-    # Each input shows both outputs at once. Hiding the first sight of one would look like a leak.
     target = querist.Mealy("ab", [[1, 1], [2, 0], [3, 1], [0, 0]], [[0, 0], [1, 1], [0, 1], [1, 0]])
-    for wrong in range(20, 40):
+    for wrong in range(0, 30, 2):  # The early ones hide the first sight of an output.
         calls = itertools.count()
         system = NoisySystem(target, lambda answer, c=calls, w=wrong: answer ^ (next(c) == w))
         assert querist.learn(system, "ab", effort=0.1).model.equivalent(target)
+
+
+def test_an_odd_first_answer_is_noise_if_another_comes_much_later():
+    calls = itertools.count()
+    system = Session(lambda: "timeout" if next(calls) % 200 == 0 else "up")
+    result = querist.learn(system, effort=0.1)
+    assert result.converged
+    assert result.model.run(["login", "status"]) == ("ok", "up")
+
+
+def test_one_wrong_answer_does_not_stop_a_check():
+    target = querist.Mealy("ab", [[1, 0], [0, 1]], ["xy", "zy"])
+    for wrong in range(4):
+        calls = itertools.count()
+        system = NoisySystem(target, lambda out, c=calls, w=wrong: "?" if next(c) == w else out)
+        assert querist.check(target, system, effort=0.1).stop_reason == "converged"
+
+
+def test_a_system_that_is_never_reset_and_gets_stuck_is_named():
+    with pytest.raises(NondeterminismError, match="reset leaves state behind"):
+        querist.learn(Leaky(querist.random_mealy(5, "ab", "xy", seed=15)), "ab")
+
+
+@pytest.mark.parametrize("learner", LEARNERS)
+@pytest.mark.parametrize("wrong", [10, 25, 40, 80])
+def test_one_wrong_answer_of_a_function_does_not_become_a_state(learner, wrong):
+    target, calls = querist.random_dfa(3, "ab", seed=2), itertools.count()
+    function = NoisyFunction(target, lambda answer: answer ^ (next(calls) == wrong))
+    result = querist.learn(function, "ab", learner, effort=0.1)
+    assert result.model.equivalent(target)
+    assert result.evidence.instability.overruled == 1
+
+
+def test_a_word_that_really_is_special_is_confirmed_once():
+    result = querist.learn("abba".__eq__, "ab", examples=["abba"], effort=0.1)
+    assert len(result.model) == 6
+    assert result.cost.by_kind["repeat"] == 1
 
 
 @pytest.mark.parametrize("journal", [False, True])
