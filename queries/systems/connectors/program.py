@@ -11,6 +11,7 @@ from typing import Any, Self
 
 from pydantic import model_validator
 
+from querist.queries.errors import SystemFault
 from querist.queries.systems.connectors.dialogue import Dialogue, DialogueSettings
 from querist.queries.systems.connectors.framing import End, Stream
 from querist.queries.systems.connectors.processes import Child, ending
@@ -111,6 +112,15 @@ class Program(Dialogue[ProgramSettings]):
 
     def _open(self) -> _Pipes:
         return _Pipes(partial(self._start, self.settings.command), self.settings.stderr)
+
+    def _greeting(self, stream: Stream) -> str:
+        assert isinstance(stream, _Pipes)
+        try:
+            return super()._greeting(stream)
+        except SystemFault as fault:  # Many interpreters prompt on standard error.
+            if said := stream.child.last_words():
+                raise self._fault(f"{fault}{said} to standard error (see `stderr`)") from None
+            raise
 
     def _receive(self, stream: Stream, seconds: float) -> tuple[str, End]:
         text, end = super()._receive(stream, seconds)

@@ -34,7 +34,7 @@ class Replies:
         text = self._variables.conceal(self._variables.generalise(text))
         for name, pattern in (*self._settings.capture.items(), *self._settings.mask.items()):
             text = _replace(pattern, f"<{name}>", text)
-        return text
+        return self._variables.name_captured(text)
 
     def kept(self, text: str) -> str | None:
         found = self._settings.keep and self._settings.keep.search(text)

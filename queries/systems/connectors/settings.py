@@ -97,12 +97,15 @@ class Settings(Table):
             first = min(error.errors(), key=lambda each: each["type"] != "extra_forbidden")
         where = [str(part) for part in first["loc"] if "[" not in str(part) or part in keys]
         cause = first["msg"].removeprefix("Value error, ").replace("Input should", "must")
+        cause = cause.replace("a valid dictionary", "a table")
         if first["type"] == "missing":
             cause = "this key is missing"
         elif first["type"] == "extra_forbidden":
-            known = list(cls.model_fields) if len(where) == 1 else []
+            known = sorted(cls.model_fields) if len(where) == 1 else []
             close = difflib.get_close_matches(where[-1].lower(), known, n=1)
-            cause = "there is no such key" + (f"; did you mean {close[0]}?" if close else "")
+            cause = "there is no such key"
+            if known:
+                cause += f"; did you mean {close[0]}?" if close else f" among {', '.join(known)}"
         raise UsageError(f"{'.'.join(where)}: {cause}" if where else cause)
 
     def as_in_replies(self, value: str) -> str:

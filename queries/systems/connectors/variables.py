@@ -14,6 +14,8 @@ REFERENCE = re.compile(r"\{\{\s*([\w.-]+)\s*\}\}")
 PLACES = frozenset({"address", "url", "command", "server", "reset_command"})
 """The keys that say where a system is. Nothing that it sent may flow into them."""
 _ADDRESSES = {"address", "url"}
+_DISTINCTIVE = 6
+"""A shorter value, such as 1, occurs in other text by chance."""
 
 
 class Variables:
@@ -31,6 +33,9 @@ class Variables:
         for key, text in settings.texts():
             for name in REFERENCE.findall(text):
                 self._declare(name, key, settings, provided)
+        for name in (*settings.capture, *settings.variables, *provided):
+            if name not in self.used:
+                _check_braces(name, settings)
         secrets = {
             value: f"<{name}>"
             for name, keys in self.used.items()
@@ -70,6 +75,13 @@ class Variables:
             text = re.sub(rf"(?:(?<=\w:)|(?<=[Pp]ort )){self.fixed['port']}\b", "<port>", text)
         return text
 
+    def name_captured(self, text: str) -> str:
+        """An id or a token also turns up in replies that its own pattern does not match."""
+        for name, value in sorted(self.captured.items(), key=lambda item: -len(item[1])):
+            if len(value) >= _DISTINCTIVE:
+                text = text.replace(value, f"<{name}>")
+        return text
+
     def conceal(self, text: str) -> str:
         """Keep values from the environment out of models, journals and error messages."""
         for pattern, name in self._secrets:
@@ -77,10 +89,17 @@ class Variables:
         return text
 
 
+def _check_braces(name: str, settings: Settings) -> None:
+    """``{id}`` would be sent as it stands. Within a script in a command, it may be meant so."""
+    single = f"{{{name}}}"
+    for key, text in settings.texts():
+        if single == text or (single in text and key.partition(".")[0] not in PLACES):
+            raise UsageError(f"{key}: a variable needs two pairs of braces: {{{single}}}")
+
+
 def _occurrences(secret: str) -> re.Pattern[str]:
-    """A short value, such as 1, occurs inside other words by chance."""
     text = "".join(map(_spellings, secret))
-    return re.compile(text if len(secret) >= 6 else rf"(?<![^\W_]){text}(?![^\W_])")
+    return re.compile(text if len(secret) >= _DISTINCTIVE else rf"(?<![^\W_]){text}(?![^\W_])")
 
 
 def _spellings(character: str) -> str:

@@ -164,3 +164,17 @@ def test_a_missing_script_is_not_a_program_that_rejects_everything(tmp_path):
     (tmp_path / "valid.py").touch()
     with Command(command=["{{python}}", "valid.py"], inputs="a", folder=tmp_path) as system:
         assert system("a") is True
+
+
+def test_a_variable_in_single_braces_is_not_sent_as_it_stands():
+    with pytest.raises(UsageError, match=r"command: .* \{\{word\}\}"):
+        Command(command=["grep", "a", "{word}"], inputs="a")
+    with pytest.raises(UsageError, match=r"inputs\.drop\.send: .* \{\{id\}\}"):
+        Program(command=["cat"], inputs={"drop": "DROP {id}"}, capture={"id": r"\d+"})
+    assert Command(command=["sh", "-c", 'read word; [ "${word}" = a ]'], inputs="a")("a") is True
+
+
+def test_a_prompt_on_standard_error_is_pointed_out():
+    system = Program(command=["sh", "-c", "printf '> ' >&2"], inputs=["a"], prompt="> ")
+    with system, pytest.raises(SystemFault, match=r"no prompt .* '>' to standard error"):
+        system.reset()

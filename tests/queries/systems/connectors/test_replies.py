@@ -1,6 +1,6 @@
 from servers import replying, run, serving
 
-from querist import Tcp
+from querist import Program, Tcp
 
 SERVER = """
 import socket, sys
@@ -23,3 +23,10 @@ def test_a_binary_secret_is_concealed(monkeypatch):
         settings = {"encoding": "hex", "until": "\n", "inputs": {"key": "{{env.KEY}} 0a"}}
         with Tcp(address=server.address, **settings) as system:
             assert run(system, "key") == ["<env.KEY> 0a"]
+
+
+def test_a_captured_token_is_named_wherever_it_turns_up():
+    inputs = {"new": "token 9f3a77c1 n 1", "use": "spent {{token}}, 1 left"}
+    capture = {"token": r"token (\w+)", "n": r"n (\d)$"}
+    with Program(command=["cat"], inputs=inputs, capture=capture) as system:
+        assert run(system, "new", "use") == ["token <token> n <n>", "spent <token>, 1 left"]
