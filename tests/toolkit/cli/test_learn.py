@@ -168,8 +168,8 @@ def test_the_summary_mentions_the_journal_only_if_it_matters():
         out = querist_command("learn", "boxes:Counter", "--effort", 0.1, *options).out
         return {line.split()[0] for line in out.splitlines()} & {"Journal", "Resumed"}
 
-    assert headings("-l", "homing", "--max-queries", 3) == set()
     assert headings("--max-queries", 3) == {"Journal"}
+    assert headings("-l", "homing", "--max-queries", 3) == set()
     assert headings() == {"Resumed"}
     assert headings() == set()
     assert headings("--reuse-answers") == {"Resumed"}

@@ -19,6 +19,7 @@ from querist.cli.resolve import resolve
 from querist.cli.status import Status
 from querist.learners.base import Learner
 from querist.learners.registry import LEARNERS, make_learner
+from querist.learners.resetfree import Homing
 from querist.learners.result import Result
 from querist.learning import learn
 from querist.naming import open_system
@@ -126,6 +127,7 @@ def command(
                 isinstance(symbols, str),
                 sorted(map(repr, Alphabet(symbols))) if system in PEOPLE else None,
                 algorithm.asks,
+                isinstance(algorithm, Homing),  # Taking over another run's journal needs resets.
                 outputs_on,
             )
             if journal is None and not no_journal:
