@@ -75,9 +75,9 @@ def header(*cells: object) -> None:
     print("|---" * len(cells) + "|")
 
 
-def interval(samples: Iterable[float]) -> str:
-    half = margin(values := list(samples))
-    return f"{fmean(values):.2f} ± {math.nan if half is None else half:.2f}"
+def interval(*samples: Iterable[float]) -> str:
+    half = margin(groups := list(map(list, samples)))
+    return f"{fmean(map(fmean, groups)):.2f} ± {math.nan if half is None else half:.2f}"
 
 
 def published(seeds: range) -> None:
@@ -96,7 +96,7 @@ def published(seeds: range) -> None:
     print()
     header("", *PLAYERS)
     for title, part in (("Tasks 1-18", slice(18)), ("Tasks 19-24", slice(18, None))):
-        row(title, *(interval(map(fmean, zip(*scores[name][part]))) for name in PLAYERS))
+        row(title, *(interval(*scores[name][part]) for name in PLAYERS))
     row("CPU seconds a seed", *(f"{seconds[name] / len(seeds):.0f}" for name in PLAYERS))
 
 

@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from statistics import fmean, stdev
+from statistics import fmean, variance
 from typing import NamedTuple
 
 from querist.automata.errors import UsageError
@@ -115,21 +115,28 @@ def check_destination(path: PathLike) -> str:
     return suffix
 
 
-def margin(samples: list[float]) -> float | None:
-    """Half the width of Student's 95% confidence interval of the mean."""
-    if len(samples) < 2:
+def margin(groups: list[list[float]]) -> float | None:
+    """Half the width of a 95% confidence interval for the mean of the groups' means.
+
+    The groups are fixed and only their members are drawn, so the spread between groups does not
+    count. The degrees of freedom are Welch and Satterthwaite's.
+    """
+    if min(map(len, groups)) < 2:
         return None
     from scipy.special import stdtrit
 
-    return float(stdtrit(len(samples) - 1, 0.975)) * stdev(samples) / math.sqrt(len(samples))
+    parts = [variance(group) / len(group) for group in groups]
+    if not any(parts):
+        return 0.0
+    freedom = sum(parts) ** 2 / sum(p**2 / (len(group) - 1) for p, group in zip(parts, groups))
+    return float(stdtrit(freedom, 0.975)) * math.sqrt(sum(parts)) / len(groups)
 
 
 def _standing(matches: list[Match]) -> Standing:
-    # The tasks are fixed and only the targets are drawn, so a sample is one seed's mean.
-    by_seed = defaultdict(list)
+    by_task = defaultdict(list)
     for match in matches:
-        by_seed[match.seed].append(match.score)
-    score, half = fmean(m.score for m in matches), margin(list(map(fmean, by_seed.values())))
+        by_task[match.task].append(match.score)
+    score, half = fmean(match.score for match in matches), margin(list(by_task.values()))
     return Standing(
         matches[0].entrant,
         matches[0].scale,

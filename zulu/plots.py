@@ -2,7 +2,9 @@
 
 import io
 import math
+from collections import defaultdict
 from itertools import cycle
+from statistics import fmean, mean
 from typing import Any
 
 from matplotlib.figure import Figure
@@ -37,7 +39,7 @@ def plot(board: Leaderboard, kind: str) -> bytes:
             axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
             axes.xaxis.set_minor_formatter(NullFormatter())
     figure.supxlabel("Queries allowed")
-    figure.supylabel("Accuracy (%), with 95% intervals")
+    figure.supylabel("Accuracy (%), mean and range")
     for label in figure.legend(lines, entrants, loc="outside right upper").get_texts():
         label.set_parse_math(False)
     picture = io.BytesIO()
@@ -46,12 +48,13 @@ def plot(board: Leaderboard, kind: str) -> bytes:
 
 
 def _draw(axes: Any, board: Leaderboard, entrant: str, tasks: list[str], style: str) -> Any:
+    groups = defaultdict(list)
+    for match in board.matches:
+        if match.entrant == entrant and match.task in tasks:
+            groups[match.task, match.scale].append(match)
     points = []
-    for task in tasks:
-        own = Leaderboard(tuple(m for m in board.matches if (m.entrant, m.task) == (entrant, task)))
-        for row in own.standings():
-            budget = sum(m.budget for m in own.matches if m.scale == row.scale) / row.matches
-            low, high = (row.score if end is None else end for end in (row.low, row.high))
-            points.append((budget, row.score, row.score - low, high - row.score))
+    for matches in groups.values():
+        own, budget = [match.score for match in matches], fmean(match.budget for match in matches)
+        points.append((budget, mean(own), mean(own) - min(own), max(own) - mean(own)))
     budgets, scores, *errors = zip(*points)
     return axes.errorbar(budgets, scores, errors, fmt=style, markersize=4, elinewidth=0.6)

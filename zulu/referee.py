@@ -56,9 +56,7 @@ class Referee:
             raise Refusal(f"a word has at most {MAX_WORD:,} letters, not {len(word):,}")
         if foreign := set(word).difference(self.task.target.alphabet):
             raise Refusal(f"{min(foreign)!r} is not among the letters {self.task.alphabet}")
-        if self.locked:
-            raise Refusal("no query is answered once the test words have been fetched")
-        if self.spent >= self.task.budget:
+        if self.locked or self.spent >= self.task.budget:
             return "Limit"
         self.spent += 1
         return "Yes" if self.task.target.accepts(word) else "No"
@@ -92,7 +90,9 @@ class Face:
         """Whether the target accepts `word`."""
         reply = self._send("word", "".join(word)).strip()
         if reply == "Limit":
-            raise BudgetSpent(f"the budget of {self.budget:,} queries is spent")
+            raise BudgetSpent(
+                f"all {self.budget:,} queries are spent, or the test words were fetched"
+            )
         if reply not in ("Yes", "No"):
             raise Refusal(f"the referee answered a query with {reply!r:.200}")
         return reply == "Yes"

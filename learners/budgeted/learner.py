@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 MAX_ANSWERS = 16
 MAX_PAIRS = 20_000_000  # Of a transition and a possible target.
 _SLOW, _AMPLE = 5_000_000, 50
+_SURPRISES, _ENOUGH = 4, 2
 _PAUSE = 1.3  # A hypothesis is shown whenever the queries have grown by this factor.
 
 
@@ -33,7 +34,8 @@ class Budgeted(Learner):
 
     TTT does the work where probabilities do not pay: for Mealy machines, systems that answer at
     every step, more than `MAX_ANSWERS` different answers, more than `MAX_PAIRS` transitions times
-    states, and large models with a budget far beyond their needs.
+    states, large models with a budget far beyond their needs, and states that only testing finds,
+    if there are queries enough to begin again.
     """
 
     def start(self, gateway: Gateway, rng: random.Random) -> None:
@@ -42,6 +44,7 @@ class Budgeted(Learner):
         self._exact: TTT | None = None
         self._offered: Machine | None = None  # The hypothesis, unless asking was cut short.
         self._settled = False
+        self._surprises = 0  # Counterexamples to a survey that had no doubts left.
         self._before_examples: set[int] | None = None
         self._examples: list[Codes] = []
         if gateway.stepwise or gateway.labels_edges or not gateway.alphabet:
@@ -63,6 +66,7 @@ class Budgeted(Learner):
         elif survey is not None:
             # While the survey has doubts of its own, those are cheaper to follow up.
             if self._settled and refuted is not None:
+                self._surprises += 1
                 survey.separate(refuted, counterexample)
                 survey.table.close()
             self._survey_on(survey)
@@ -102,12 +106,12 @@ class Budgeted(Learner):
         self._hand_over()
 
     def _outgrown(self, survey: "Survey") -> bool:
-        table = survey.table
-        ample = self._gateway.meter.queries_left > _AMPLE * survey.asked
+        table, meter = survey.table, self._gateway.meter
         return (
             len(table.labels) > MAX_ANSWERS
             or table.apart.size > MAX_PAIRS
-            or (ample and survey.size > _SLOW)
+            or (survey.size > _SLOW and meter.queries_left > _AMPLE * survey.asked)
+            or (self._surprises >= _SURPRISES and meter.queries_left > _ENOUGH * meter.resets)
         )
 
     def _hand_over(self) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from querist.automata.model import Model
-from querist.automata.symbols import Codes
+from querist.automata.symbols import Codes, Word
 from querist.learners.budgeted.lengths import depth_of, fresh_words
 from querist.queries.equivalence.base import Tester, Trial, machine_under_test, require_count
 
@@ -20,10 +20,17 @@ class ShortWords(Tester):
     def __post_init__(self) -> None:
         require_count("tests", self.tests, 1)
 
+    def find_counterexample(self, hypothesis: Model, trial: Trial) -> Word | None:
+        # One at a time: workers would run ahead, and spend a tight budget on words not needed.
+        gateway = trial.gateway
+        for code in range(len(gateway.alphabet)):
+            if gateway.refute(hypothesis, (code,)) is not None:
+                return gateway.alphabet.decode((code,))
+        return super().find_counterexample(hypothesis, trial)
+
     def words(self, hypothesis: Model, trial: Trial) -> Iterator[Codes]:
         machine = machine_under_test(hypothesis, self.method)
         inputs, tree, drawn = len(machine.alphabet), trial.gateway.tree, set[Codes]()
-        yield from ((code,) for code in range(inputs))
         # `effort` is left to the tester that follows, which an endless series would never reach.
         words = fresh_words(
             trial.dice(), inputs, depth_of(machine), lambda word: word in drawn or tree.known(word)

@@ -73,7 +73,7 @@ def test_refusals_cost_nothing_and_there_is_one_submission():
     refused("iThinkIFound=1", referee.reply, "iThinkIFound", "0")
     words = face.test_words()
     assert "" in words
-    refused("no query is answered", face.ask, "a")
+    refused("test words were fetched", face.ask, "a")
     refused("1,800 labels, not 1,799", face.submit, [True] * 1799)
     refused("Y or N", referee.reply, "submit", "?" * 1800)
     with pytest.raises(QueristError, match="True or False"):

@@ -70,7 +70,7 @@ def test_on_dask():
     assert board.standings()[0].score == 100
 
 
-def test_intervals_are_over_the_seeds_means_and_names_stay_text(tmp_path):
+def test_intervals_ignore_the_spread_between_tasks_and_names_stay_text(tmp_path):
     name, scores = "=$\\evil$", {0: (70, 90), 1: (74, 90), 2: (78, 90)}
     board = Leaderboard(
         tuple(
@@ -92,7 +92,19 @@ def test_the_command(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.syspath_prepend(tmp_path)
     (tmp_path / "zulu_mine.py").write_text("def no(task):\n    return lambda word: False\n")
-    arguments = "zulu -e zulu_mine.py:no -e KV --tasks 2x4:60 --seeds 1 -o a.json".split()
+    arguments = [
+        "zulu",
+        "-e",
+        "zulu_mine.py:no",
+        "-e",
+        "KV",
+        "--tasks",
+        "2x4:60",
+        "--seeds",
+        "1",
+        "-o",
+        "a.json",
+    ]
     status, out, _ = querist_command(*arguments)
     assert status == 0
     assert out.splitlines()[1].split()[:3] == ["KV", "100%", "100.00"]

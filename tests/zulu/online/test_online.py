@@ -59,7 +59,8 @@ def test_the_original_protocol(served):
     assert fetch(oracle + "word=a", "HEAD")[0] == 405
     assert fetch(f"{url}/oracle.php?problem=00000000&word=a")[0] == 404
     assert len(fetch(oracle + "iThinkIFound=1")[1].splitlines()) == 1800
-    assert fetch(oracle + "word=a")[0] == fetch(oracle + "submit=" + "Y" * 1799)[0] == 400
+    assert fetch(oracle + "word=a") == (200, "Limit\n")
+    assert fetch(oracle + "submit=" + "Y" * 1799)[0] == 400
     score = fetch(oracle + "submit=" + "Y" * 1800)[1].strip()
     entry, page = entry_of(competition, "<b>old</b>"), fetch(url)[1]
     assert (entry.spent, f"{entry.score:.2f}") == (1, score)
