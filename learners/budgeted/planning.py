@@ -19,7 +19,7 @@ from querist.learners.budgeted.table import UNSEEN, Cell, Floats
 # These were fitted on random DFAs. Accuracy changes little near any of them.
 _BASE_COST, _COST_PER_BIT = 2.5, 0.5  # The queries that settling a transition is reckoned to take.
 _SURELY_NEW = 0.92
-_LENGTH_PENALTY = 0.18  # A long suffix says less about the children of a state that proves new.
+_LENGTH_PENALTY = 0.25  # A long suffix says less about the children of a state that proves new.
 _CARRY, _CARRY_POWER = 0.45, 6  # The credit for transitions that a suffix takes from a sure target.
 _BALANCE_POWER = 0.3
 _WALK_CREDIT, _WALK_SURE, _WALK_DISCOUNT = 0.65, 0.94, 0.85
