@@ -28,6 +28,7 @@ class Walker(Learner):
         prior = Prior(fold)
         self._agenda = Agenda(fold, prior, rng)
 
+        inherited = len(gateway.tree)
         gateway.admit_state(1, ROOT)
         try:
             gateway.ask_all([(probe, ROOT) for probe in gateway.probes])
@@ -36,10 +37,15 @@ class Walker(Learner):
                 fold.relabel(edge, label, 0)
         self._repair = Repair(gateway, fold, prior, self._agenda)
         self._tester = WalkTester(gateway, fold, prior, self._agenda, self._repair, rng)
-        self.refine(())
+        fold.absorb()
+        self._repair.settle(inherited)
+        self._tester.head_start = inherited - self._repair.needed
 
     def refine(self, counterexample: Codes) -> None:
         self._fold.absorb(self._gateway.tree.reach(counterexample))
+        self._tester.head_start = 0
+        if self._gateway.width > 1:
+            self._repair.anticipate()
         self._repair.settle()
 
     def hypothesis(self) -> Machine:

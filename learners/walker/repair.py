@@ -6,6 +6,7 @@ end, and a state is added only when it is apart from all others, so hypotheses s
 """
 
 import heapq
+from collections import deque
 from itertools import accumulate
 
 from querist.automata.symbols import Codes
@@ -14,7 +15,7 @@ from querist.learners.walker.agenda import Agenda
 from querist.learners.walker.basis import Basis
 from querist.learners.walker.fold import Fold
 from querist.learners.walker.prior import Prior
-from querist.queries.gateway import StepGateway
+from querist.queries.gateway.steps import StepGateway, Walk
 from querist.queries.tree import ROOT
 
 # The chance that a difference between two states outlasts a step unseen.
@@ -37,27 +38,59 @@ class Repair:
         self._agenda = agenda
         self._basis = Basis(gateway)
         self._basis.add(ROOT)
-        self.newest_conflict = 0
-        """Nodes are numbered as they are answered, so this many answers shaped the hypothesis."""
+        self.needed = 0
+        """Nodes are numbered as they are answered, and this many answers shaped the hypothesis."""
 
-    def settle(self) -> None:
-        """Repair until the hypothesis predicts every stored answer."""
+    def settle(self, inherited: int = 0) -> None:
+        """Repair until the hypothesis predicts every stored answer.
+
+        Conflicts near the basis come first, since they need the least search. But the `inherited`
+        answers of an earlier run are taken in their order, to see how many of them were needed.
+        """
         fold = self._fold
-        queue: list[tuple[int, int]] = []  # Nearest to the basis first: those need least search.
+        queue: list[tuple[bool, int, int]] = []
         while True:
             while fold.conflicts:
                 node = fold.conflicts.pop()
-                if fold.is_conflict(node):
-                    heapq.heappush(queue, (len(self._path_to(node)), node))
-                else:
+                if not fold.is_conflict(node):
                     fold.place([node])
+                elif node < inherited:
+                    heapq.heappush(queue, (True, 0, node))
+                else:
+                    heapq.heappush(queue, (False, len(self._path_to(node)), node))
             if not queue:
                 return
-            _, node = heapq.heappop(queue)
+            old, _, node = heapq.heappop(queue)
             if fold.is_conflict(node):
-                self.newest_conflict = max(self.newest_conflict, node)
-                self._resolve(node)
+                if old or not inherited:
+                    self.needed = max(self.needed, node)
+                shorter: int | None = node
+                while shorter is not None:
+                    self._gateway.meter.check_time()
+                    shorter = self._resolve(shorter)
             fold.conflicts.append(node)  # To be placed, or queued again if it is still one.
+
+    def anticipate(self) -> None:
+        """With several workers, ask at once what the conflicts are likeliest to need in turn."""
+        fold, width = self._fold, self._gateway.width
+        probes: list[Walk] = []
+        for conflict in dict.fromkeys(fold.conflicts):
+            if fold.is_conflict(conflict) and fold.uses[fold.edge_into(conflict)]:
+                edges = [fold.edge_into(node) for node in self._path_to(conflict)]
+                suspects = self._suspects(edges)
+                likeliest = sorted(range(len(suspects)), key=lambda i: -suspects[i][1])[:2]
+                # A suspect is convicted by the probes on either side of it.
+                cuts = {j for i in likeliest for j in (i, i + 1) if 0 < j < len(suspects)}
+                probes += [self._probe(edges, suspects[j][0]) for j in sorted(cuts)]
+        deque(self._gateway.walk_all(probes[: 2 * width]), maxlen=0)
+        fold.absorb()
+
+    def _probe(self, edges: list[int], cut: int) -> Walk:
+        """The steps from position `cut` on, taken from the access word of the state there."""
+        fold = self._fold
+        word = tuple([edge % fold.width for edge in edges[cut:]])
+        expected = [fold.label[edge] for edge in edges[cut:]]
+        return word, expected, fold.access[edges[cut] // fold.width]
 
     def _path_to(self, node: int) -> list[int]:
         """The nodes from the frontier down to `node`."""
@@ -66,14 +99,16 @@ class Repair:
             path.append(parent[path[-1]])
         return path[::-1]
 
-    def _resolve(self, conflict: int) -> None:
+    def _resolve(self, conflict: int) -> int | None:
+        """Make some progress on a conflict, or give a shorter one to work on in its place."""
         fold = self._fold
         edge = fold.edge_into(conflict)
-        frontier = fold.frontier(edge)
-        if frontier == conflict or (frontier is None and not fold.uses[edge]):
-            self._prior.relabel(edge, self._tree.label[conflict])
+        # An output stands if it follows an access word, or is the only one seen.
+        decisive = fold.frontier(edge) or (None if fold.uses[edge] else conflict)
+        if decisive is not None and self._tree.label[decisive] != fold.label[edge]:
+            self._prior.relabel(edge, self._tree.label[decisive])
             self._agenda.surprised(edge)
-            return
+            return None
         path = self._path_to(conflict)
         edges = [fold.edge_into(node) for node in path]
         word = self._tree.word(conflict, self._tree.parent[path[0]])
@@ -83,31 +118,32 @@ class Repair:
         elif sum(self._prior.doubts(edges[0]).values()) > _HOPELESS and basis.narrow(first):
             fold.absorb()
         else:
-            self._locate(edges, word)
+            return self._locate(edges, word)
+        return None
 
-    def _locate(self, edges: list[int], word: Codes) -> None:
+    def _locate(self, edges: list[int], word: Codes) -> int | None:
         """Rivest and Schapire's search, which here halves the suspicion and not the word.
 
-        Run from the access word of the state at `low`, the rest of the word surprises; from the
-        one at `high` it does not. Each probe is stored, so a search that stops early loses nothing.
+        A probe that still surprises has the culprit in it, and one that does not has left it out.
+        Each probe is stored, so a search that stops early loses nothing.
         """
         fold, tree = self._fold, self._tree
-        expected = [fold.label[edge] for edge in edges]
         suspects = self._suspects(edges)
         while len(suspects) > 1:
             mass = list(accumulate(weight for _, weight in suspects))
             half = min(range(len(mass) - 1, 0, -1), key=lambda i: abs(mass[i - 1] - mass[-1] / 2))
             cut = suspects[half][0]
-            start = fold.access[edges[cut] // fold.width]
-            end = self._gateway.walk(word[cut:], expected[cut:], start)
+            rest, expected, start = self._probe(edges, cut)
+            end = self._gateway.walk(rest, expected, start)
             fold.absorb(end)
-            if cut + len(tree.word(end, start)) < len(word):
-                return  # An earlier surprise, which is a shorter conflict.
+            if len(tree.word(end, start)) < len(rest):
+                return end
             suspects = suspects[half:] if tree.label[end] != expected[-1] else suspects[:half]
         culprit = suspects[0][0]
         frontier = fold.frontier(edges[culprit])
         if culprit < len(edges) - 1 and frontier is not None:
             self._reassign(edges[culprit], frontier, word[culprit + 1 :])
+        return None
 
     def _suspects(self, edges: list[int]) -> list[tuple[int, float]]:
         """Positions in a conflict that may be at fault: a target, or at the end an output."""

@@ -4,7 +4,6 @@ import math
 import random
 from collections import deque
 from collections.abc import Iterable, Iterator
-from itertools import islice
 
 from querist.automata.machines import Machine
 from querist.automata.symbols import Codes, Word
@@ -24,6 +23,7 @@ from querist.queries.tree import ROOT
 # floor that grows with the hypothesis.
 _TIMES_NEEDED, _PER_EDGE, _AT_LEAST = 6, 20, 3000
 
+_SHORT_PLAN, _LONG_PLAN = 12, 40
 _GENERAL_SHARE = 0.12
 _ANSWERS_PER_TEST = 5  # About what one test of a complete suite costs, in new answers of a walk.
 _MAX_DEPTH = 64  # Steps past the hypothesis's size after which a walk starts afresh.
@@ -45,6 +45,10 @@ class WalkTester:
         self._agenda = agenda
         self._repair = repair
         self._rng = rng
+        self.head_start = 0
+        """Answers of an earlier run that tested the present hypothesis, and need no repeating."""
+        self._overrun = 0  # Answers that workers brought in after a surprise had ended a round.
+        self._round_began = 0
 
     def find_counterexample(self, hypothesis: Machine, trial: Trial) -> Word | None:
         trial.begin("guided walks")
@@ -63,12 +67,15 @@ class WalkTester:
         Stages double in size. Most of each goes to the agenda. The rest goes to tests that assume
         less about the system and vary the examples, and to the complete suites that it can afford.
         """
-        gateway, fold = self._gateway, self._fold
-        edges = len(fold.target)
-        allowance = max(_TIMES_NEEDED * self._repair.newest_conflict, _AT_LEAST + _PER_EDGE * edges)
+        gateway, fold, tree = self._gateway, self._fold, self._gateway.tree
+        edges, self._round_began = len(fold.target), len(tree)
+        needed = self._repair.needed - self._overrun
+        allowance = max(_TIMES_NEEDED * needed, _AT_LEAST + _PER_EDGE * edges)
         enough = allowance * trial.effort
         done = min(enough, 100 + edges)
         yield self._walk(done)
+        if all(fold.uses):  # Otherwise there are new inputs, which the earlier run did not test.
+            done = max(done, min(self.head_start, enough - done))
 
         if gateway.growth is not None:
             gateway.growth.review(hypothesis)
@@ -77,9 +84,9 @@ class WalkTester:
         yield gateway.test(hypothesis, generators.one_level_deeper())
         suite, extra = None, 0
         while done < enough:
-            stage = min(done, enough - done)
+            # Workers stand idle at the end of each part of a stage, so they get fewer stages.
+            stage, size = min(done * (1 if gateway.width == 1 else 4), enough - done), len(tree)
             done += stage
-            size = len(gateway.tree)
             yield gateway.test(hypothesis, self._as_far_as(general, size + stage * share))
             if done >= min(enough, allowance / 2):
                 suite = suite or Suite.hybrid(hypothesis, stepwise=True)
@@ -88,7 +95,7 @@ class WalkTester:
                     yield gateway.test(hypothesis, suite.level(extra))
                     trial.passed_up_to(extra)
                     extra += 1
-            yield self._walk(max(stage / 2, stage - (len(gateway.tree) - size)))
+            yield self._walk(max(stage / 2, size + stage - len(tree)))
 
         untaken = [divmod(edge, fold.width) for edge, uses in enumerate(fold.uses) if not uses]
         words = [(*fold.tree.word(fold.access[state]), code) for state, code in untaken]
@@ -96,10 +103,16 @@ class WalkTester:
         yield gateway.stored_conflict(hypothesis)
 
     def _as_far_as(self, words: Iterable[Codes], size: float) -> Iterator[Codes]:
+        """As many of `words` as should take the tree to `size`."""
         tree = self._gateway.tree
-        for word in islice(words, math.ceil(max(0, size - len(tree)))):
-            if len(tree) >= size:
+        left = size - len(tree)
+        for word in words:
+            if left <= 0:
                 return
+            node, stored = ROOT, 0
+            while stored < len(word) and word[stored] in tree.children[node]:
+                node, stored = tree.children[node][word[stored]], stored + 1
+            left -= max(1, len(word) - stored)
             yield word
 
     def _walk(self, answers: float) -> Codes | None:
@@ -112,20 +125,26 @@ class WalkTester:
         def walks() -> Iterator[Walk]:
             # A walk that is already stored counts for one answer, so this ends whatever happens.
             for _ in range(math.ceil(answers)):
-                if fold.conflicts or len(tree) >= goal:
+                coming = sum([len(plan.word) for plan, _, _ in under_way]) * 0.8  # Mostly new.
+                if fold.conflicts or len(tree) + coming >= goal:
                     return
                 gateway.meter.check_time()
                 self._agenda.update()
                 position = self._position()
                 state = None if position == ROOT else fold.state[position]
-                length = 12 if gateway.position is not None else 40
-                plan = Plan(fold, self._agenda, self._rng, state, length)
+                plan = Plan(fold, self._agenda, self._rng, state, self._length())
                 start = ROOT if plan.resets else position
                 under_way.append((plan, start, len(tree)))
                 yield tuple(plan.word), plan.expected, start
 
-        for end in gateway.walk_all(walks()):
+        if gateway.width > 1 and len(tree) > self._round_began:
+            # Once surprises are rare, a longer queue keeps workers busy behind a slow walk.
+            ends = gateway.inquiry.walk_all(walks(), 5 * gateway.width)
+        else:
+            ends = gateway.walk_all(walks())
+        for end in ends:
             plan, start, size = under_way.popleft()
+            self._overrun += max(0, end + 1 - len(fold.state)) if fold.conflicts else 0
             fold.absorb(end)
             plan.close(len(tree.word(end, start)))
             if end < size and not fold.conflicts:
@@ -133,6 +152,14 @@ class WalkTester:
                 for edge in plan.doubted:
                     self._prior.exclude(edge, list(self._prior.doubts(edge)))
         return tree.word(fold.conflicts[0]) if fold.conflicts else None
+
+    def _length(self) -> int:
+        """How far to plan. A walk that cannot be continued should be worth its reset."""
+        gateway = self._gateway
+        if gateway.width == 1:
+            return _LONG_PLAN if gateway.position is None else _SHORT_PLAN
+        # A surprise outdates all walks under way, so they grow only as surprises stay away.
+        return min(_LONG_PLAN, (len(gateway.tree) - self._round_began) // (4 * gateway.width))
 
     def _position(self) -> int:
         """The node from which the next walk may go on."""

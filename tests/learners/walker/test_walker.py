@@ -112,3 +112,38 @@ def test_guessing_is_given_up_only_where_it_fails(target, strategy):
     auto = Auto()
     assert until_right(target, auto).model.equivalent(target)
     assert isinstance(auto._strategy, strategy)
+
+
+def test_a_resumed_run_does_not_pay_for_its_testing_again(tmp_path):
+    target, journal = protocol(3), tmp_path / "run.journal"
+    whole = querist.learn(target)
+    querist.learn(target, journal=journal, max_queries=whole.cost.resets * 9 // 10)
+    rest = querist.learn(target, journal=journal)
+    assert rest.converged
+    assert rest.model.equivalent(target)
+    assert rest.cost.total < whole.cost.total / 2
+
+
+def test_a_new_input_is_tested_in_full_after_a_long_run_without_it():
+    edges = [(n, "try", "no", min(n + 1, 6)) for n in range(6)] + [(6, "try", "locked", 6)]
+    edges += [(n, other, "no", 0 if n < 6 else 6) for n in range(7) for other in "xy"]
+    target = Mealy.from_edges(edges, 0)
+    first = querist.learn(target, "xy", effort=3)
+    assert querist.learn(target, ["x", "y", "try"], resume=first).model.equivalent(target)
+
+
+def test_workers_cost_about_what_one_does():
+    targets = [protocol(seed, 8, 6) for seed in range(3)]
+    one, eight = ([querist.learn(target, workers=n) for target in targets] for n in (1, 8))
+    assert all(result.model.equivalent(target) for result, target in zip(eight, targets))
+    assert sum(r.cost.total for r in eight) < 1.3 * sum(r.cost.total for r in one)
+
+
+@pytest.mark.parametrize("earlier", ["auto", "lstar", "kv"])
+def test_it_takes_over_any_earlier_run_at_any_point(earlier):
+    for seed in range(25):
+        target = querist.random_mealy(3 + seed % 6, "abc", "xy", seed=seed)
+        first = querist.learn(target, None, earlier, max_queries=3 * seed)
+        second = until_right(target, "auto", resume=first, max_seconds=60)
+        assert second.rounds[-1].states == len(target)
+        assert second.model.equivalent(target)
