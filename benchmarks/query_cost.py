@@ -228,9 +228,7 @@ def main() -> None:
     parser.add_argument("folder", type=Path, nargs="?", default=Path())
     parser.add_argument("--reference", type=Path, help="columns: file, learnlib_cost, finished")
     parser.add_argument("--seeds", type=int, nargs="+", default=[101, 102, 103, 104, 105])
-    parser.add_argument(
-        "--peer-seconds", type=float, default=10, help="for each run; 0 skips AALpy"
-    )
+    parser.add_argument("--peer-seconds", type=float, default=5, help="for each run; 0 skips AALpy")
     options = parser.parse_args()
     logging.disable()
     if options.measure == "random":

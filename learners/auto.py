@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from querist.automata.model import Model
 from querist.automata.symbols import Codes, Word
 from querist.learners.base import Learner
+from querist.learners.budgeted import Budgeted
 from querist.learners.discrimination import TTT
 from querist.learners.walker import NoPattern, Walker
 from querist.queries.equivalence import Equivalence, Trial
@@ -14,13 +15,12 @@ from querist.queries.gateway import Gateway
 
 
 class Auto(Learner):
-    """The walker for a Mealy machine that answers step by step, and otherwise TTT."""
+    """Starts with the strategy for the system's shape, and leaves the walker if it does badly."""
 
     def start(self, gateway: Gateway, rng: random.Random) -> None:
         self._gateway = gateway
         self._rng = rng
-        walks = gateway.stepwise and gateway.labels_edges and len(gateway.alphabet) > 0
-        self._strategy: Learner = Walker() if walks else TTT()
+        self._strategy = _first_strategy(gateway)
         with self._while_guessing_pays():
             self._strategy.start(gateway, rng)
 
@@ -56,3 +56,9 @@ class Auto(Learner):
                 break
             successor.refine(word)
         return successor
+
+
+def _first_strategy(gateway: Gateway) -> Learner:
+    if gateway.stepwise:
+        return Walker() if gateway.labels_edges and gateway.alphabet else TTT()
+    return TTT() if gateway.meter.budget.max_queries is None else Budgeted()

@@ -1,6 +1,7 @@
 """The parts of the walker, put together as a `Learner`."""
 
 import random
+from collections import Counter
 
 from querist.automata.machines import Machine
 from querist.automata.symbols import NO_LABEL, Codes
@@ -39,7 +40,10 @@ class Walker(Learner):
         self._tester = WalkTester(gateway, fold, prior, self._agenda, self._repair, rng)
         fold.absorb()
         self._repair.settle(inherited)
-        self._tester.head_start = inherited - self._repair.needed
+        # Earlier tests count only as far as they took every input: one may be new.
+        taken = Counter(gateway.tree.symbol[:inherited])
+        rarest = min(taken[code] for code in range(fold.width))
+        self._tester.head_start = min(inherited - self._repair.needed, 10 * fold.width * rarest)
 
     def refine(self, counterexample: Codes) -> None:
         self._fold.absorb(self._gateway.tree.reach(counterexample))

@@ -74,8 +74,7 @@ class WalkTester:
         enough = allowance * trial.effort
         done = min(enough, 100 + edges)
         yield self._walk(done)
-        if all(fold.uses):  # Otherwise there are new inputs, which the earlier run did not test.
-            done = max(done, min(self.head_start, enough - done))
+        done = max(done, min(self.head_start, enough - done))
 
         if gateway.growth is not None:
             gateway.growth.review(hypothesis)
