@@ -119,12 +119,14 @@ def trees() -> None:
         arities = {"a": 0, "b": 0, "g": 1, "f": 2}
         make = partial(random_tree_automaton, states, arities, density=density)
         targets = [make(seed=SEED + run) for run in range(runs)]
-        for teacher in ("exact", "default"):
+        for teacher in ("exact", "sampling", "black box"):
             right, queries, times = 0, [], []
             for target in targets:
                 oracle = querist.ExactEquivalence(target) if teacher == "exact" else None
+                hidden = querist.TreeSystem(target.accepts, arities)
+                system = hidden if teacher == "black box" else target
                 result, seconds = timed(
-                    partial(querist.learn, target, None, "tree", equivalence=oracle)
+                    partial(querist.learn, system, None, "tree", equivalence=oracle)
                 )
                 right += result.model.equivalent(target)
                 queries.append(result.cost.resets)

@@ -3,21 +3,21 @@
 import ast
 
 import querist
-from querist.automata.trees import Tree
-from querist.queries.structural import TreeSystem
 
 OPERATORS = {ast.Add: "+", ast.Mult: "*", ast.Pow: "**"}
 
 
-def skeleton(node: ast.expr) -> Tree:
+def skeleton(node: ast.expr) -> querist.Tree:
     if isinstance(node, ast.BinOp):
-        return Tree(None, skeleton(node.left), Tree(OPERATORS[type(node.op)]), skeleton(node.right))
+        return querist.Tree(
+            None, skeleton(node.left), querist.Tree(OPERATORS[type(node.op)]), skeleton(node.right)
+        )
     if isinstance(node, ast.Name):
-        return Tree(node.id)
+        return querist.Tree(node.id)
     raise SyntaxError("not a binary operation")
 
 
-def is_derivation(tree: Tree) -> bool:
+def is_derivation(tree: querist.Tree) -> bool:
     """The structural query: does Python group these tokens in just this way?"""
     try:
         return skeleton(ast.parse(" ".join(tree.leaves()), mode="eval").body) == tree
@@ -25,7 +25,7 @@ def is_derivation(tree: Tree) -> bool:
         return False
 
 
-parser = TreeSystem.of_skeletons(is_derivation, ["x", *OPERATORS.values()], longest_rule=3)
+parser = querist.TreeSystem.of_skeletons(is_derivation, ["x", *OPERATORS.values()], longest_rule=3)
 
 if __name__ == "__main__":
     result = querist.learn(parser, learner="sakakibara", effort=0.5)

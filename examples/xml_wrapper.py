@@ -9,8 +9,6 @@ from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
 import querist
-from querist.automata.trees import Tree, TreeAutomaton
-from querist.queries.structural import TreeSystem
 
 TAGS = ["table", "tr", "td", "a"]
 PAGE = """<table>
@@ -23,14 +21,14 @@ def scraper(root: Element) -> list[Element]:
     return root.findall("tr/td[2]/a")
 
 
-def encode(element: Element, marked: Element) -> Tree:
-    tree = Tree(element.tag + "!" * (element is marked))
+def encode(element: Element, marked: Element) -> querist.Tree:
+    tree = querist.Tree(element.tag + "!" * (element is marked))
     for child in element:
-        tree = Tree("@", tree, encode(child, marked))
+        tree = querist.Tree("@", tree, encode(child, marked))
     return tree
 
 
-def is_wanted(tree: Tree) -> bool:
+def is_wanted(tree: querist.Tree) -> bool:
     stack, marked = list[Element](), []
     for label, _ in tree:
         if label == "@":
@@ -42,7 +40,7 @@ def is_wanted(tree: Tree) -> bool:
     return len(marked) == 1 and marked[0] in scraper(stack[0])
 
 
-def select(wrapper: TreeAutomaton, root: Element) -> list[Element]:
+def select(wrapper: querist.TreeAutomaton, root: Element) -> list[Element]:
     return [node for node in root.iter() if wrapper.accepts(encode(root, node))]
 
 
@@ -50,7 +48,8 @@ def learn_wrapper() -> querist.Result:
     labels = {"@": 2} | {tag + mark: 0 for tag in TAGS for mark in ("", "!")}
     shown = ElementTree.fromstring("<table><tr><td/><td><a/></td></tr></table>")
     example = encode(shown, marked=shown[0][1][0])
-    return querist.learn(TreeSystem(is_wanted, labels), learner="tree", examples=[example])
+    system = querist.TreeSystem(is_wanted, labels)
+    return querist.learn(system, learner="tree", examples=[example], effort=0.3)
 
 
 if __name__ == "__main__":

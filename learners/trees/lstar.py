@@ -10,6 +10,7 @@ from itertools import chain, product
 from typing import ClassVar, TypeAlias
 
 from querist.automata.errors import UsageError
+from querist.automata.model import Model
 from querist.automata.symbols import ACCEPT, REJECT, Codes
 from querist.automata.trees import Grammar, Ranked, Tree, TreeAutomaton
 from querist.automata.trees.automaton import Context
@@ -17,7 +18,7 @@ from querist.automata.trees.search import Rule
 from querist.learners.base import Learner
 from querist.queries.equivalence import Equivalence
 from querist.queries.gateway import Gateway
-from querist.queries.structural import RandomTrees
+from querist.queries.structural import Derivations, RandomTrees
 from querist.queries.tree import ROOT
 
 Row: TypeAlias = tuple[bool, ...]
@@ -27,8 +28,15 @@ class TreeLStar(Learner):
     model: ClassVar[type[TreeAutomaton]] = TreeAutomaton
     eager: ClassVar[int] = 10_000
     """A symbol gets every combination of children while it has at most this many."""
+    _known: Derivations | None = None  # Of the model that the next run is about.
+
+    def teacher(self, target: Model) -> object:
+        """A known target also answers the tester's positive sampling queries."""
+        self._known = Derivations(target) if isinstance(target, TreeAutomaton) else None
+        return target
 
     def start(self, gateway: Gateway, rng: random.Random) -> None:
+        self._sampler, self._known = self._known, None
         if gateway.stepwise or not all(isinstance(s, Ranked) for s in gateway.alphabet):
             raise UsageError(
                 "this learner needs a tree automaton, a grammar, or a function of trees "
@@ -50,7 +58,7 @@ class TreeLStar(Learner):
         return self._latest
 
     def default_equivalence(self) -> Equivalence:
-        return RandomTrees()
+        return RandomTrees(oracle=self._sampler)
 
     def refine(self, counterexample: Codes) -> None:
         """Rivest and Schapire's search: replace ever more of the spelling by red trees."""

@@ -54,14 +54,6 @@ def test_a_grammar_is_identified_from_structural_queries(text):
     assert Grammar.from_lark(result.model.to_lark()).equivalent(target)
 
 
-def test_an_example_reveals_a_long_rule_of_a_black_box():
-    target = Grammar.from_lark('start: "if" "x" "then" start "else" start | "x"')
-    example = Tree.parse("(if x then (x) else (x))")
-    result = querist.learn(target, learner="sakakibara", examples=[example], effort=0.1)
-    assert result.model.equivalent(target)
-    lark.Lark(result.model.to_lark()).parse("ifxthenifxthenxelsexelsex")
-
-
 def test_every_budget_gives_a_usable_model():
     target = random_tree_automaton(4, ARITIES, density=0.8, seed=3)
     options = {"learner": "tree", "equivalence": ExactEquivalence(target)}
@@ -118,3 +110,47 @@ def test_the_wrapper_selects_what_the_scraper_does():
     selected = example["select"](example["learn_wrapper"]().model, page)
     assert selected == example["scraper"](page)
     assert len(selected) == 2
+
+
+JSON = """
+start: value
+value: "n" | "s" | "[" [value ("," value)*] "]" | "{" [pair ("," pair)*] "}"
+pair: "s" ":" value
+"""
+
+
+@pytest.mark.parametrize("text", [JSON, LISTS])
+def test_a_known_grammar_needs_no_examples(text):
+    target = Grammar.from_lark(text)
+    result = querist.learn(target, learner="sakakibara", effort=0.2)
+    assert result.converged
+    assert result.model.equivalent(target)
+    assert result.cost.by_kind["positive sampling"] > 0
+
+
+def test_two_unknown_rules_of_a_black_box_are_guessed_at_once():
+    target = Grammar.from_lark('start: "n" | "{" [pair] "}"\npair: "s" ":" start')
+    system = TreeSystem(target.accepts, target.alphabet)
+    result = querist.learn(system, learner="sakakibara", effort=0.2)
+    assert result.converged
+    assert result.model.equivalent(target)
+    assert "positive sampling" not in result.cost.by_kind
+
+
+def test_a_hidden_state_that_is_used_twice_is_guessed():
+    twice = Tree.parse("f(f(f(b, a), b), f(f(b, a), b))")
+    system = TreeSystem(lambda tree: tree in (twice, Tree("a"), Tree("b")), ARITIES)
+    assert querist.learn(system, learner="tree", effort=0.05).model.accepts(twice)
+
+
+def test_a_grammar_with_an_unused_terminal_has_not_converged():
+    target = Grammar.from_lark('start: "if" "x" "then" start "else" start | "x"')
+    system = TreeSystem(target.accepts, target.alphabet)
+    result = querist.learn(system, learner="sakakibara", effort=0.01)
+    assert not result.converged
+    assert "no rule that uses else, if, then" in result.message
+    example = Tree.parse("(if x then (x) else (x))")
+    result = querist.learn(system, learner="sakakibara", examples=[example], effort=0.1)
+    assert result.converged
+    assert result.model.equivalent(target)
+    lark.Lark(result.model.to_lark()).parse("ifxthenifxthenxelsexelsex")
