@@ -16,6 +16,7 @@ from querist.learners.merging.core import RedBlue
 from querist.learners.merging.evidence import BestEvidence
 from querist.learners.merging.labelled import FirstFit
 from querist.learners.merging.translations import PushBack
+from querist.learners.transducers.testing import LongWalks
 from querist.queries.equivalence import Equivalence, PACEquivalence
 from querist.queries.errors import NondeterminismError
 from querist.queries.oracles import Example, Metered
@@ -167,8 +168,9 @@ class OSTIA(Consistent):
         return PushBack(tree.alphabet, answers)
 
     def default_equivalence(self) -> Equivalence:
-        draw = None if self._distribution is None else self._distribution.draw
-        return PACEquivalence(epsilon=0.002, distribution=draw)
+        if self._distribution is None:
+            return LongWalks()
+        return PACEquivalence(epsilon=0.002, distribution=self._distribution.draw)
 
 
 def _is_character(symbol: object) -> bool:

@@ -63,6 +63,7 @@ class Walker:
         self._access = list(access_codes(dfa).items())
         self._defined = [[c for c, t in enumerate(row) if t != UNDEFINED] for row in self._rows]
         self._completions = Completions(dfa)
+        self._onward: dict[int, list[int]] = {}
 
     def walk(self) -> Codes:
         rng = self._rng
@@ -77,6 +78,21 @@ class Walker:
             state = rng.choice(self._access)[0]
         state, steps = self._wander(state, rng.choice(_MEAN_LENGTHS))
         return (*word, *steps, *(self._completions.of_state(state) or ()))
+
+    def long_walk(self, length: int) -> Codes:
+        """Uniform steps among those after which a word can still end."""
+        rng, rows, ending = self._rng, self._rows, self._completions.of_state
+        state, word = rng.choice(self._access)
+        steps = [*word]
+        for _ in range(length):
+            if state not in self._onward:
+                codes = self._defined[state]
+                self._onward[state] = [c for c in codes if ending(rows[state][c]) is not None]
+            if not self._onward[state]:
+                break
+            steps.append(rng.choice(self._onward[state]))
+            state = rows[state][steps[-1]]
+        return (*steps, *(ending(state) or ()))
 
     def _wander(self, state: int, mean: float) -> tuple[int, list[int]]:
         rng, steps = self._rng, []

@@ -15,7 +15,8 @@ from querist.automata.model import Model
 from querist.automata.symbols import Codes, Symbol, Word
 from querist.automata.transducers import Transducer
 from querist.automata.transducers.packing import Packing, shared_length
-from querist.learners.residuals import GuidedWalks, ResidualLearner
+from querist.learners.residuals import ResidualLearner
+from querist.learners.transducers.testing import LongWalks
 from querist.queries.equivalence import Equivalence
 from querist.queries.gateway import Gateway
 from querist.queries.oracles.answers import expect_whole_answers
@@ -42,7 +43,7 @@ class Vilar(ResidualLearner):
         super().start(gateway, rng)
 
     def default_equivalence(self) -> Equivalence:
-        return GuidedWalks(Transducer.domain)
+        return LongWalks()
 
     def hypothesis(self) -> Transducer:
         alphabet, packing = self._gateway.alphabet, self._packing or Packing(text=True)

@@ -75,3 +75,14 @@ def test_a_function_that_must_remember_ever_more_ends_unconverged():
 def test_a_domain_that_was_never_found_is_reported():
     result = querist.learn(lambda word: None, "ab", "vilar", effort=0.05)
     assert "give one in examples" in str(result.evidence)
+
+
+@pytest.mark.parametrize("keyword", ["the", "zqj"])
+def test_three_inputs_in_a_row_are_found_in_a_large_alphabet(keyword):
+    result = querist.learn(lambda w: w.replace(keyword, "X"), string.ascii_lowercase, "vilar")
+    assert result.converged
+    assert result.model.translate(f"a{keyword}b") == "aXb"
+
+
+def test_a_limit_on_length_is_not_taken_for_the_identity():
+    assert querist.learn(lambda w: w[:255], "ab", "vilar").stop_reason == "growing"
