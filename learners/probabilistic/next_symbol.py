@@ -17,7 +17,9 @@ from querist.automata.probabilistic import END, PFA, uniform_pfa
 from querist.automata.probabilistic.weighted import TOLERANCE
 from querist.automata.symbols import Codes, Symbol, Word
 from querist.learners.probabilistic import common
-from querist.learners.residuals import GuidedWalks, ResidualLearner
+from querist.learners.probabilistic.rows import IMPOSSIBLE, TolerantLearner
+from querist.learners.probabilistic.testing import skeleton
+from querist.learners.residuals import GuidedWalks
 from querist.queries.equivalence import Equivalence, Trial
 from querist.queries.gateway import Gateway
 from querist.queries.oracles.answers import expect_whole_answers
@@ -28,7 +30,7 @@ Chances: TypeAlias = tuple[float, ...]
 _SLACK = 0.02  # How far from 1 an answer may add up: half precision needs this much.
 
 
-class NextSymbolLearner(ResidualLearner):
+class NextSymbolLearner(TolerantLearner):
     """The system returns what may follow a prefix.
 
     That is a mapping from symbols to probabilities, with `END` for the end of the word; or a
@@ -59,7 +61,7 @@ class NextSymbolLearner(ResidualLearner):
         super().refine(counterexample[: self._first_misfit(self.hypothesis(), counterexample)])
 
     def default_equivalence(self) -> Equivalence:
-        return _Prefixes(common.skeleton)
+        return _Prefixes(skeleton)
 
     def hypothesis(self) -> PFA:
         alphabet = self._gateway.alphabet
@@ -127,13 +129,10 @@ class NextSymbolLearner(ResidualLearner):
 
     def _logs(self, chances: Chances) -> list[float]:
         shift, width = self.absolute / self.tolerance, len(self._gateway.alphabet) + 1
-        return [math.log(p + shift) if p else common.IMPOSSIBLE for p in chances or [0.0] * width]
+        return [math.log(p + shift) if p else IMPOSSIBLE for p in chances or [0.0] * width]
 
     def _split(self, cells: Sequence[Chances]) -> tuple[None, list[float]] | None:
         return (None, [x for cell in cells for x in self._logs(cell)]) if cells[0] else None
-
-    def _new_index(self) -> common.NearRows:
-        return common.NearRows(math.log1p(self.tolerance))
 
     def _read(self, answer: Symbol) -> Chances:
         alphabet = self._gateway.alphabet

@@ -14,14 +14,15 @@ from querist.automata.probabilistic import WeightedAutomaton
 from querist.automata.probabilistic.weighted import TOLERANCE, close
 from querist.automata.symbols import Codes, Symbol, Word
 from querist.learners.probabilistic import common
-from querist.learners.residuals import ResidualLearner
+from querist.learners.probabilistic.rows import IMPOSSIBLE, TolerantLearner
+from querist.learners.probabilistic.testing import MassWalks, skeleton
 from querist.queries.equivalence import Equivalence
 from querist.queries.gateway import Gateway
 from querist.queries.oracles.answers import expect_whole_answers
 from querist.queries.tree import ROOT
 
 
-class PDFALearner(ResidualLearner):
+class PDFALearner(TolerantLearner):
     """The system returns the probability of a word."""
 
     asks = "probability"
@@ -38,7 +39,7 @@ class PDFALearner(ResidualLearner):
         super().start(gateway, rng)
 
     def default_equivalence(self) -> Equivalence:
-        return common.MassWalks(common.skeleton, self.tolerance)
+        return MassWalks(skeleton, self.tolerance)
 
     def hypothesis(self) -> WeightedAutomaton:
         """A `PFA` if its probabilities add up to 1, as they do once it is right."""
@@ -77,7 +78,4 @@ class PDFALearner(ResidualLearner):
         factor = next(filter(None, cells), None)
         if factor is None:
             return None
-        return factor, [math.log(cell / factor) if cell else common.IMPOSSIBLE for cell in cells]
-
-    def _new_index(self) -> common.NearRows:
-        return common.NearRows(math.log1p(self.tolerance))
+        return factor, [math.log(cell / factor) if cell else IMPOSSIBLE for cell in cells]

@@ -21,6 +21,7 @@ from querist.automata.probabilistic.weighted import TOLERANCE
 from querist.automata.symbols import Codes, Symbol, Word, show_word
 from querist.learners.base import Learner
 from querist.learners.probabilistic import common
+from querist.learners.probabilistic.testing import MassWalks
 from querist.queries.budget import Stop, StopReason
 from querist.queries.equivalence import Equivalence
 from querist.queries.errors import SystemFault
@@ -86,7 +87,7 @@ class WeightedLearner(Learner):
         return common.pfa_if_one(self._model, self.tolerance)
 
     def default_equivalence(self) -> Equivalence:
-        return common.MassWalks(self._skeleton, self.tolerance)
+        return MassWalks(self._skeleton, self.tolerance)
 
     def _skeleton(self, hypothesis: WeightedAutomaton) -> DFA:
         """A rough map of the possible words, in which each row passes for the most similar red one.

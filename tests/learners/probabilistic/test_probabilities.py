@@ -144,3 +144,26 @@ def test_weights_that_are_no_distribution_are_not_called_a_pfa():
 def test_a_bad_answer_is_named(learner, answer, message):
     with pytest.raises(querist.UsageError, match=message):
         querist.learn(lambda word: answer, "ab", learner)
+
+
+@pytest.mark.parametrize("learner", ["pdfa", "weighted"])
+def test_a_model_that_misses_words_has_not_converged(learner):
+    chances = {"a": 0.5, "abbababbabbbaabababbbbab": 0.5}
+    result = querist.learn(lambda w: chances.get(w, 0), "ab", learner, effort=0.005)
+    assert not result.converged
+    assert "add up to 0.5" in result.message
+    assert querist.learn(lambda w: chances.get(w, 0), "ab", learner, examples=chances).converged
+
+
+def test_a_sum_that_diverges_is_not_given_as_a_number():
+    result = querist.learn(lambda w: int("0" + w, 2), "01", "weighted", effort=0.1)
+    assert result.converged
+    assert "no finite sum" in str(result.evidence)
+
+
+def test_rounded_answers_end_the_run_early_and_name_the_tolerance():
+    hidden = random_pfa(5, "ab")
+    result = querist.learn(lambda w: float(numpy.float32(hidden.probability(w))), "ab", "pdfa")
+    assert result.stop_reason == "growing"
+    assert "tolerance" in result.message
+    assert result.cost.resets < 1000
