@@ -18,7 +18,7 @@ from typing import Any
 
 import numpy as np
 
-from querist.covering import cover, cover_binary
+from querist import cover, cover_binary
 
 
 @dataclass
@@ -39,27 +39,34 @@ def intervals(rng: random.Random, m: int, epsilon: float, rare: int = 1) -> Targ
 
 
 def boxes(rng: random.Random, m: int, epsilon: float, d: int, cuts: int = 1) -> Target:
-    """Random splits, and a box of volume ε made by the last `cuts`: a slab, or nearer a cube."""
+    """Random splits, and a box of volume ε that is thin along `cuts` axes: a slab, or a cube.
+
+    It is cut from the inside of a cell. At a face or a corner it would often touch the end of a
+    range, where chosen points look first.
+    """
     cells = [[(0.0, 1.0)] * d]
 
     def volume(cell: list[tuple[float, float]]) -> float:
         return math.prod(high - low for low, high in cell)
 
-    def split(index: int, axis: int, share: float) -> None:
+    def split(index: int, axis: int, share: float, upwards: bool) -> None:
         """The part of that `share` takes the cell's place."""
-        cell, (low, high), upwards = cells[index], cells[index][axis], rng.random() < 0.5
+        cell, (low, high) = cells[index], cells[index][axis]
         cut = low + (high - low) * (share if upwards else 1 - share)
         parts = [[*cell[:axis], side, *cell[axis + 1 :]] for side in ((low, cut), (cut, high))]
         cells[index], rest = parts if upwards else parts[::-1]
         cells.append(rest)
 
-    while len(cells) < m - cuts:
+    while len(cells) < m - 2 * cuts:
         [index] = rng.choices(range(len(cells)), [volume(cell) for cell in cells])
-        split(index, rng.randrange(d), rng.uniform(0.25, 0.75))
+        split(index, rng.randrange(d), rng.uniform(0.25, 0.75), rng.random() < 0.5)
     index = rng.choice([i for i, cell in enumerate(cells) if volume(cell) > 2 * epsilon])
     share = (epsilon / volume(cells[index])) ** (1 / cuts)
     for axis in rng.sample(range(d), cuts):
-        split(index, axis, share)
+        part = share + (1 - share) * rng.uniform(0.1, 0.9)
+        upwards = rng.random() < 0.5
+        split(index, axis, part, upwards)
+        split(index, axis, share / part, not upwards)
 
     def function(**arguments: float) -> int:
         return next(
@@ -72,16 +79,20 @@ def boxes(rng: random.Random, m: int, epsilon: float, d: int, cuts: int = 1) -> 
 
 
 def triangles(rng: random.Random, m: int, epsilon: float) -> Target:
-    """Triangles split at random from a corner, and one sliver of area ε."""
+    """Triangles split at random from a corner, and one sliver of area ε inside the last."""
     cells = [np.array([(0, 0), (1, 0), (1, 1.0)]), np.array([(0, 0), (1, 1), (0, 1.0)])]
     masses = [0.5, 0.5]
-    while len(cells) < m:
-        [index] = rng.choices(range(len(cells)), masses)
-        share = rng.uniform(0.25, 0.75) if len(cells) < m - 1 else epsilon / masses[index]
-        a, b, c = np.roll(cells[index], rng.randrange(3), axis=0)
+
+    def split(index: int, share: float, corner: int) -> None:
+        a, b, c = np.roll(cells[index], corner, axis=0)
         cut = b + share * (c - b)
         cells[index : index + 1] = np.array([a, b, cut]), np.array([a, cut, c])
         masses[index : index + 1] = masses[index] * share, masses[index] * (1 - share)
+
+    while len(cells) < m - 1:
+        [index] = rng.choices(range(len(cells)), masses)
+        split(index, rng.uniform(0.25, 0.75), rng.randrange(3))
+    split(index + 1, epsilon / masses[index + 1], 0)
     starts = np.array(cells)
     edges = np.roll(starts, -1, axis=1) - starts
 
