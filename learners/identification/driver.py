@@ -11,7 +11,7 @@ from querist.learners.identification.result import Coverage, Witnesses
 from querist.learners.identification.search import Search
 from querist.queries.budget import Stop, StopReason
 from querist.queries.errors import JournalError, SystemFault
-from querist.queries.induced import InducedOracle, NoMass
+from querist.queries.induced import Axis, InducedOracle, NoMass
 
 MAX_OUTCOMES = 1_000
 """Past this many outcomes that nobody asked for, the function probably returns a measurement."""
@@ -32,6 +32,8 @@ def identify(
         exhausted = empty.certain and not oracle.failures
         reason = StopReason.CONVERGED if empty.certain else StopReason.MAX_QUERIES
         message = "every input was tried" if empty.certain else "the sampler gives no new input"
+        if exhausted and goal.count and any(_is_integer(axis) for axis in oracle.space.axes):
+            message += "; a range whose ends are integers holds integers only"
     except Stop as stop:
         reason, message = stop.reason, str(stop)
     except KeyboardInterrupt:
@@ -92,6 +94,10 @@ def _run(
             return reason, "no new outcome for a long time; more effort would search for longer"
         oracle.meter.check_time()
     return StopReason.CONVERGED, "the search has nothing left to ask"
+
+
+def _is_integer(axis: Axis) -> bool:
+    return not axis.real and axis.values is None
 
 
 def _found(oracle: InducedOracle) -> list[Symbol]:

@@ -1,7 +1,6 @@
 """The only route to a function of named parameters."""
 
 import random
-import sys
 from collections.abc import Callable
 from typing import NamedTuple
 from weakref import WeakKeyDictionary, proxy
@@ -10,6 +9,7 @@ from querist.automata.errors import UsageError
 from querist.automata.symbols import UNKNOWN, Outputs, Symbol
 from querist.queries.budget import Meter, Stop
 from querist.queries.errors import SystemFault
+from querist.queries.freezing import frozen
 from querist.queries.induced.distributions import Uniform
 from querist.queries.induced.region import Distribution, Induced, Region, Untried
 from querist.queries.induced.space import Point, Space, show_arguments
@@ -123,8 +123,7 @@ class InducedOracle:
             player.busy = False
         self._failures_in_a_row = 0
         # Arithmetic hands back NumPy's scalars on some paths and Python's on others.
-        numpy = sys.modules.get("numpy")
-        return answer.item() if numpy and isinstance(answer, numpy.generic) else answer
+        return frozen(answer)
 
     def induced(self, region: Region) -> Induced:
         """The distribution within `region`. Drawing from it asks nothing."""

@@ -9,7 +9,7 @@ import math
 import numbers
 import random
 import struct
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 from typing import Any, TypeAlias
 
 from querist.automata.errors import LimitError, UsageError
@@ -36,6 +36,10 @@ class Axis:
     def parse(cls, name: str, spec: Any) -> "Axis":
         if spec is bool:
             spec = (False, True)
+        if isinstance(spec, Set) and spec:
+            # A set has no order of its own, and results must depend on the seed alone.
+            numeric = all(isinstance(v, numbers.Real) for v in spec)
+            return cls(0, len(spec) - 1, tuple(sorted(spec, key=float if numeric else repr)))
         if isinstance(spec, range | tuple | list) and spec:
             if isinstance(spec, range):
                 last = (spec[-1] - spec[0]) // spec.step
@@ -46,7 +50,7 @@ class Axis:
                 return cls(*_bounds(name, spec))
         raise UsageError(
             f"the range of {name} is {spec!r:.60}; give (low, high) as floats or integers, bool, "
-            "a range that is not empty, or a list of choices that are not numbers"
+            "a range that is not empty, or choices: a list, or for numbers a set such as {1, 2, 4}"
         )
 
     def after(self, value: Any) -> Any:

@@ -8,6 +8,7 @@ import sys
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import AbstractContextManager, ExitStack
 from functools import wraps
+from itertools import takewhile
 from typing import Any
 
 from querist.automata.errors import UsageError
@@ -72,7 +73,7 @@ def cover(
         function: Called with keyword arguments, once at most for the same ones. What it returns
             is the outcome, and must be hashable.
         ranges: For each parameter, ``(low, high)`` inclusive, as floats or as integers; ``bool``;
-            a ``range``; or a list of choices that are not numbers.
+            a ``range``; a set of choices; or a list of choices that are not numbers.
         outcomes: How many there are, or a list of those wanted, if either is known.
         method: "auto" or "bisection", which choose points; "intervals", "boxes" or "convex",
             which draw them; "monomials"; "random"; or a search object.
@@ -92,7 +93,7 @@ def cover(
     A spent budget, Ctrl-C or a fault of the function ends the run with the witnesses so far.
     """
     space, goal = Space(ranges), Goal(outcomes)
-    _check_parameters(function, space)
+    call = by_name(function, space)
     if not (distribution is None or isinstance(distribution, Distribution)):
         raise UsageError("distribution must be Uniform, Product, Empirical or Sampler")
     if not (epsilon is None or (isinstance(epsilon, int | float) and 0 < epsilon <= 1)):
@@ -110,7 +111,7 @@ def cover(
     if goal.count is not None and (max_queries, max_seconds) != (None, None):
         patience = math.inf
     meter = Meter(Budget(max_queries, max_seconds=max_seconds))
-    oracle = InducedOracle(_catching(function, catch), space, distribution, meter, seed=seed)
+    oracle = InducedOracle(_catching(call, catch), space, distribution, meter, seed=seed)
     oracle.player.limit = step_timeout
     with watchdog(oracle.player, meter), ExitStack() as stack:
         if journal is not None:
@@ -139,16 +140,32 @@ def _make_search(method: str | Search, epsilon: float) -> Search:
     return METHODS[method](epsilon)
 
 
-def _check_parameters(function: Callable[..., Symbol], space: Space) -> None:
+def by_name(function: Callable[..., Symbol], space: Space) -> Callable[..., Symbol]:
+    """`function`, taking even its positional-only parameters by name, as those of `math` are."""
     if not callable(function):
         raise UsageError(f"cover needs a function; this is a {type(function).__name__}")
+    if inspect.iscoroutinefunction(function) or inspect.isgeneratorfunction(function):
+        raise UsageError(
+            "the function is async or a generator; "
+            "give a plain function that runs it and returns the outcome"
+        )
     try:
-        inspect.signature(function, follow_wrapped=False).bind(**space.arguments(space.lows))
+        signature = inspect.signature(function, follow_wrapped=False)
+    except ValueError:
+        return function  # Some built-in functions do not say what they take.
+    parameters = signature.parameters.values()
+    positional = [p.name for p in parameters if p.kind is p.POSITIONAL_ONLY]
+    leading = list(takewhile(space.names.__contains__, positional))
+
+    def spread(callee: Callable[..., Any], arguments: dict[str, Any]) -> Any:
+        return callee(*[arguments.pop(name) for name in leading], **arguments)
+
+    try:
+        spread(signature.bind, space.arguments(space.lows))
     except TypeError as error:
         names = ", ".join(space.names)
         raise UsageError(f"the function cannot be called with {names}: {error}") from None
-    except ValueError:
-        pass  # Some built-in functions do not say what they take.
+    return (lambda **arguments: spread(function, arguments)) if leading else function
 
 
 def _catching(function: Callable[..., Symbol], catch: Any) -> Callable[..., Symbol]:

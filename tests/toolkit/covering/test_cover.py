@@ -258,3 +258,29 @@ def test_the_command_line_on_a_program(tmp_path):
 def test_the_command_line_refuses_bad_input(arguments, message):
     status, _, err = querist_command("cover", *arguments)
     assert (status, message in err) == (2, True)
+
+
+def test_positional_only_parameters_are_passed_in_their_places():
+    result = cover(math.copysign, {"y": (-1.0, 1.0), "x": {2.0}}, [2.0, -2.0])
+    assert result.witnesses[-2.0]["y"] < 0
+    assert querist_command("cover", "math:isfinite", "-r", "x=0.0..1.0", "-w", "True").status == 0
+    with pytest.raises(UsageError, match="cannot be called with y"):
+        cover(math.copysign, {"y": (-1.0, 1.0)})
+
+
+def test_a_set_of_numbers_is_a_choice_and_a_list_is_an_outcome():
+    result = cover(lambda baud: [baud], {"baud": {9600, 1200}})
+    assert result.complete
+    assert list(result.witnesses) == [(1200,), (9600,)]
+
+
+def test_integer_ends_are_named_when_outcomes_are_missing():
+    assert "integers only" in cover(lambda x: 0 < x < 1, {"x": (0, 1)}, 2).message
+
+
+def test_a_coroutine_is_no_outcome():
+    async def simulate(x):
+        return x > 0
+
+    with pytest.raises(UsageError, match="async"):
+        cover(simulate, {"x": (0.0, 1.0)})

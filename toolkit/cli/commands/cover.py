@@ -18,7 +18,7 @@ from querist.automata.symbols import Symbol, show
 from querist.cli.outputs import check_distinct, print_lines
 from querist.cli.resolve import resolve
 from querist.cli.status import Status
-from querist.covering.functions import METHODS, STEP_TIMEOUT, cover
+from querist.covering.functions import METHODS, STEP_TIMEOUT, by_name, cover
 from querist.covering.plot import check_plot, plot_coverage
 from querist.queries.induced import Space
 
@@ -82,7 +82,7 @@ def command(
             )
             function, step_timeout = stack.enter_context(program), math.inf  # It times itself.
         result = cover(
-            _as_printed(function, wanted) if wanted and callable(function) else function,
+            _as_printed(function, Space(ranges), wanted) if wanted else function,
             ranges,
             wanted or outcomes,
             method=method,
@@ -146,12 +146,13 @@ def _exception(name: str) -> Any:
     return getattr(builtins, name) if hasattr(builtins, name) else resolve(name)
 
 
-def _as_printed(function: Callable[..., Symbol], wanted: list[str]) -> Callable[..., Symbol]:
+def _as_printed(function: Any, space: Space, wanted: list[str]) -> Callable[..., Symbol]:
     """On a command line, ``404`` may stand for a number and ``True`` for a Boolean."""
+    call = by_name(function, space)
 
     @wraps(function)
     def printed(**arguments: Any) -> Symbol:
-        outcome = function(**arguments)
+        outcome = call(**arguments)
         return next((text for text in (show(outcome), str(outcome)) if text in wanted), outcome)
 
     return printed
