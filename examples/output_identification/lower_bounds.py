@@ -7,13 +7,13 @@ import math
 import random
 import statistics
 
-from querist.covering import Sampler, cover
+import querist
 
 
 def short_segment(epsilon: float, seed: int) -> int:
     """True on a segment of length ε. The other outcome is not an interval."""
     start = random.Random(seed).uniform(0, 1 - epsilon)
-    result = cover(
+    result = querist.cover(
         lambda x: start <= x <= start + epsilon,
         {"x": (0.0, 1.0)},
         outcomes=2,
@@ -35,8 +35,13 @@ def separator_on_circle(epsilon: float, seed: int) -> int:
         return x * math.cos(direction) + y * math.sin(direction) > math.cos(math.pi * epsilon)
 
     square = {"x": (-1.0, 1.0), "y": (-1.0, 1.0)}
-    result = cover(
-        beyond_line, square, outcomes=2, method="convex", distribution=Sampler(on_circle), seed=seed
+    result = querist.cover(
+        beyond_line,
+        square,
+        outcomes=2,
+        method="convex",
+        distribution=querist.Sampler(on_circle),
+        seed=seed,
     )
     return result.cost.resets
 

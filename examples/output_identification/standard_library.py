@@ -5,7 +5,7 @@ import math
 import re
 import sys
 
-from querist.covering import cover
+import querist
 
 
 def power(x: float, y: float) -> str:
@@ -28,5 +28,9 @@ def iso_date(year: int, week: int, day: int) -> str:
 
 if __name__ == "__main__":
     wide = (-1000.0, 1000.0)
-    print(cover(power, {"x": wide, "y": wide}, catch=(ValueError, OverflowError)), end="\n\n")
-    print(cover(iso_date, {"year": (0, 20_000), "week": (-1000, 1000), "day": (-1000, 1000)}))
+    print(
+        querist.cover(power, {"x": wide, "y": wide}, catch=(ValueError, OverflowError)), end="\n\n"
+    )
+    print(
+        querist.cover(iso_date, {"year": (0, 20_000), "week": (-1000, 1000), "day": (-1000, 1000)})
+    )

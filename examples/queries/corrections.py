@@ -3,7 +3,6 @@
 import string
 
 import querist
-from querist.automata.balls import Ball
 
 COMMANDS = ["add", "am", "bisect", "blame", "branch", "commit", "merge", "rebase", "reset"]
 
@@ -17,7 +16,7 @@ if __name__ == "__main__":
     print(result)
     print("Commands found:", sum(map(result.model.accepts, COMMANDS)), "of", len(COMMANDS), "\n")
 
-    speller = Ball(string.ascii_lowercase, "automaton", radius=2)
+    speller = querist.Ball(string.ascii_lowercase, "automaton", radius=2)
     result = querist.learn(speller.nearest, string.ascii_lowercase, learner="ball")
     print(result)
     print(result.model)

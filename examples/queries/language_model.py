@@ -3,7 +3,6 @@
 from collections import Counter
 
 import querist
-from querist.automata.probabilistic import END
 
 NAMES = ["anna", "hannah", "nan", "ana", "hanna", "ann"]
 
@@ -14,7 +13,7 @@ def predict(prefix):
     counts = Counter(
         following
         for name in NAMES
-        for position, following in enumerate([*name, END])
+        for position, following in enumerate([*name, querist.END])
         if ("^^" + name)[position : position + 2] == context
     )
     return {symbol: count / counts.total() for symbol, count in counts.items()}
