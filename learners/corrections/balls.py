@@ -46,12 +46,17 @@ class BallLearner(Learner):
             self._take_middle()
         else:
             self._extract_centre()
+        gateway.meter.admit_states(len(self._ball()))
 
     def refine(self, counterexample: Codes) -> None:
         word = show_word(self._gateway.alphabet.decode(counterexample))
         raise SystemFault(f"the language is not a ball: none fits the corrections and {word:.200}")
 
     def hypothesis(self) -> Ball:
+        ball, limit = self._ball(), self._gateway.meter.budget.max_states
+        return ball if limit is None or len(ball) <= limit else Ball(ball.alphabet, (), 0)
+
+    def _ball(self) -> Ball:
         alphabet = self._gateway.alphabet
         return Ball(alphabet, alphabet.decode(self._centre), self._radius)
 
