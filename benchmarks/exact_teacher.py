@@ -1,13 +1,12 @@
-"""Cost and processor time of each learner beside AALpy's, when a teacher knows the target.
+"""The cost of each learner beside AALpy's, when a teacher knows the target.
 
-Usage: python benchmarks/exact_teacher.py [FOLDER] [--learners NAME ...] [--speed]
+Usage: python benchmarks/exact_teacher.py [FOLDER] [--learners NAME ...]
 
 Both tools learn a system that answers step by step, are counted inside it, below their caches, and
 get the first of the shortest counterexamples. Prints Markdown tables.
 """
 
 import argparse
-import time
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
@@ -129,38 +128,6 @@ def compare_costs(learners: Sequence[str], targets: dict[str, list[Machine]]) ->
         print(f"| `{learner}` |", " | ".join(cells), "|", flush=True)
 
 
-def as_function(dfa: querist.DFA) -> Callable[[str], bool]:
-    rows = [dict(zip(dfa.alphabet, row)) for row in dfa.transitions]
-    accepting = list(map(dfa.is_accepting, range(len(dfa))))
-
-    def accepts(word: str) -> bool:
-        state = dfa.initial
-        for letter in word:
-            state = rows[state][letter]
-        return accepting[state]
-
-    return accepts
-
-
-def compare_speeds(learners: Sequence[str]) -> None:
-    letters, trees = "abcdefghij", ("kv", "ttt")
-    work: list[tuple[Machine, Sequence[str]]] = [
-        (querist.random_dfa(1000, letters), ("rivest-schapire", *trees)),
-        (querist.random_dfa(5000, letters), ("rivest-schapire", *trees)),
-        (querist.random_mealy(1000, letters, "xy"), (*trees, "lsharp", "lsharp-ads")),
-    ]
-    print("| Target | Learner | CPU seconds | Resets + inputs |\n|---|---|---|---|")
-    for target, suited in work:
-        system = as_function(target) if isinstance(target, querist.DFA) else target
-        teacher = querist.ExactEquivalence(target)
-        for learner in filter(learners.__contains__, suited):
-            start = time.process_time()
-            cost = querist.learn(system, letters, learner, equivalence=teacher).cost.total
-            seconds = time.process_time() - start
-            name = f"{type(target).__name__}, {len(target):,} states"
-            print(f"| {name} | `{learner}` | {seconds:.2f} | {cost:,} |", flush=True)
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("folder", type=Path, nargs="?", help="a folder of DOT models")
@@ -168,12 +135,8 @@ def main() -> None:
     parser.add_argument(
         "--largest", type=int, default=300, help="skip models with more transitions"
     )
-    parser.add_argument("--speed", action="store_true", help="time large random machines instead")
     arguments = parser.parse_args()
-    if arguments.speed:
-        compare_speeds(arguments.learners)
-    else:
-        compare_costs(arguments.learners, families(arguments.folder, arguments.largest))
+    compare_costs(arguments.learners, families(arguments.folder, arguments.largest))
 
 
 if __name__ == "__main__":

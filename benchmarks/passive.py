@@ -1,24 +1,15 @@
 """Learning from samples, trees and single runs, beside AALpy where it can. Prints Markdown.
 
-Usage: python benchmarks/passive.py [speed] [slow-peer] [scale] [perplexity] [trees] [no-reset]
-
-With no argument, everything but slow-peer, which adds AALpy's EDSM to the speed table.
+Usage: python benchmarks/passive.py [perplexity] [trees] [no-reset]
 """
 
 import random
-import resource
-import subprocess
 import sys
-import tempfile
-import time
-from collections.abc import Callable
 from functools import partial
-from pathlib import Path
 from statistics import mean
 from typing import Any
 
 import aalpy
-from aalpy.learning_algs.general_passive.GsmAlgorithms import run_EDSM
 from aalpy.learning_algs.resetless.hW import run_hW
 from aalpy.learning_algs.resetless.resetless_oracles import RandomhWOracle
 
@@ -32,16 +23,6 @@ from querist.queries.systems.source import Simulator
 SEED = 11
 
 
-def timed(work: Callable[[], Any], repeats: int = 1) -> tuple[Any, float]:
-    """The result, and the least CPU time."""
-    times = []
-    for _ in range(repeats):
-        start = time.process_time()
-        result = work()
-        times.append(time.process_time() - start)
-    return result, min(times)
-
-
 def row(*cells: object) -> None:
     print("|", " | ".join(map(str, cells)), "|", flush=True)
 
@@ -50,54 +31,6 @@ def table(*headings: str) -> None:
     print()
     row(*headings)
     print("|---" * len(headings) + "|")
-
-
-def labelled_words(states: int, inputs: int, count: int) -> list[tuple[tuple[int, ...], bool]]:
-    target, rng = querist.random_dfa(states, range(inputs), seed=SEED), random.Random(SEED)
-    words = [tuple(rng.choices(range(inputs), k=rng.randint(1, 20))) for _ in range(count)]
-    return [(word, target.accepts(word)) for word in words]
-
-
-def speed(slow_peer: bool = False) -> None:
-    table("Work", "querist, s", "States", "AALpy, s", "States", "Times faster")
-
-    def compare(title: str, ours: Callable[[], Any], theirs: Any, repeats: int = 3) -> None:
-        model, seconds = timed(ours, 3)
-        peer: tuple[object, ...] = ("", "", "")
-        if theirs is not None:
-            other, slower = timed(theirs, repeats)
-            peer = f"{slower:.2f}", len(other.states), f"{slower / seconds:.1f}"
-        row(title, f"{seconds:.2f}", len(model), *peer)
-
-    for inputs in (2, 4):
-        data, title = labelled_words(50, inputs, 20_000), f"20,000 words, {inputs} symbols"
-        rpni = partial(aalpy.run_RPNI, data, "dfa", print_info=False)
-        edsm = partial(run_EDSM, data, "dfa", print_info=False) if slow_peer else None
-        compare(f"RPNI, {title}", partial(infer, data, "rpni"), rpni)
-        compare(f"EDSM, {title}", partial(infer, data, "edsm"), edsm, repeats=1)
-    for states, inputs in ((10, 4), (50, 4)):
-        words = random_pfa(states, "abcd"[:inputs], seed=SEED).sample(50_000)
-        chains = [["start", *word, "end"] for word in words]
-        alergia = partial(aalpy.run_Alergia, chains, "mc")
-        title = f"ALERGIA, 50,000 words of {states} states"
-        compare(title, partial(infer, words, "alergia"), alergia, repeats=1)
-
-
-def scale() -> None:
-    table("`querist infer`, Abbadingo file", "Learner", "CPU s", "Peak MB so far")
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "words.a")
-        for count in (20_000, 200_000):
-            data = labelled_words(50, 4, count)
-            lines = [" ".join(map(str, [int(label), len(word), *word])) for word, label in data]
-            path.write_text("\n".join([f"{count} 4", *lines]))
-            for learner in ("rpni", "edsm", "alergia"):
-                command = [sys.executable, "-m", "querist", "infer", str(path), "-l", learner]
-                before = resource.getrusage(resource.RUSAGE_CHILDREN)
-                subprocess.run(command, check=True, capture_output=True)
-                after = resource.getrusage(resource.RUSAGE_CHILDREN)
-                seconds = sum(after[:2]) - sum(before[:2])
-                row(f"{count:,} words", learner, f"{seconds:.2f}", after.ru_maxrss // 1024)
 
 
 def perplexity() -> None:
@@ -114,25 +47,22 @@ def perplexity() -> None:
 
 
 def trees() -> None:
-    table("Tree automaton over a, b, g/1, f/2", "Teacher", "Right", "Mean queries", "Mean CPU s")
+    table("Tree automaton over a, b, g/1, f/2", "Teacher", "Right", "Mean queries")
     for states, density, runs in ((10, 1, 10), (10, 0.3, 10), (50, 1, 2)):
         arities = {"a": 0, "b": 0, "g": 1, "f": 2}
         make = partial(random_tree_automaton, states, arities, density=density)
         targets = [make(seed=SEED + run) for run in range(runs)]
         for teacher in ("exact", "sampling", "black box"):
-            right, queries, times = 0, [], []
+            right, queries = 0, []
             for target in targets:
                 oracle = querist.ExactEquivalence(target) if teacher == "exact" else None
                 hidden = querist.TreeSystem(target.accepts, arities)
                 system = hidden if teacher == "black box" else target
-                result, seconds = timed(
-                    partial(querist.learn, system, None, "tree", equivalence=oracle)
-                )
+                result = querist.learn(system, None, "tree", equivalence=oracle)
                 right += result.model.equivalent(target)
                 queries.append(result.cost.resets)
-                times.append(seconds)
             title = f"{states} states, density {density}"
-            row(title, teacher, f"{right} of {runs}", f"{mean(queries):,.0f}", f"{mean(times):.2f}")
+            row(title, teacher, f"{right} of {runs}", f"{mean(queries):,.0f}")
 
 
 class Unbroken(aalpy.SUL):  # type: ignore[misc]
@@ -191,14 +121,8 @@ def no_reset() -> None:
 
 
 if __name__ == "__main__":
-    parts = {
-        "speed": partial(speed, "slow-peer" in sys.argv),
-        "scale": scale,
-        "perplexity": perplexity,
-        "trees": trees,
-        "no-reset": no_reset,
-    }
-    if not set(sys.argv[1:]) <= {*parts, "slow-peer"}:
+    parts = {"perplexity": perplexity, "trees": trees, "no-reset": no_reset}
+    if not set(sys.argv[1:]) <= set(parts):
         sys.exit(__doc__)
     for name in [name for name in parts if name in sys.argv] or parts:
         parts[name]()

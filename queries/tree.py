@@ -63,21 +63,30 @@ class ObservationTree:
 
     def reach(self, word: Iterable[int], start: int = ROOT) -> int:
         """The node that `word` leads to from `start`, which is added if need be."""
-        children, node, codes = self.children, start, iter(word)
-        for code in codes:
-            child = children[node].get(code)
-            if child is None:
-                node = self.child(node, code)
-                break
-            node = child
-        for code in codes:  # Below a new leaf there is nothing to look up.
-            children.append(_LEAF)
-            self.parent.append(node)
-            self.symbol.append(code)
-            self.label.append(NO_LABEL)
-            children[node] = {code: node + 1}
-            node += 1
-        return node
+        return self.reach_all(((word, start),))[0]
+
+    def reach_all(self, requests: Iterable[tuple[Iterable[int], int]]) -> list[int]:
+        """`reach` each word from its start. This is `child` unrolled: large runs live in it."""
+        children, parent, symbol, label = self.children, self.parent, self.symbol, self.label
+        ends = []
+        for word, node in requests:
+            for code in word:
+                below = children[node]
+                if code in below:
+                    node = below[code]
+                    continue
+                child = len(children)
+                children.append(_LEAF)
+                parent.append(node)
+                symbol.append(code)
+                label.append(NO_LABEL)
+                if below:
+                    below[code] = child
+                else:
+                    children[node] = {code: child}
+                node = child
+            ends.append(node)
+        return ends
 
     def word(self, node: int, start: int = ROOT) -> Codes:
         """The word from `start` down to `node`."""

@@ -5,15 +5,26 @@ to from there. The table holds no answers of its own: two cells that spell one w
 """
 
 from collections.abc import Hashable, Iterable, Sequence
+from itertools import chain, cycle
+from operator import add, getitem
 from typing import TypeAlias
 
 from querist.automata.machines import Machine
 from querist.automata.symbols import Codes, show, show_word
 from querist.learners.table.view import TableView
 from querist.queries.gateway import Gateway
+from querist.queries.gateway.base import in_rows
 from querist.queries.tree import ROOT
 
-Content: TypeAlias = tuple[Hashable, ...]
+Content: TypeAlias = str
+"""What a row's cells say, a character for each. Text remembers its hash, and takes little room."""
+
+
+class _Characters(dict[Hashable, str]):
+    """A character for each response to one experiment."""
+
+    def __missing__(self, response: Hashable) -> str:
+        return self.setdefault(response, chr(len(self)))
 
 
 class ObservationTable:
@@ -24,9 +35,11 @@ class ObservationTable:
         self.experiments: list[Codes] = list(gateway.probes)
         self.red: dict[int, tuple[int, ...]] = {}
         """Each red row, with the rows of its successors. Closed under prefixes."""
-        self.cells: dict[int, tuple[int, ...]] = {}
+        self.cells: dict[int, list[int]] = {}
         """Every row, red or blue, with its cells. All of them are answered."""
-        self._content: dict[int, Content] = {}  # What the cells say, for comparing rows.
+        self._characters = [_Characters() for _ in self.experiments]
+        self._content: dict[int, Content] = {}
+        self._machine: Machine | None = None
         self._state: dict[Content, int] = {}
         self.access: list[int] = []
         """The first red row of each content: the states of the hypothesis."""
@@ -43,9 +56,9 @@ class ObservationTable:
         is_new = self._content[row] not in self._state
         if is_new:
             self._gateway.admit_state(len(self.access) + 1, row)
-        successors = tuple([self._tree.child(row, code) for code in self._inputs])
+        successors = tuple(self._tree.reach_all([((code,), row) for code in self._inputs]))
         self._fill(successors)
-        self.red[row] = successors
+        self.red[row], self._machine = successors, None
         if is_new:
             self._state[self._content[row]] = len(self.access)
             self.access.append(row)
@@ -53,29 +66,43 @@ class ObservationTable:
     def add_experiments(self, words: Iterable[Codes]) -> None:
         gateway = self._gateway
         new = [word for word in dict.fromkeys(words) if word not in self.experiments]
-        grid = gateway.ask_grid(list(self.cells), new)
-        content = {
-            row: old + gateway.responses(cells, new)
-            for (row, old), cells in zip(self._content.items(), grid)
-        }
+        if not new:
+            return
+        rows, characters = list(self.cells), [_Characters() for _ in new]
+        cells, said = self._ask(rows, new, characters)
+        content = dict(zip(rows, map(add, self._content.values(), said)))
         access: dict[Content, int] = {}
         for row in self.red:
             if access.setdefault(content[row], row) == row and len(access) > len(self.access):
                 gateway.admit_state(len(access), row)
         self.experiments += new
-        self.cells = {row: old + cells for (row, old), cells in zip(self.cells.items(), grid)}
+        self._characters += characters
+        for old, more in zip(self.cells.values(), cells):
+            old += more
+        self._machine = None
         self._content, self.access = content, list(access.values())
         self._state = {key: state for state, key in enumerate(access)}
 
     def _fill(self, rows: Sequence[int]) -> None:
         rows = [row for row in rows if row not in self.cells]
-        for row, cells in zip(rows, self._gateway.ask_grid(rows, self.experiments)):
-            self.cells[row] = cells
-            self._content[row] = self._gateway.responses(cells, self.experiments)
+        if rows:
+            cells, said = self._ask(rows, self.experiments, self._characters)
+            self.cells.update(zip(rows, map(list, cells)))
+            self._content.update(zip(rows, said))
+
+    def _ask(
+        self, rows: list[int], words: list[Codes], characters: list[_Characters]
+    ) -> tuple[Iterable[tuple[int, ...]], Iterable[Content]]:
+        """For each row, its cells in these columns, and what they say."""
+        if not words:
+            return [()] * len(rows), [""] * len(rows)
+        cells = self._gateway.ask_grid(rows, words)
+        responses = self._gateway.responses(chain.from_iterable(cells), cycle(words))
+        return cells, map("".join, in_rows(map(getitem, cycle(characters), responses), len(words)))
 
     def unclosed(self) -> Iterable[int]:
         """Blue rows that match no red row. Promote each before taking the next."""
-        queue = list(self.cells)
+        queue = [row for row, content in self._content.items() if content not in self._state]
         for row in queue:
             if self._content[row] not in self._state:
                 yield row
@@ -96,18 +123,22 @@ class ObservationTable:
 
     def hypothesis(self) -> Machine:
         """The table's machine. Until it is closed, an odd row joins the nearest red one."""
-        gateway, content, state = self._gateway, self._content, self._state
-        if not self.access:
-            return gateway.machine([(0,) * len(self._inputs)], [gateway.labels_at(ROOT)])
+        if self._machine is None:
+            self._machine = self._build()
+        return self._machine
+
+    def _build(self) -> Machine:
+        gateway, width = self._gateway, len(self._inputs)
+        if not (self.access and width):
+            return gateway.machine([(0,) * width], [gateway.labels_at(ROOT)])
+        successors = list(chain.from_iterable(map(self.red.__getitem__, self.access)))
         try:
-            rows = [tuple([state[content[s]] for s in self.red[row]]) for row in self.access]
+            targets = list(map(self._state.__getitem__, map(self._content.__getitem__, successors)))
         except KeyError:
-            rows = [tuple(map(self._nearest, self.red[row])) for row in self.access]
-        shown = len(gateway.probes)
-        label = self._tree.label.__getitem__
-        return gateway.machine(
-            rows, [tuple(map(label, self.cells[r][:shown])) for r in self.access]
-        )
+            targets = list(map(self._nearest, successors))
+        shown, label = len(gateway.probes), self._tree.label
+        labels = [label[cell] for row in self.access for cell in self.cells[row][:shown]]
+        return gateway.machine(in_rows(targets, width), list(in_rows(labels, shown)))
 
     def _nearest(self, row: int) -> int:
         """A state that agrees with `row` on as many of the first experiments as any does."""

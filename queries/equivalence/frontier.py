@@ -43,6 +43,8 @@ class _Mirror:
     def __init__(self) -> None:
         self._rows: Rows = ()
         self._array = np.empty((0, 0), np.intp)
+        self.partial = False
+        """Whether any row so far has had an undefined step."""
 
     def of(self, rows: Rows) -> NDArray[np.intp]:
         if len(rows) > len(self._array):
@@ -50,6 +52,7 @@ class _Mirror:
         changed = compress(count(), map(is_not, rows, self._rows))
         for state in (*changed, *range(len(self._rows), len(rows))):
             self._array[state] = rows[state]
+            self.partial |= UNDEFINED in rows[state]
         self._rows = rows
         return self._array
 
@@ -74,14 +77,18 @@ class FrontierSearch:
             return None
         rows = self._their_rows.of(hypothesis.transitions)
         labels = self._their_labels.of(hypothesis.labels)
-        recode = np.array(list(map(self._outputs.code, hypothesis.values)))
+        if self._their_rows.partial:
+            return None
+        recode = list(map(self._outputs.code, hypothesis.values))
+        if recode != list(range(len(recode))):
+            labels = np.take(recode, labels)
 
         partner = np.full(len(target), -1)  # For each target state, one state it was paired with.
         first = np.empty(len(target), np.intp)
         size = max(1, _PIECE // width)
 
         def difference(pairs: _Pairs) -> Codes | None:
-            wrong = self._labels.take(pairs.ours, 0) != recode.take(labels.take(pairs.theirs, 0))
+            wrong = self._labels.take(pairs.ours, 0) != labels.take(pairs.theirs, 0)
             index, probe = divmod(int(wrong.argmax()), wrong.shape[1])
             return (
                 (*pairs.word(index, width), *target.probes[probe]) if wrong[index, probe] else None
@@ -90,21 +97,21 @@ class FrontierSearch:
         start = _Pairs(np.array([target.initial]), np.array([hypothesis.initial]), None, first)
         if (word := difference(start)) is not None:
             return word
-        queue = [(start, 0)]
+        queue, met = [(start, 0)], 0
         for pairs, offset in islice(queue, _STEPS + 4 * len(target) * width // size):
             ours, theirs = pairs.ours[offset : offset + size], pairs.theirs[offset : offset + size]
-            order = np.arange(len(ours))
-            first[ours[::-1]] = order[::-1]
-            leader = first.take(ours)
-            new = ((leader == order) | (theirs.take(leader) != theirs)) & (partner[ours] != theirs)
-            kept = np.flatnonzero(new)
-            if not len(kept):
-                continue
-            ours, theirs = ours.take(kept), theirs.take(kept)
+            # Few pairs repeat before the search has met half as many as there are states.
+            kept = np.arange(len(ours))
+            if (met := met + len(ours)) > len(target) / 2:
+                first[ours[::-1]] = kept[::-1]
+                leader = first.take(ours)
+                new = (leader == kept) | (theirs.take(leader) != theirs)
+                kept = (new & (partner.take(ours) != theirs)).nonzero()[0]
+                if not len(kept):
+                    continue
+                ours, theirs = ours.take(kept), theirs.take(kept)
             partner[ours] = theirs
             ours, theirs = self._rows.take(ours, 0).ravel(), rows.take(theirs, 0).ravel()
-            if theirs.min() == UNDEFINED:
-                break
             successors = _Pairs(ours, theirs, pairs, kept + offset)
             if (word := difference(successors)) is not None:
                 return word

@@ -15,7 +15,7 @@ from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from itertools import islice
-from typing import Any, ClassVar
+from typing import Any, ClassVar, TypeVar
 
 from querist.automata.machines import DFA, Machine, Mealy, Moore
 from querist.automata.machines.core import probes
@@ -38,6 +38,12 @@ from querist.queries.tree import ROOT, ObservationTree
 from querist.queries.workers.player import Player, Runner
 
 _ISOLATED = 8  # Answers to ask for again. One wrong one among them starts the voting.
+
+T = TypeVar("T")
+
+
+def in_rows(cells: Iterable[T], width: int) -> Iterator[tuple[T, ...]]:
+    return zip(*[iter(cells)] * width)
 
 
 class Gateway(ABC):
@@ -98,10 +104,8 @@ class Gateway(ABC):
 
     def ask_all(self, requests: Sequence[tuple[Codes, int]]) -> list[int]:
         """`ask` each word from its start, in whatever order costs least."""
-        if self._player is not None:
-            return [self.ask(word, start) for word, start in requests]
         # Deeper nodes first: a word's prefixes then cost nothing, and workers end close together.
-        nodes = [self.tree.reach(word, start) for word, start in requests]
+        nodes = self.tree.reach_all(requests)
         order: Iterable[int] = range(len(nodes))
         if self.stepwise:
             order = sorted(order, key=lambda index: -len(self.tree.word(nodes[index])))
@@ -112,8 +116,7 @@ class Gateway(ABC):
     def ask_grid(self, starts: Sequence[int], words: Sequence[Codes]) -> list[tuple[int, ...]]:
         """`ask` every word from every start, and give a row of nodes for each start."""
         nodes = self.ask_all([(word, start) for start in starts for word in words])
-        width = len(words)
-        return [tuple(nodes[row * width : (row + 1) * width]) for row in range(len(starts))]
+        return list(in_rows(nodes, len(words))) if words else [()] * len(starts)
 
     @abstractmethod
     def responses(self, nodes: Iterable[int], words: Iterable[Codes]) -> tuple[Hashable, ...]:

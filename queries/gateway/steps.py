@@ -63,8 +63,7 @@ class StepGateway(Gateway):
         if self._player is None:
             return super().ask_all(requests)
         # Deeper nodes first: a word's prefixes then cost nothing.
-        reach, label = self.tree.reach, self.tree.label
-        nodes = [reach(word, start) for word, start in requests]
+        nodes, label = self.tree.reach_all(requests), self.tree.label
         for node in sorted(nodes, reverse=True):
             if not label[node]:
                 self.walk((), (), node)

@@ -36,8 +36,8 @@ class WordGateway(Gateway):
         super().__init__(function, tree, meter, labels_edges, runner, scribe)
         self._join: Callable[[Iterable[Any]], Any] = "".join if text else tuple
         self._symbol = list(tree.alphabet).__getitem__
-        self._prefixes: dict[int, Any] = {}  # The spelling of each node that was a start.
-        self._answered = self._courier.answered
+        self._prefixes = _Spellings(lambda node: self._spell(tree.word(node)))
+        self._suffixes = _Spellings(self._spell)
         self._refutations: deque[int] = deque(maxlen=_DOUBTS)
         self._doubt_at = _FIRST_DOUBT
 
@@ -46,29 +46,20 @@ class WordGateway(Gateway):
             return self.inquiry.walk((word, (), start))
         node = self.tree.reach(word, start)
         if not self.tree.label[node]:
-            spelled = self._join(map(self._symbol, word))
-            self._answer(self._player, node, self._prefix(start) + spelled if start else spelled)
+            self._answer(self._player, [(node, self._prefixes[start] + self._spell(word))])
         return node
 
-    def ask_grid(self, starts: Sequence[int], words: Sequence[Codes]) -> list[tuple[int, ...]]:
-        if (player := self._player) is None:
-            return super().ask_grid(starts, words)
-        reach, label, answer = self.tree.reach, self.tree.label, self._answer
-        suffixes = [self._spell(word) for word in words]
-        rows = []
-        for start in starts:
-            prefix = self._prefix(start)
-            row = tuple([reach(word, start) for word in words])
-            for node, suffix in zip(row, suffixes):
-                if not label[node]:
-                    answer(player, node, prefix + suffix)
-            rows.append(row)
-        return rows
+    def ask_all(self, requests: Sequence[tuple[Codes, int]]) -> list[int]:
+        if self._player is None:
+            return super().ask_all(requests)
+        nodes, prefixes, suffixes = self.tree.reach_all(requests), self._prefixes, self._suffixes
+        self._answer(self._player, zip(nodes, [prefixes[s] + suffixes[w] for w, s in requests]))
+        return nodes
 
     def call(self, argument: object) -> Any:
         """The function's answer, which is not stored: it is a draw. The caller counts it."""
         assert isinstance(self.runner, Player), "draws are made one at a time"
-        return self._call(self.runner, argument, ())
+        return self.runner.call(argument)
 
     def responses(self, nodes: Iterable[int], words: Iterable[Codes]) -> tuple[Hashable, ...]:
         return tuple(map(self.tree.label.__getitem__, nodes))
@@ -111,37 +102,41 @@ class WordGateway(Gateway):
     def _spell(self, word: Codes) -> Any:
         return self._join(map(self._symbol, word))
 
-    def _prefix(self, node: int) -> Any:
-        prefix = self._prefixes.get(node)
-        if prefix is None:
-            prefix = self._prefixes[node] = self._spell(self.tree.word(node))
-        return prefix
-
-    @staticmethod
-    def _call(player: Player, argument: object, word: Any) -> Any:
+    def _answer(self, player: Player, questions: Iterable[tuple[int, Any]]) -> None:
+        """Call the function on each word whose node has no answer yet."""
+        function, charge, label = player.system, self.meter.charge, self.tree.label
+        answered, on_answer = self._courier.answered, self._courier.on_answer
         player.busy = True
         try:
-            return player.system(argument)
-        except FAILURES as error:
-            raise player.explain(error, word)  # noqa: B904 (it sets the cause)
+            for node, word in questions:
+                if label[node]:
+                    continue
+                charge(len(word))
+                try:
+                    answer = function(word)
+                except FAILURES as error:
+                    raise player.explain(error, word)  # noqa: B904 (it sets the cause)
+                if type(answer) is bool:
+                    label[node] = ACCEPT if answer else REJECT
+                else:
+                    label[node] = self.tree.outputs.code(answer)
+                answered.append(node)
+                if on_answer is not None:
+                    on_answer(label[node])
+        except TakeBack:
+            player.busy = False
+            self.take_back()
+            self.ask_all([((), node), *(((), rest) for rest, _ in questions)])
         finally:
             player.busy = False
 
-    def _answer(self, player: Player, node: int, word: Any) -> None:
-        self.meter.charge(len(word))
-        try:
-            answer = self._call(player, word, word)
-        except TakeBack:
-            self.take_back()
-            self.ask((), node)
-            return
-        self.tree.label[node] = (
-            ACCEPT
-            if answer is True
-            else REJECT
-            if answer is False
-            else self.tree.outputs.code(answer)
-        )
-        self._answered.append(node)
-        if self._courier.on_answer is not None:
-            self._courier.on_answer(self.tree.label[node])
+
+class _Spellings(dict[Any, Any]):
+    """The beginnings or the ends of words, which learners combine in many ways."""
+
+    def __init__(self, spell: Callable[[Any], Any]) -> None:
+        self._spell = spell
+
+    def __missing__(self, key: Any) -> Any:
+        spelling = self[key] = self._spell(key)
+        return spelling

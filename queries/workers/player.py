@@ -115,6 +115,16 @@ class Player:
             self.busy = False
         return reply
 
+    def call(self, argument: object) -> Any:
+        """What a function gives for something other than a word."""
+        self.busy = True
+        try:
+            return self.system(argument)
+        except FAILURES as error:
+            raise self.explain(error, ())  # noqa: B904 (it sets the cause)
+        finally:
+            self.busy = False
+
     def explain(self, error: BaseException, word: Any) -> BaseException:
         """What the run makes of an exception that came out of the system on `word`."""
         if isinstance(error, Stop | TakeBack):

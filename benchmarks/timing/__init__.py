@@ -1,0 +1,1 @@
+"""The workloads of speed.py, and the clock that times them."""
