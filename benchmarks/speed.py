@@ -27,7 +27,8 @@ def learning() -> Iterator[Row]:
     for kind, learners, sizes in (
         ("DFA", ["rivest-schapire", "kv"], [50, 1000, 5000]),
         ("Mealy", ["kv", "lsharp"], [50, 1000]),
-        ("Mealy", ["lsharp-ads", "ttt", "auto"], [1000]),
+        ("Mealy", ["lsharp-ads"], [50, 300]),
+        ("Mealy", ["auto"], [50, 1000]),
     ):
         for states in sizes:
             for learner in learners:
@@ -122,7 +123,7 @@ def scale() -> Iterator[Row]:
     yield Row("`rivest-schapire`, DFA, 50,000 states", work)
     for shape, actions in (("Random", _HANDLING), ("Chain", ["Minimise", "Compare"])):
         for action in actions:
-            for states in (100_000, 1_000_000):
+            for states in (10_000, 100_000) if action == "Load DOT" else (100_000, 1_000_000):
                 title = f"{action}, {shape.lower()}, {states:,} states"
                 yield Row(title, partial(ours.handle, action, states, shape))
 
@@ -140,7 +141,7 @@ def start() -> None:
         cells(f"`{title}`", figure(seconds), figure(seconds / times["import aalpy"]))
 
 
-def table(rows: list[Row], limit: float) -> None:
+def table(rows: list[Row]) -> None:
     """Columns that no row has are left out."""
     commands, peers = any(row.arguments for row in rows), any(row.aalpy for row in rows)
     theirs = ["AALpy, s", "MB", "States", "Times faster"]
@@ -150,9 +151,14 @@ def table(rows: list[Row], limit: float) -> None:
             run = partial(measure, row.python)
             python = row.python and (best(run) if row.aalpy else run())
             line = row.arguments and command(f"-m querist {row.arguments}")
-            aalpy = row.aalpy and best(partial(measure, row.aalpy, limit))
+            aalpy = row.aalpy and best(partial(measure, row.aalpy, patience(python)))
         against = [*shown(aalpy), size(aalpy), ratio(aalpy, python)]
         cells(row.title, *shown(python), size(python), *shown(line) * commands, *against * peers)
+
+
+def patience(mine: Timing) -> float:
+    """AALpy's seconds for one row: enough to show whether querist is five times faster."""
+    return max(25, round(6 * mine.seconds))
 
 
 def shown(timing: Timing | None) -> list[str]:
@@ -204,7 +210,6 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(PARTS))
     parser.add_argument("--only", default="", help="run the rows whose titles match this pattern")
-    parser.add_argument("--limit", type=float, default=40, help="AALpy's seconds for one row")
     options = parser.parse_args()
     if unknown := [part for part in options.parts if part not in PARTS]:
         parser.error(f"there is no part {unknown[0]!r}; choose from {', '.join(PARTS)}")
@@ -214,7 +219,7 @@ def main() -> None:
         if (rows := PARTS[part]) is None:
             start()
         else:
-            table([row for row in rows() if re.search(options.only, row.title)], options.limit)
+            table([row for row in rows() if re.search(options.only, row.title)])
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """Timing work in a process of its own, so that no run inherits another's memory or imports."""
 
+import io
 import multiprocessing
 import os
 import resource
@@ -9,13 +10,15 @@ import subprocess
 import sys
 import tempfile
 import time
+import warnings
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import redirect_stdout
 from typing import Any, NamedTuple
 
 Work = Callable[[], Any]
 
-_PATIENCE = 4.0  # Seconds.
+_PATIENCE = 2.0  # Seconds.
 _MEGABYTE = 2**20 if sys.platform == "darwin" else 2**10  # In units of ru_maxrss.
 
 
@@ -58,19 +61,24 @@ def best(run: Callable[[], Timing]) -> Timing:
 
 
 def _run(prepare: Callable[[], Work], limit: float) -> Timing:
-    def give_up(*_: object) -> None:
-        raise _Late
+    def look(*_: object) -> None:
+        if _spent() - start >= limit:
+            raise _Late
 
-    work = prepare()
-    signal.signal(signal.SIGPROF, give_up)
-    signal.setitimer(signal.ITIMER_PROF, limit)
-    start = _spent()
-    try:
-        model = work()
-    except _Late:
-        return Timing(limit, _peak(), finished=False)
-    seconds = _spent() - start
-    signal.setitimer(signal.ITIMER_PROF, 0)
+    warnings.simplefilter("ignore")
+    with redirect_stdout(io.StringIO()):  # AALpy prints.
+        work = prepare()
+        start = _spent()
+        # A timer on processor time would make that clock coarse.
+        signal.signal(signal.SIGALRM, look)
+        signal.setitimer(signal.ITIMER_REAL, bool(limit), 1)
+        try:
+            model = work()
+        except _Late:
+            return Timing(limit, _peak(), finished=False)
+        finally:
+            signal.setitimer(signal.ITIMER_REAL, 0)
+        seconds = _spent() - start
     return Timing(seconds, _peak(), _size(model))
 
 

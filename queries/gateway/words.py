@@ -2,6 +2,8 @@
 
 from collections import deque
 from collections.abc import Callable, Hashable, Iterable, Sequence
+from itertools import cycle, product, starmap
+from operator import add, itemgetter
 from typing import Any
 
 from querist.automata.machines import Machine
@@ -9,7 +11,7 @@ from querist.automata.model import Model
 from querist.automata.symbols import ACCEPT, REJECT, Codes
 from querist.queries.budget import Meter
 from querist.queries.errors import TakeBack
-from querist.queries.gateway.base import Gateway
+from querist.queries.gateway.base import Gateway, in_rows
 from querist.queries.journal.scribe import Scribe
 from querist.queries.tree import ROOT, ObservationTree
 from querist.queries.workers.player import FAILURES, Player, Runner
@@ -36,7 +38,7 @@ class WordGateway(Gateway):
         super().__init__(function, tree, meter, labels_edges, runner, scribe)
         self._join: Callable[[Iterable[Any]], Any] = "".join if text else tuple
         self._symbol = list(tree.alphabet).__getitem__
-        self._prefixes = _Spellings(lambda node: self._spell(tree.word(node)))
+        self._prefixes = _Spellings(self._spell_node)
         self._suffixes = _Spellings(self._spell)
         self._refutations: deque[int] = deque(maxlen=_DOUBTS)
         self._doubt_at = _FIRST_DOUBT
@@ -55,6 +57,14 @@ class WordGateway(Gateway):
         nodes, prefixes, suffixes = self.tree.reach_all(requests), self._prefixes, self._suffixes
         self._answer(self._player, zip(nodes, [prefixes[s] + suffixes[w] for w, s in requests]))
         return nodes
+
+    def ask_grid(self, starts: Sequence[int], words: Sequence[Codes]) -> list[tuple[int, ...]]:
+        if self._player is None or not words:
+            return super().ask_grid(starts, words)
+        nodes = self.tree.reach_all(zip(cycle(words), map(itemgetter(0), product(starts, words))))
+        halves = map(self._prefixes.__getitem__, starts), map(self._suffixes.__getitem__, words)
+        self._answer(self._player, zip(nodes, starmap(add, product(*halves))))
+        return list(in_rows(nodes, len(words)))
 
     def call(self, argument: object) -> Any:
         """The function's answer, which is not stored: it is a draw. The caller counts it."""
@@ -101,6 +111,12 @@ class WordGateway(Gateway):
 
     def _spell(self, word: Codes) -> Any:
         return self._join(map(self._symbol, word))
+
+    def _spell_node(self, node: int) -> Any:
+        tree = self.tree
+        if (before := self._prefixes.get(tree.parent[node])) is None:
+            return self._spell(tree.word(node))
+        return before + self._suffixes[(tree.symbol[node],)]
 
     def _answer(self, player: Player, questions: Iterable[tuple[int, Any]]) -> None:
         """Call the function on each word whose node has no answer yet."""

@@ -75,6 +75,7 @@ class Journal:
         """Whether the system has been seen to give wrong answers."""
         self._entries: dict[tuple[int, Hashable], Entry] = {}
         self._texts: dict[Hashable, str | None] = {}
+        self._steps: dict[Hashable, str] = {}
         try:
             self._db = sqlite3.connect(
                 self.path.absolute(), timeout=0, isolation_level=None, check_same_thread=False
@@ -109,9 +110,13 @@ class Journal:
         key = follows, identity(question)
         old = self._entries.get(key)
         if old is None:
+            # A system that answers by steps is asked the same few questions again and again.
+            asked = self._steps.get(key[1]) or _encode(question)
+            if follows != START:
+                self._steps[key[1]] = asked
             number = self._execute(
                 "INSERT INTO answers VALUES (NULL, ?, ?, ?, ?)",
-                (self._run, follows, _encode(question), self._text(answer)),
+                (self._run, follows, asked, self._text(answer)),
             ).lastrowid
         elif (replace or old.answer is UNKNOWN) and identity(old.answer) != identity(answer):
             number = old.number
