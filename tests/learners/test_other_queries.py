@@ -57,7 +57,7 @@ def test_every_budget_gives_a_usable_model(name, tmp_path):
     assert result.cost.by_kind[make_learner(name).asks] == budget
 
 
-@pytest.mark.parametrize("name", [name for name in TARGETS if name != "ball"])  # It has no states.
+@every_learner
 def test_max_states_is_never_exceeded(name):
     for limit in (1, 2, 3):
         result = querist.learn(TARGETS[name], learner=name, max_states=limit)

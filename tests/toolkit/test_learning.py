@@ -66,3 +66,21 @@ def test_an_aalpy_sul_class_is_learned_unchanged(workers):
 
     result = querist.learn(Toggle, workers=workers, effort=0.01)
     assert result.model.run(["flip"] * 3) == (True, False, True)
+
+
+def test_a_system_that_is_an_oracle_judges_its_own_hypotheses():
+    questions = []
+
+    def ask(question):
+        questions.append(question)
+        return "" if "gets wrong" in question else "y"
+
+    result = querist.learn(querist.Person("ab", ask))
+    assert result.evidence.methods == ("a person's judgement",)
+    assert len(questions) == 4  # About ε, a and b, and then the model.
+
+
+def test_examples_are_suggested_only_to_a_learner_that_would_ask_them():
+    nothing = querist.DFA("ab", [[0, 0]], [])
+    assert "No accepted word" in repr(querist.learn(nothing, effort=0.1))
+    assert "No accepted word" not in repr(querist.learn(nothing, learner="corrections"))
