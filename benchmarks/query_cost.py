@@ -229,13 +229,13 @@ def main() -> None:
     parser.add_argument("--reference", type=Path, help="columns: file, learnlib_cost, finished")
     parser.add_argument("--seeds", type=int, nargs="+", default=[101, 102, 103, 104, 105])
     parser.add_argument("--peer-seconds", type=float, default=5, help="for each run; 0 skips AALpy")
+    parser.add_argument("--only", nargs="+", default=[""], metavar="END", help="how names end")
     options = parser.parse_args()
     logging.disable()
     if options.measure == "random":
         return large_random(options)
-    models = {
-        path.stem: querist.load(path).minimize() for path in sorted(options.folder.glob("*.dot"))
-    }
+    paths = sorted({path for end in options.only for path in options.folder.glob(f"*{end}.dot")})
+    models = {path.stem: querist.load(path).minimize() for path in paths}
     if not models:
         parser.error(f"there are no DOT files in {options.folder}")
     return (first if options.measure == "first" else stop)(models, options)
