@@ -10,7 +10,7 @@ from typing import Any
 from querist.automata.errors import QueristError, UsageError
 from querist.automata.machines import DFA, Machine
 from querist.automata.model import Model
-from querist.automata.symbols import ACCEPT, Codes, Word, show_word
+from querist.automata.symbols import ACCEPT, REJECT, Codes, Word, show_word
 from querist.learners.base import Learner
 from querist.learners.counterexamples import shorten
 from querist.learners.result import Result, Round
@@ -52,6 +52,7 @@ class Driver:
     ) -> None:
         self._learner = learner
         self._gateway = gateway = learner.route(gateway)
+        gateway.examples = examples
         self._equivalence = equivalence
         self._on_hypothesis = on_hypothesis
         self._seed = f"learning {seed}"
@@ -171,7 +172,7 @@ class Driver:
                 evidence, resets=cost.resets - resets, symbols=cost.symbols - symbols
             )
         guessed = self._learner.asks == "membership" and not evidence.exact
-        if guessed and isinstance(model, DFA) and ACCEPT not in tree.label:
+        if guessed and isinstance(model, DFA) and REJECT in tree.label and ACCEPT not in tree.label:
             note = "No accepted word was seen; if the system accepts any, give one in examples."
             evidence = replace(evidence, notes=(*evidence.notes, note))
         if isinstance(model, Machine):

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from querist.automata.errors import QueristError
+from querist.automata.wording import counted
 from querist.queries.budget import Cost, StopReason
 from querist.queries.evidence import Evidence
 from querist.queries.tree import ObservationTree
@@ -39,11 +40,12 @@ class Result:
     def summary(self) -> list[tuple[str, str]]:
         """The result as headed lines."""
         model, cost = self.model, self.cost
-        size = f"{len(model):,} state{'s' * (len(model) != 1)}"
+        size = f"{counted(len(model), 'state')}, {counted(len(model.alphabet), 'input')}"
+        spent = f"{counted(cost.resets, 'query')}, {counted(cost.symbols, 'input')}"
         outcome = "converged" if self.converged else "not converged"
         return [
-            ("Model", f"{type(model).__name__}, {size}, {len(model.alphabet):,} inputs"),
-            ("Cost", f"{cost.resets:,} queries, {cost.symbols:,} inputs, {cost.seconds:.1f} s"),
+            ("Model", f"{type(model).__name__}, {size}"),
+            ("Cost", f"{spent}, {cost.seconds:.1f} s"),
             ("Stopped", f"{outcome}: {self.message}"),
             *(("" if i else "Evidence", claim) for i, claim in enumerate(self.evidence.claims())),
         ]

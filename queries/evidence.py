@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from querist.automata.symbols import Symbol, Word, show, show_word
+from querist.automata.wording import counted
 from querist.queries.growth import Pump
 
 
@@ -22,8 +23,8 @@ class Instability:
         return (
             f"The system is unstable: {self.overruled:,} of {self.answers:,} answers "
             f"{'was' if self.overruled == 1 else 'were'} outvoted; {show_word(self.word):.200} "
-            f"gave {show(self.dropped):.80} as well as {show(self.kept):.80}. The model shows the "
-            "majority. If this is not noise, check that a reset clears all state."
+            f"gave {show(self.dropped):.80} as well as {show(self.kept):.80}. "
+            "If this is not noise, check that a reset clears all state."
         )
 
 
@@ -52,17 +53,15 @@ class Evidence:
         if self.exact:
             claims.append("The model equals the known target.")
         elif self.methods:
-            claims.append(
-                f"No difference in {self.resets:,} queries and {self.symbols:,} inputs since the "
-                f"last counterexample ({', '.join(self.methods)})."
-            )
+            effort = f"{counted(self.resets, 'query')} and {counted(self.symbols, 'input')}"
+            methods = ", ".join(self.methods)
+            claims.append(f"No difference in {effort} since the last counterexample ({methods}).")
         else:
             claims.append("The model was not tested.")
         if self.extra_states is not None:
-            claims.append(
-                "Testing was complete for systems with up to "
-                f"{self.extra_states} more state{'s' * (self.extra_states != 1)} than the model."
-            )
+            extra = self.extra_states
+            bound = f"up to {counted(extra, 'more state')}" if extra else "no more states"
+            claims.append(f"Testing was complete for systems with {bound} than the model.")
         if self.epsilon is not None and self.delta is not None:
             claims.append(
                 f"With probability at least {1 - self.delta:.12g}, the model is wrong on at most "

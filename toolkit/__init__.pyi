@@ -45,6 +45,7 @@ from .covering import (
     shortest_witnesses as shortest_witnesses,
 )
 from .inference import infer as infer
+from .learners.budgeted import Budgeted as Budgeted
 from .learners.result import Result as Result
 from .learning import learn as learn
 from .queries.budget import StopReason as StopReason

@@ -19,6 +19,7 @@ from querist.automata.machines import DFA, UNDEFINED, Machine
 from querist.automata.machines.comparison import first_difference
 from querist.automata.model import Model
 from querist.automata.symbols import Alphabet, Codes, Outputs, Word, show, show_word
+from querist.automata.wording import counted
 
 SHOWN_CAUSES = 20
 
@@ -52,7 +53,7 @@ class Diff:
 
     def summary(self) -> list[str]:
         count = len(self.causes)
-        lines = [f"{count:,} cause{'s' * (count != 1)} of difference."]
+        lines = [f"{counted(count, 'cause')} of difference."]
         if not count:
             lines = [
                 "No difference" + (" on the inputs that both have." * any(self.unshared) or ".")

@@ -45,8 +45,6 @@ class Budgeted(Learner):
         self._offered: Machine | None = None  # The hypothesis, unless asking was cut short.
         self._settled = False
         self._surprises = 0  # Counterexamples to a survey that had no doubts left.
-        self._before_examples: set[int] | None = None
-        self._examples: list[Codes] = []
         if gateway.stepwise or gateway.labels_edges or not gateway.alphabet:
             self._exact = TTT()
             self._exact.start(gateway, rng)
@@ -57,7 +55,6 @@ class Budgeted(Learner):
         self._survey = survey.Survey(gateway, rng)
         self._survey.table.close()
         self._offered = self._survey.hypothesis()
-        self._before_examples = self._answered()
 
     def refine(self, counterexample: Codes) -> None:
         survey, refuted, self._offered = self._survey, self._offered, None
@@ -73,16 +70,14 @@ class Budgeted(Learner):
 
     def hypothesis(self) -> Machine:
         gateway, survey = self._gateway, self._survey
-        if self._before_examples is not None:
-            given, self._before_examples = self._answered() - self._before_examples, None
-            self._examples = list(map(gateway.tree.word, sorted(given)))
         if self._offered is not None and (self._settled or gateway.meter.queries_left):
             return self._offered
         exact = None if self._exact is None else self._exact.hypothesis()
         if survey is not None and len(survey.table) > len(exact or ()):
             from querist.learners.budgeted.fitting import honour
 
-            return honour(gateway, survey.hypothesis(), self._examples)
+            answered = [word for word in gateway.examples if gateway.tree.known(word)]
+            return honour(gateway, survey.hypothesis(), answered)
         return exact or gateway.machine([(0,) * len(gateway.alphabet)], [gateway.labels_at(ROOT)])
 
     def default_equivalence(self) -> Equivalence:
@@ -121,6 +116,3 @@ class Budgeted(Learner):
         while (word := gateway.stored_conflict(self._exact.hypothesis())) is not None:
             self._exact.refine(word)
         self._survey = None
-
-    def _answered(self) -> set[int]:
-        return {node for node, label in enumerate(self._gateway.tree.label) if label}

@@ -6,6 +6,7 @@ from typing import Any
 
 from querist.automata.errors import QueristError
 from querist.automata.symbols import Symbol, identity, show_distinctly, show_word
+from querist.automata.wording import counted
 from querist.queries.budget import Cost, StopReason
 from querist.queries.induced import InducedOracle, Shape
 from querist.queries.induced.space import show_arguments
@@ -71,11 +72,11 @@ class Coverage:
             + (f"  (try {self.found_after[outcome]:,})" if self.found_after else "")
             for name, (outcome, witness) in zip(names, self.witnesses.items())
         ]
-        spent = f"{cost.resets:,} call{'s' * (cost.resets != 1)}"
+        spent = counted(cost.resets, "call")
         if self.model is not None:
             spent = f"{cost.resets:,} queries, {cost.symbols:,} inputs"
         blocks = {
-            "Found": [f"{count:,} outcome{'s' * (count != 1)}", *found],
+            "Found": [counted(count, "outcome"), *found],
             "Missing": names[count:],
             "Raised": [f"{kind} at {self._show(where)}" for kind, where in self.failures.items()],
             "Cost": [f"{spent}, {cost.seconds:.1f} s"],

@@ -136,12 +136,8 @@ class WalkTester:
                 under_way.append((plan, start, len(tree)))
                 yield tuple(plan.word), plan.expected, start
 
-        if gateway.width > 1 and len(tree) > self._round_began:
-            # Once surprises are rare, a longer queue keeps workers busy behind a slow walk.
-            ends = gateway.inquiry.walk_all(walks(), 5 * gateway.width)
-        else:
-            ends = gateway.walk_all(walks())
-        for end in ends:
+        # Once surprises are rare, a longer queue keeps workers busy behind a slow walk.
+        for end in gateway.walk_all(walks(), queue=5 if len(tree) > self._round_began else 2):
             plan, start, size = under_way.popleft()
             self._overrun += max(0, end + 1 - len(fold.state)) if fold.conflicts else 0
             fold.absorb(end)

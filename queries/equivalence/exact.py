@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 
-from querist.automata.machines import Machine
+from querist.automata.balls import Ball
+from querist.automata.machines import DFA, Machine
 from querist.automata.model import Model
 from querist.automata.symbols import Word
 from querist.queries.equivalence.base import Trial, require
@@ -30,6 +31,8 @@ class ExactEquivalence:
 
     def _shortest_difference(self, hypothesis: Model, trial: Trial) -> Word | None:
         target = self.target
+        if isinstance(hypothesis, Ball) and isinstance(target, DFA):
+            return hypothesis.shortest_difference(target)  # A DFA knows nothing of balls.
         if trial.round > _MANY_ROUNDS and isinstance(target, Machine) and len(target) >= _LARGE:
             from querist.queries.equivalence.frontier import FrontierSearch
 

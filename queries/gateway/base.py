@@ -66,6 +66,8 @@ class Gateway(ABC):
         self.labels_edges = labels_edges
         """Whether the model is a Mealy machine, which has no answer to the empty word."""
         self.probes = probes(len(self.alphabet), labels_edges)
+        self.examples: tuple[Codes, ...] = ()
+        """Words whose answers even a best guess must get right."""
         self.growth: GrowthWatch | None = None
         self.judge: Callable[[Any, Word, Symbol], bool] | None = None
         """Says whether a hypothesis fits a word's answer, where `Model.agrees` cannot."""

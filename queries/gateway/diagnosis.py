@@ -19,6 +19,7 @@ _NUMBER = re.compile(r"[0-9a-fA-F]*\d[0-9a-fA-F]*")
 STAMPED = "the output contains a timestamp or an id, which must be masked"
 COUNTED = "the output contains a counter or a timestamp; mask it, or make the reset clear it"
 LEAKING = "the reset leaves state behind, so an answer depends on earlier queries"
+INCOMPARABLE = "the answers are objects that equal only themselves; return bool(...) or text"
 RANDOM = "the system chooses at random, or races with a timeout, or its reset leaves state behind"
 
 
@@ -44,7 +45,9 @@ def diagnose(
             shorter = {w: label for w, label in shorter.items() if len(w) < len(word)}
         in_a_row = [sample(word) for _ in range(_REPEATS)]
     answers = [tree.outputs.values[label] for label in dict.fromkeys(seen + in_a_row)]
-    cause = _cause(list(map(show, answers)), in_a_row)
+    texts = list(map(show, answers))
+    lookalikes = texts[0] == texts[1] or " at 0x" in texts[0]
+    cause = INCOMPARABLE if lookalikes else _cause(texts, in_a_row)
     return NondeterminismError(tree.alphabet.decode(word), answers[0], answers[1], cause)
 
 

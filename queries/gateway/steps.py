@@ -100,14 +100,14 @@ class StepGateway(Gateway):
             self._player = None
         return self.inquiry.walk((word, expected, start))
 
-    def walk_all(self, walks: Iterable[Walk]) -> Iterator[int]:
+    def walk_all(self, walks: Iterable[Walk], queue: int = 2) -> Iterator[int]:
         """`walk` each, and yield the ends in order.
 
-        With several workers, up to twice `width` are drawn ahead. Those are run and stored even
+        With several workers, `queue` for each are drawn ahead. Those are run and stored even
         if the caller stops early.
         """
         if self.width > 1:
-            return self.inquiry.walk_all(walks, self._ahead)
+            return self.inquiry.walk_all(walks, queue * self.width)
         return (self.walk(word, expected, start) for word, expected, start in walks)
 
     def refute(self, hypothesis: Model, word: Codes) -> Codes | None:

@@ -27,8 +27,8 @@ class Scribe:
             self._replay()
         except ModelError as error:
             raise JournalError(
-                f"the journal {journal.path} was made for another system: {error}; "
-                "delete it or name another"
+                f"the journal {journal.path} was made for another system or more inputs: {error}; "
+                "give those inputs to go on with it, or name another journal"
             ) from None
 
     def write(self, word: Codes, first: int, outputs: Sequence[Symbol]) -> None:

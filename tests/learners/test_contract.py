@@ -9,7 +9,17 @@ from recording import RecordingFunction, RecordingSystem
 import querist
 from querist import DFA, ExactEquivalence, Mealy
 
-LEARNERS = ["auto", "lstar", "maler-pnueli", "rivest-schapire", "kv", "ttt", "lsharp", "lsharp-ads"]
+LEARNERS = [
+    "auto",
+    "budgeted",
+    "lstar",
+    "maler-pnueli",
+    "rivest-schapire",
+    "kv",
+    "ttt",
+    "lsharp",
+    "lsharp-ads",
+]
 TARGETS = {
     "dfa": lambda n, seed: querist.random_dfa(n, "abc", seed=seed),
     "moore": lambda n, seed: querist.random_moore(n, "abc", [0, None, "0"], seed=seed),

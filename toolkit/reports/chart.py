@@ -3,6 +3,7 @@
 import math
 from typing import NamedTuple
 
+from querist.automata.wording import counted
 from querist.learners.result import Result
 
 LEFT, RIGHT, TOP, BOTTOM = 52, 620, 14, 186
@@ -34,7 +35,7 @@ def progress_chart(result: Result) -> Chart:
         level = states
     return Chart(
         " ".join(corners),
-        [(x(q), y(s), f"{s:,} state{'s' * (s != 1)} after {q:,} queries") for q, s in points],
+        [(x(q), y(s), f"{counted(s, 'state')} after {counted(q, 'query')}") for q, s in points],
         [(x(tick), f"{tick:,}") for tick in across],
         [(y(tick), f"{tick:,}") for tick in up],
     )

@@ -84,12 +84,11 @@ def _scan(text: str, graph: Graph) -> str:
 
 
 def _read(text: str) -> Any:
-    handle = None
     with tempfile.TemporaryFile() as source, tempfile.TemporaryFile() as messages:
         source.write(text.encode(errors="replace"))
         source.seek(0)
-        with _stderr_into(messages), suppress(ValueError):
-            handle = cgraph.agread(source, None)
+        with _stderr_into(messages):
+            handle = _agread(source)
         messages.seek(0)
         complaint = messages.readline(200).decode(errors="replace").strip()
     if handle is not None:
@@ -98,6 +97,18 @@ def _read(text: str) -> Any:
         cgraph.agclose(handle)  # A warning means that Graphviz guessed.
     cause = re.sub(r"^(Error|Warning): (<unknown>: )?", "", complaint)
     raise FormatError(f"not valid DOT: {cause or 'there is no digraph'}")
+
+
+def _agread(source: IO[bytes]) -> Any:
+    """None for bad input, on which pygraphviz leaves its copy of the file's descriptor open."""
+    os.close(copy := os.dup(source.fileno()))  # The number that it will get.
+    try:
+        return cgraph.agread(source, None)
+    except ValueError:
+        with suppress(OSError):
+            if os.path.sameopenfile(copy, source.fileno()):
+                os.close(copy)
+        return None
 
 
 @contextmanager

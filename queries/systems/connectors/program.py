@@ -65,13 +65,13 @@ class _Pipes(Stream):
             try:
                 data = data[os.write(self._input, data) :]
             except BlockingIOError:
-                if not select.select([], [self._input], [], seconds)[1]:
+                if not _ready(self._input, select.POLLOUT, seconds):
                     raise TimeoutError from None
             except BrokenPipeError:
                 return
 
     def _read(self, seconds: float) -> bytes | None:
-        if not select.select([self._terminal], [], [], seconds)[0]:
+        if not _ready(self._terminal, select.POLLIN, seconds):
             return None
         try:
             return os.read(self._terminal, 1 << 16)
@@ -151,3 +151,10 @@ class Program(Dialogue[ProgramSettings]):
         # A fresh process that still needs resetting keeps its state somewhere else.
         outside = self.settings.restart and self.settings.reset
         return "tmp" in self._variables.used or (not outside and super()._isolated(index))
+
+
+def _ready(descriptor: int, event: int, seconds: float) -> bool:
+    """Unlike ``select.select``, this works however many files the process has open."""
+    poll = select.poll()
+    poll.register(descriptor, event)
+    return bool(poll.poll(max(0.0, min(seconds, 1e6)) * 1000))

@@ -143,3 +143,13 @@ def test_a_model_that_outgrows_the_survey_is_finished_by_ttt(monkeypatch):
 def test_a_system_that_answers_every_step_is_learned_too():
     target = querist.random_mealy(6, "ab", "xy", seed=7)
     assert learn(RecordingSystem(target), "ab", max_queries=10**6).model.equivalent(target)
+
+
+def test_an_example_that_was_answered_before_a_resume_is_honoured():
+    target, word = querist.random_dfa(60, "abc", seed=3), "abcabcabbcca"
+    for example in (word, word + "a", word + "b", word + "c"):
+        first = querist.learn(target.accepts, "abc", examples=[example], max_queries=30)
+        second = querist.learn(
+            target.accepts, "abc", examples=[example], max_queries=60, resume=first
+        )
+        assert second.model.accepts(example) == target.accepts(example)

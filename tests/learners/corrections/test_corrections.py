@@ -93,3 +93,10 @@ def test_what_is_no_ball_is_reported():
     assert not finite.converged
     assert "not a ball" in finite.message
     assert querist.learn(lambda word: True, "ab", "ball").stop_reason == "growing"
+
+
+def test_a_ball_is_checked_exactly_against_a_dfa():
+    target = querist.Ball("ab", "abba", 1).to_dfa()
+    result = querist.learn(target, learner="ball", equivalence=ExactEquivalence(target))
+    assert result.evidence.exact
+    assert result.model.to_dfa().equivalent(target)

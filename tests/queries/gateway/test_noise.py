@@ -2,6 +2,7 @@
 
 import itertools
 import random
+import re
 import time
 
 import pytest
@@ -291,3 +292,8 @@ def test_an_oracle_takes_the_last_answer_back():
 
     result = querist.learn(lambda word: next(answers), "a", "lstar", equivalence=Judge())
     assert result.model.run("aa") == (True, False)
+
+
+def test_answers_that_equal_only_themselves_are_named_as_the_cause():
+    with pytest.raises(querist.NondeterminismError, match="return bool"):
+        querist.learn(re.compile("a*b").fullmatch, "ab")

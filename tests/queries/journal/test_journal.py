@@ -94,7 +94,7 @@ def test_a_finished_run_is_reused_only_when_asked(path, target):
 
 def test_an_input_may_be_added_but_not_removed(path):
     querist.learn(RecordingSystem(TARGET), "ab", journal=path, max_queries=20)
-    with pytest.raises(JournalError, match="another system: 'b' is not in the alphabet"):
+    with pytest.raises(JournalError, match="or more inputs: 'b' is not in the alphabet"):
         querist.learn(RecordingSystem(TARGET), "ac", journal=path)
     assert querist.learn(RecordingSystem(TARGET), "cba", journal=path).model.equivalent(TARGET)
 

@@ -11,6 +11,7 @@ from querist.automata.errors import ModelError, UsageError
 from querist.automata.formats import check_destination
 from querist.automata.samples import Sample, read_sample
 from querist.automata.symbols import UNKNOWN, Symbol, Word, show_distinctly
+from querist.automata.wording import counted
 from querist.cli import outputs
 from querist.cli.status import Status
 from querist.inference import LEARNERS, infer, suitable_learner
@@ -51,7 +52,7 @@ def command(
         raise UsageError(f"--alpha and --smoothing are for alergia, not for {name}")
     model = infer(sample, Alergia(**settings) if settings else name)
 
-    size = f"{len(model):,} state{'s' * (len(model) != 1)}"
+    size = counted(len(model), "state")
     files = outputs.Files()
     files.save(model, paths)
     lines = [*_describe(sample), ("Model", f"{type(model).__name__}, {size}, by {name}")]

@@ -140,7 +140,7 @@ def command(
                 target,
                 symbols,
                 algorithm,
-                equivalence=tester or (target if system in PEOPLE else None),
+                equivalence=tester,
                 examples=words,
                 effort=effort,
                 max_queries=max_queries,

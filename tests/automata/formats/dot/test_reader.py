@@ -1,8 +1,10 @@
 import csv
+import os
 from pathlib import Path
 
 import pytest
 
+import querist
 from querist.automata.errors import FormatError, LimitError
 from querist.automata.formats import load
 from querist.automata.formats.dot.reader import loads
@@ -160,3 +162,12 @@ def test_every_file_of_the_corpus_loads_at_its_known_size():
         "ServerHello / Certificate / ServerHelloDone",
     )
     assert models["tomita/tomita_2.dot"].accepts("1010")
+
+
+def test_bad_files_leave_no_descriptor_open(tmp_path):
+    (tmp_path / "bad.dot").write_text("digraph {")
+    before = len(os.listdir("/dev/fd"))
+    for _ in range(20):
+        with pytest.raises(querist.FormatError, match="not valid DOT"):
+            querist.load(tmp_path / "bad.dot")
+    assert len(os.listdir("/dev/fd")) < before + 10
