@@ -20,7 +20,6 @@ class UnbrokenGateway(StepGateway):
         self.inputs: list[int] = []
         self.labels: list[int] = []
         """The run so far."""
-        self.examples: list[Codes] = []
         self._end = ROOT
         self._refuted: Model | None = None
 
@@ -38,8 +37,7 @@ class UnbrokenGateway(StepGateway):
         return tuple(self.inputs[: len(word)]) == word
 
     def ask_all(self, requests: Sequence[tuple[Codes, int]]) -> list[int]:
-        """Examples are kept, for tests to play on the way."""
-        self.examples += [word for word, _ in requests]
+        """Examples cannot be asked from the start. Tests play them on the way instead."""
         return []
 
     def test(self, hypothesis: Model, words: Iterable[Codes]) -> Codes | None:
