@@ -4,6 +4,7 @@ import math
 import random
 from collections import deque
 from collections.abc import Iterable, Iterator
+from itertools import takewhile
 
 from querist.automata.machines import Machine
 from querist.automata.symbols import Codes, Word
@@ -84,9 +85,11 @@ class WalkTester:
         suite, extra = None, 0
         while done < enough:
             # Workers stand idle at the end of each part of a stage, so they get fewer stages.
-            stage, size = min(done * (1 if gateway.width == 1 else 4), enough - done), len(tree)
+            stage, size = min(done * (1 if gateway.width == 1 else 8), enough - done), len(tree)
             done += stage
-            yield gateway.test(hypothesis, self._as_far_as(general, size + stage * share))
+            words = self._bringing(general, stage * share)
+            if gateway.width == 1:  # Workers take what is left of them along with the walks.
+                yield gateway.test(hypothesis, words)
             if done >= min(enough, allowance / 2):
                 suite = suite or Suite.hybrid(hypothesis, stepwise=True)
                 while (suite.size(extra) + extra) * _ANSWERS_PER_TEST * (1 + extra**2) <= 2 * done:
@@ -94,17 +97,17 @@ class WalkTester:
                     yield gateway.test(hypothesis, suite.level(extra))
                     trial.passed_up_to(extra)
                     extra += 1
-            yield self._walk(max(stage / 2, size + stage - len(tree)))
+            given = ((word, hypothesis.trace(word, 0), ROOT) for word in words)
+            yield self._walk(max(stage / 2, size + stage - len(tree)), given)
 
         untaken = [divmod(edge, fold.width) for edge, uses in enumerate(fold.uses) if not uses]
         words = [(*fold.tree.word(fold.access[state]), code) for state, code in untaken]
         yield gateway.test(hypothesis, words)
         yield gateway.stored_conflict(hypothesis)
 
-    def _as_far_as(self, words: Iterable[Codes], size: float) -> Iterator[Codes]:
-        """As many of `words` as should take the tree to `size`."""
+    def _bringing(self, words: Iterable[Codes], left: float) -> Iterator[Codes]:
+        """As many of `words` as should bring so many new answers."""
         tree = self._gateway.tree
-        left = size - len(tree)
         for word in words:
             if left <= 0:
                 return
@@ -114,33 +117,40 @@ class WalkTester:
             left -= max(1, len(word) - stored)
             yield word
 
-    def _walk(self, answers: float) -> Codes | None:
-        """Work through the agenda until it has brought so many new answers, or a surprise."""
+    def _walk(self, answers: float, first: Iterable[Walk] = ()) -> Codes | None:
+        """Take the `first` walks, then the agenda's, until so many new answers or a surprise."""
         gateway, fold, tree = self._gateway, self._fold, self._gateway.tree
-        under_way: deque[tuple[Plan, int, int]] = deque()
+        under_way: deque[tuple[Walk, Plan | None, int]] = deque()
         fold.absorb()
         goal = len(tree) + answers
 
         def walks() -> Iterator[Walk]:
+            for walk in takewhile(lambda _: not fold.conflicts, first):
+                under_way.append((walk, None, len(tree)))
+                yield walk
             # A walk that is already stored counts for one answer, so this ends whatever happens.
             for _ in range(math.ceil(answers)):
-                coming = sum([len(plan.word) for plan, _, _ in under_way]) * 0.8  # Mostly new.
+                coming = sum([len(walk[0]) for walk, _, _ in under_way]) * 0.8  # Mostly new.
                 if fold.conflicts or len(tree) + coming >= goal:
                     return
                 gateway.meter.check_time()
                 self._agenda.update()
                 position = self._position()
                 state = None if position == ROOT else fold.state[position]
-                plan = Plan(fold, self._agenda, self._rng, state, self._length())
-                start = ROOT if plan.resets else position
-                under_way.append((plan, start, len(tree)))
-                yield tuple(plan.word), plan.expected, start
+                plan = Plan(
+                    fold, self._agenda, self._rng, state, self._length(goal - len(tree) - coming)
+                )
+                walk = tuple(plan.word), plan.expected, ROOT if plan.resets else position
+                under_way.append((walk, plan, len(tree)))
+                yield walk
 
         # Once surprises are rare, a longer queue keeps workers busy behind a slow walk.
         for end in gateway.walk_all(walks(), queue=5 if len(tree) > self._round_began else 2):
-            plan, start, size = under_way.popleft()
+            (_, _, start), plan, size = under_way.popleft()
             self._overrun += max(0, end + 1 - len(fold.state)) if fold.conflicts else 0
             fold.absorb(end)
+            if plan is None:
+                continue
             plan.close(len(tree.word(end, start)))
             if end < size and not fold.conflicts:
                 # The answers were there all along, deeper than the search for objections looks.
@@ -148,13 +158,15 @@ class WalkTester:
                     self._prior.exclude(edge, list(self._prior.doubts(edge)))
         return tree.word(fold.conflicts[0]) if fold.conflicts else None
 
-    def _length(self) -> int:
+    def _length(self, left: float) -> int:
         """How far to plan. A walk that cannot be continued should be worth its reset."""
         gateway = self._gateway
         if gateway.width == 1:
             return _LONG_PLAN if gateway.position is None else _SHORT_PLAN
         # A surprise outdates all walks under way, so they grow only as surprises stay away.
-        return min(_LONG_PLAN, (len(gateway.tree) - self._round_began) // (4 * gateway.width))
+        # They shrink again with the answers `left` to get, so that the workers end together.
+        quiet = len(gateway.tree) - self._round_began
+        return int(min(_LONG_PLAN, quiet / 4 / gateway.width, 8 + left / gateway.width))
 
     def _position(self) -> int:
         """The node from which the next walk may go on."""
