@@ -101,8 +101,7 @@ class WalkTester:
             yield self._walk(max(stage / 2, size + stage - len(tree)), given)
 
         untaken = [divmod(edge, fold.width) for edge, uses in enumerate(fold.uses) if not uses]
-        words = [(*fold.tree.word(fold.access[state]), code) for state, code in untaken]
-        yield gateway.test(hypothesis, words)
+        yield gateway.test(hypothesis, [(*tree.word(fold.access[s]), code) for s, code in untaken])
         yield gateway.stored_conflict(hypothesis)
 
     def _bringing(self, words: Iterable[Codes], left: float) -> Iterator[Codes]:
