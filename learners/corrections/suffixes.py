@@ -122,5 +122,8 @@ class _Needs(WordGateway):
             tree.label[below] = tree.label[below] or tree.outputs.code(need)
         return node
 
+    def ask_all(self, requests: Sequence[tuple[Codes, int]]) -> list[int]:
+        return [self.ask(word, start) for word, start in requests]
+
     def ask_grid(self, starts: Sequence[int], words: Sequence[Codes]) -> list[tuple[int, ...]]:
         return [tuple([self.ask(word, start) for word in words]) for start in starts]
