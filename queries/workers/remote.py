@@ -68,7 +68,8 @@ def unreachable(error: BaseException) -> Reply:
     """The reply to a job that the executor failed to run."""
     detail = " ".join(f"{type(error).__name__}: {error}".split())
     died = isinstance(error, BrokenExecutor)
-    hint = "; the system and its outputs must be picklable" * ("pickl" in detail.lower())
+    unpicklable = "pickl" in detail.lower() or "local object" in detail
+    hint = "; the system and its outputs must be picklable" * unpicklable
     fault = SystemFault(f"the executor could not run a query ({detail:.300}){hint}")
     return Reply(began=died, failure=fault)
 
