@@ -29,7 +29,9 @@ class Pool:
         self._threads = ThreadPoolExecutor(self.width, "querist dispatcher")
 
     def submit(self, job: Job, on_reply: Callable[[Reply], None]) -> Callable[[], Reply]:
-        future = self._threads.submit(self._run, job, on_reply)
+        # A job that goes on from the last needs that one's instance, before any other takes it.
+        seat = None if job.done is None else self._idle.pop()
+        future = self._threads.submit(self._run, job, on_reply, seat)
 
         def result() -> Reply:
             while self._meter.timed and not (self._halted.is_set() or wait([future], 0.1).done):
@@ -45,15 +47,15 @@ class Pool:
         self.halt()
         self._threads.shutdown()
 
-    def _run(self, job: Job, on_reply: Callable[[Reply], None]) -> Reply:
+    def _run(self, job: Job, on_reply: Callable[[Reply], None], seat: Seat | None) -> Reply:
         if self._halted.is_set():
             return Reply()
-        seat = self._idle.pop()
+        seat = self._idle.pop() if seat is None else seat
         try:
             reply = seat.play(job)
+            on_reply(reply)  # The journal has the answers before the instance takes another job.
         finally:
             self._idle.append(seat)
-        on_reply(reply)
         return reply
 
 
