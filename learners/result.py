@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from querist.automata.errors import QueristError
-from querist.automata.wording import counted
+from querist.automata.wording import counted, headed, laid_out
 from querist.queries.budget import Cost, StopReason
 from querist.queries.evidence import Evidence
 from querist.queries.tree import ObservationTree
@@ -47,8 +47,8 @@ class Result:
             ("Model", f"{type(model).__name__}, {size}"),
             ("Cost", f"{spent}, {cost.seconds:.1f} s"),
             ("Stopped", f"{outcome}: {self.message}"),
-            *(("" if i else "Evidence", claim) for i, claim in enumerate(self.evidence.claims())),
+            *headed("Evidence", self.evidence.claims()),
         ]
 
     def __repr__(self) -> str:
-        return "\n".join(f"{heading:<10}{text}" for heading, text in self.summary())
+        return "\n".join(laid_out(self.summary()))

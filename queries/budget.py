@@ -45,6 +45,11 @@ class Budget:
                 raise UsageError(f"{name} must be a number of at least {least}, not {value!r}")
 
 
+def check_effort(effort: object) -> None:
+    if not (isinstance(effort, int | float) and effort > 0):
+        raise UsageError(f"effort must be a positive number, not {effort!r}")
+
+
 @dataclass(frozen=True)
 class Cost:
     """What reached the system or its teacher, counted below every cache."""

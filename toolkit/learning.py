@@ -15,7 +15,7 @@ from querist.learners.driver import Driver
 from querist.learners.registry import make_learner
 from querist.learners.result import Result
 from querist.progress import live_progress
-from querist.queries.budget import Budget, Meter
+from querist.queries.budget import Budget, Meter, check_effort
 from querist.queries.equivalence import Equivalence, ExactEquivalence
 from querist.queries.gateway import open_gateway
 from querist.queries.growth import GrowthWatch
@@ -86,8 +86,7 @@ def learn(
     alphabet = Source.of(system).setting("alphabet") if alphabet is None else alphabet
     if alphabet is None:
         raise UsageError("no alphabet was given, and the system has no `alphabet` of its own")
-    if not (isinstance(effort, int | float) and effort > 0):
-        raise UsageError(f"effort must be a positive number, not {effort!r}")
+    check_effort(effort)
     if equivalence is not None and not isinstance(equivalence, Equivalence):
         raise UsageError("equivalence must be an oracle, such as ExactEquivalence(target)")
     if equivalence is None and isinstance(system, Equivalence) and not isinstance(system, type):

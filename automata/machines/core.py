@@ -15,6 +15,7 @@ from itertools import chain
 from typing import TYPE_CHECKING, ClassVar, Self, TypeAlias
 
 from querist.automata.errors import ModelError
+from querist.automata.graphs import closure
 from querist.automata.machines import comparison, separation
 from querist.automata.machines.refinement import equivalence_classes
 from querist.automata.model import Model, common_alphabet
@@ -153,13 +154,7 @@ class Machine(Model):
 
     def reachable(self) -> list[int]:
         """The states that some word reaches, in breadth-first order."""
-        order, seen = [self.initial], {self.initial, UNDEFINED}
-        for state in order:
-            for target in self.transitions[state]:
-                if target not in seen:
-                    seen.add(target)
-                    order.append(target)
-        return order
+        return closure([self.initial], self.transitions, avoiding=[UNDEFINED])
 
     def access_words(self) -> dict[int, Word]:
         """A shortest word to each reachable state."""

@@ -1,9 +1,11 @@
 """Deterministic finite automata: Moore machines whose outputs are Booleans."""
 
 import operator
+from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
 from typing import Self
 
+from querist.automata.graphs import closure
 from querist.automata.machines.core import UNDEFINED, Machine, Table
 from querist.automata.machines.moore import StateLabelled
 from querist.automata.machines.named import NamedTable
@@ -70,17 +72,13 @@ class DFA(StateLabelled):
     def trim(self) -> Self:
         """Drop the states that no accepted word passes through, except the initial one."""
         reachable = self.reachable()
-        predecessors: dict[int, list[int]] = {}
+        predecessors: dict[int, list[int]] = defaultdict(list)
         for state in reachable:
             for target in self.transitions[state]:
-                predecessors.setdefault(target, []).append(state)
-        useful = [state for state in reachable if self.labels[state] == _YES]
-        seen = set(useful)
-        for state in useful:
-            fresh = set(predecessors.get(state, ())) - seen
-            seen |= fresh
-            useful += fresh
-        kept = [state for state in reachable if state in seen or state == self.initial]
+                predecessors[target].append(state)
+        accepting = [state for state in reachable if self.labels[state] == _YES]
+        useful = set(closure(accepting, predecessors))
+        kept = [state for state in reachable if state in useful or state == self.initial]
         number = [UNDEFINED] * (len(self) + 1)
         for index, state in enumerate(kept):
             number[state] = index

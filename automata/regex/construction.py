@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from itertools import pairwise
 
 from querist.automata.errors import LimitError
+from querist.automata.graphs import closure
 from querist.automata.machines import DFA
 from querist.automata.regex.syntax import Atom, Choice, Expression, Repeat, Sequence
 from querist.automata.symbols import Alphabet
@@ -60,14 +61,7 @@ class _Thompson:
         return range(first, first + count)
 
     def closure(self, states: Iterable[int]) -> list[int]:
-        found = list(states)
-        seen = set(found)
-        for state in found:
-            for target in self.silent[state]:
-                if target not in seen:
-                    seen.add(target)
-                    found.append(target)
-        return found
+        return closure(states, self.silent)
 
 
 def build(

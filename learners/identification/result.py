@@ -6,7 +6,7 @@ from typing import Any
 
 from querist.automata.errors import QueristError
 from querist.automata.symbols import Symbol, identity, show_distinctly, show_word
-from querist.automata.wording import counted
+from querist.automata.wording import counted, headed, laid_out
 from querist.queries.budget import Cost, StopReason
 from querist.queries.induced import InducedOracle, Shape
 from querist.queries.induced.space import show_arguments
@@ -83,14 +83,10 @@ class Coverage:
             "Stopped": [f"{'complete' if self.complete else 'not complete'}: {self.message}"],
             "Evidence": self.claims,
         }
-        return [
-            ("" if index else heading, line)
-            for heading, lines in blocks.items()
-            for index, line in enumerate(lines)
-        ]
+        return [line for heading, texts in blocks.items() for line in headed(heading, texts)]
 
     def __repr__(self) -> str:
-        return "\n".join(f"{heading:<10}{text}" for heading, text in self.summary())
+        return "\n".join(laid_out(self.summary()))
 
     def _show(self, witness: Any) -> str:
         if self.model is not None:

@@ -1,6 +1,6 @@
 """Which states a node may be in, going by stored answers alone and by no guess."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from querist.learners.apartness.relation import Index, witness
 from querist.queries.gateway import StepGateway
@@ -10,18 +10,18 @@ _DEPTH = 10
 
 
 class Basis:
-    def __init__(self, gateway: StepGateway) -> None:
+    def __init__(self, gateway: StepGateway, access: Sequence[int]) -> None:
+        """`access` is the hypothesis's own list of access nodes, which grows with it."""
         self._gateway = gateway
         self._index = Index(gateway, _DEPTH)
         self._indexed = 1
-        self._nodes: list[int] = []
+        self._nodes = access
         self.number: dict[int, int] = {}
         """The state of each access node."""
 
-    def add(self, node: int) -> None:
-        self.number[node] = len(self._nodes)
-        self._nodes.append(node)
-        self._index.add(self.number[node], node)
+    def add(self, state: int) -> None:
+        self.number[self._nodes[state]] = state
+        self._index.add(state, self._nodes[state])
 
     def maybe(self, node: int) -> int:
         """A quick bit set of the states that `node` may be in. `confirm` rules out a few more."""

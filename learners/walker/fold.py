@@ -11,6 +11,7 @@ from querist.automata.symbols import NO_LABEL, Codes
 from querist.queries.tree import ROOT, ObservationTree
 
 UNPLACED = -1
+LOOP = -1
 
 
 class Fold:
@@ -57,10 +58,15 @@ class Fold:
         """Whether the edge defines its target, and so cannot be wrong."""
         return self.access[self.target[edge]] in self.uses[edge]
 
+    def effect(self, edge: int) -> tuple[int, int]:
+        """The output of an edge, and its target or `LOOP`: loops are alike in every state."""
+        target = self.target[edge]
+        return self.label[edge], LOOP if target == edge // self.width else target
+
     def is_conflict(self, node: int) -> bool:
-        return self.state[node] == UNPLACED != self.state[
-            self.tree.parent[node]
-        ] and self.tree.label[node] not in (NO_LABEL, self.label[self.edge_into(node)])
+        if self.state[node] != UNPLACED or self.state[self.tree.parent[node]] == UNPLACED:
+            return False
+        return self.tree.label[node] not in (NO_LABEL, self.label[self.edge_into(node)])
 
     # Changing the hypothesis
 

@@ -54,9 +54,10 @@ class Walker(Learner):
 
     def hypothesis(self) -> Machine:
         fold, width = self._fold, self._fold.width
+        states = {edge // width for edge in fold.changed}
         for table, flat in ((self._rows, fold.target), (self._labels, fold.label)):
             table += [()] * (len(fold) - len(table))
-            for state in {edge // width for edge in fold.changed}:
+            for state in states:
                 table[state] = tuple(flat[state * width : (state + 1) * width])
         self._agenda.changed(fold.changed)
         fold.changed.clear()

@@ -11,9 +11,7 @@ from collections.abc import Hashable
 from itertools import islice
 
 from querist.automata.symbols import Codes
-from querist.learners.walker.fold import Fold
-
-_LOOP = -1  # A vote for "stays where it is", whichever state that may be.
+from querist.learners.walker.fold import LOOP, Fold
 
 # Weights of the reasons for a target.
 _CONTEXTS = 1.0, 1.0, 0.3  # Same input and output; same state and output; same output.
@@ -49,7 +47,7 @@ class Prior:
             if votes and len(votes) <= _MAX_CHOICES:
                 share = weight / (sum(votes.values()) + len(votes) / 2)
                 for choice, count in votes.items():
-                    odds[state if choice == _LOOP else choice] += count * share
+                    odds[state if choice == LOOP else choice] += count * share
         if state:
             twin = fold.kin[state][0]
             model = twin * width + code
@@ -73,7 +71,7 @@ class Prior:
         fold = self._fold
         if fold.is_access(edge):
             return {}
-        current, uses, kind = fold.target[edge], fold.uses[edge], self._kind(edge)
+        current, uses, kind = fold.target[edge], fold.uses[edge], fold.effect(edge)
         objections = self._objections[edge] = {
             rival: objection
             for rival, objection in self._objections[edge].items()
@@ -105,7 +103,7 @@ class Prior:
 
     def credit(self, edge: int) -> float:
         """How far doubts about edges of this kind have been borne out, from 0 to 1."""
-        kind = self._kind(edge)
+        kind = self._fold.effect(edge)
         return min(1, (1 + self._failed[kind]) / (1 + self._dispelled[kind]))
 
     def _strangers(self, edge: int, closed: set[int]) -> list[tuple[int, float]]:
@@ -142,13 +140,12 @@ class Prior:
     def redirect(self, edge: int, target: int) -> None:
         """Correct an edge whose present target was disproved, and learn from that."""
         fold = self._fold
-        if target != fold.target[edge]:
-            self._failed[self._kind(edge)] += 1
-            if target in self.odds(edge, fold.label[edge]):
-                self._foreseen += 1
-            else:
-                self._unforeseen += 1
-            fold.redirect(edge, target)
+        self._failed[fold.effect(edge)] += 1
+        if target in self.odds(edge, fold.label[edge]):
+            self._foreseen += 1
+        else:
+            self._unforeseen += 1
+        fold.redirect(edge, target)
         self._vote(edge)
 
     def relabel(self, edge: int, label: int) -> None:
@@ -159,17 +156,12 @@ class Prior:
 
     # Votes
 
-    def _kind(self, edge: int) -> tuple[int, int]:
-        fold = self._fold
-        target = fold.target[edge]
-        return fold.label[edge], _LOOP if target == edge // fold.width else target
-
     def _contexts(self, edge: int, label: int) -> tuple[Hashable, Hashable, Hashable]:
         state, code = divmod(edge, self._fold.width)
         return (code, label), (~state, label), label
 
     def _vote(self, edge: int) -> None:
-        ballot, former = self._kind(edge), self._ballots.get(edge)
+        ballot, former = self._fold.effect(edge), self._ballots.get(edge)
         if ballot != former:
             self._ballots[edge] = ballot
             self._count(edge, former, -1)

@@ -57,9 +57,7 @@ class Rarity:
         )
 
     def _effect(self, edge: int) -> tuple[int, int, int]:
-        fold = self._fold
-        state, code = divmod(edge, fold.width)
-        return code, fold.label[edge], -1 if fold.target[edge] == state else fold.target[edge]
+        return edge % self._fold.width, *self._fold.effect(edge)
 
     def menu(self, state: int) -> Menu:
         """Favours inputs that do something unusual for the state, or unusual for that input."""

@@ -16,7 +16,6 @@ from querist.learners.walker.basis import Basis
 from querist.learners.walker.fold import Fold
 from querist.learners.walker.prior import Prior
 from querist.queries.gateway.steps import StepGateway, Walk
-from querist.queries.tree import ROOT
 
 # The chance that a difference between two states outlasts a step unseen.
 _OUTLASTS_LOOP, _OUTLASTS_MOVE = 0.95, 0.6
@@ -36,8 +35,8 @@ class Repair:
         self._fold = fold
         self._prior = prior
         self._agenda = agenda
-        self._basis = Basis(gateway)
-        self._basis.add(ROOT)
+        self._basis = Basis(gateway, fold.access)
+        self._basis.add(0)
         self.needed = 0
         """Nodes are numbered as they are answered, and this many answers shaped the hypothesis."""
 
@@ -204,7 +203,7 @@ class Repair:
         guesses = fold.label[twin * fold.width : (twin + 1) * fold.width]
         labels = [known or guess for known, guess in zip(self._gateway.labels_at(node), guesses)]
         state = fold.add_state(node, twin, labels)
-        self._basis.add(node)
+        self._basis.add(state)
         for own in fold.edges(state):
             fold.redirect(own, prior.guess(own, fold.label[own]))
         prior.redirect(edge, state)

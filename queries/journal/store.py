@@ -12,7 +12,7 @@ import os
 import random
 import sqlite3
 from collections.abc import Callable, Hashable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
@@ -252,3 +252,16 @@ def _is_genuine(value: Symbol) -> bool:
     if isinstance(value, StandIn):
         return False
     return not isinstance(value, tuple | frozenset) or all(map(_is_genuine, value))
+
+
+def answers_to_resume(journal: Path | None, *, even_if_finished: bool = False) -> int:
+    """How many answers a run would take from `journal`. Some learners record none."""
+    if journal is None or not journal.is_file():
+        return 0
+    query = """SELECT count(answer) FROM answers WHERE run = (
+        SELECT id FROM runs WHERE id = (SELECT max(id) FROM runs) AND (? OR NOT finished))"""
+    try:
+        with closing(sqlite3.connect(journal.absolute(), timeout=0)) as database:
+            return int(database.execute(query, [even_if_finished]).fetchone()[0])
+    except sqlite3.Error:  # Opening it for the run will say what is wrong with it.
+        return 0

@@ -22,7 +22,7 @@ from querist.checking.witness import Witness
 from querist.learners.base import Learner
 from querist.learners.driver import Driver
 from querist.progress import live_progress
-from querist.queries.budget import Budget, Meter, Stop, StopReason
+from querist.queries.budget import Budget, Meter, Stop, StopReason, check_effort
 from querist.queries.equivalence import DefaultTester, Equivalence, Trial
 from querist.queries.errors import NondeterminismError
 from querist.queries.evidence import Evidence
@@ -71,8 +71,7 @@ def check(
         if not rules:
             raise UsageError("there is nothing to check: give a system, or a property")
         return Check(model, tuple(verdicts))
-    if not (isinstance(effort, int | float) and effort > 0):
-        raise UsageError(f"effort must be a positive number, not {effort!r}")
+    check_effort(effort)
     if equivalence is not None and not isinstance(equivalence, Equivalence):
         raise UsageError("equivalence must be an oracle, such as WpMethod(1)")
     inputs = inputs_for(system, machine, alphabet)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from querist.automata.analysis import Property, Trace, Violation
 from querist.automata.analysis.traces import indented
 from querist.automata.model import Model
+from querist.automata.wording import headed, laid_out
 from querist.queries.budget import Cost, StopReason
 from querist.queries.evidence import Evidence
 
@@ -70,7 +71,7 @@ class Check:
             if self.mismatch is None:
                 claims = self.evidence.claims()
                 claims[0] = claims[0].replace(" since the last counterexample", "")
-                lines += [("" if i else "Evidence", claim) for i, claim in enumerate(claims)]
+                lines += headed("Evidence", claims)
         return lines + [("Property", str(verdict)) for verdict in self.verdicts]
 
     def traces(self) -> list[tuple[str, Trace]]:
@@ -86,5 +87,5 @@ class Check:
         return traces
 
     def __repr__(self) -> str:
-        summary = "\n".join(f"{heading:<10}{text}" for heading, text in self.summary())
+        summary = "\n".join(laid_out(self.summary()))
         return "\n\n".join([summary, *(f"{h}:\n{indented([t])}" for h, t in self.traces())])

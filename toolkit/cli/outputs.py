@@ -16,6 +16,7 @@ from typer import Option
 from querist.automata.errors import QueristError, UsageError
 from querist.automata.formats import WRITERS, envelope, save
 from querist.automata.model import Model
+from querist.automata.wording import headed, laid_out
 from querist.cli import complain as complain
 
 ModelFiles = Annotated[
@@ -29,8 +30,8 @@ AsJson = Annotated[bool, Option("--json", help="Print the outcome as JSON, and n
 
 
 def print_lines(lines: Iterable[tuple[str, str]]) -> None:
-    for heading, text in lines:
-        print(f"{heading:<10}{text}")
+    for line in laid_out(lines):
+        print(line)
 
 
 def print_json(document: dict[str, object], written: Iterable[Path]) -> None:
@@ -88,7 +89,7 @@ class Files:
             self.written += _rescue(model, paths[0])
 
     def lines(self) -> list[tuple[str, str]]:
-        return [("" if index else "Wrote", str(path)) for index, path in enumerate(self.written)]
+        return headed("Wrote", map(str, self.written))
 
 
 def _rescue(model: Model, beside: Path) -> list[Path]:

@@ -2,8 +2,7 @@
 
 import hashlib
 import re
-import sqlite3
-from contextlib import closing, suppress
+from contextlib import suppress
 from pathlib import Path
 
 from querist.automata.errors import FormatError
@@ -30,19 +29,6 @@ def run_name(system: str, *identity: object) -> str:
         r"[^\w-]+", "-", file.stem if ":" not in system and file else system.rpartition(":")[2]
     )
     return f"{stem[:40]}-{digest.hexdigest()[:10]}"
-
-
-def answers_to_resume(journal: Path | None, *, even_if_finished: bool = False) -> int:
-    """How many answers a run would take from `journal`. Some learners record none."""
-    if journal is None or not journal.is_file():
-        return 0
-    query = """SELECT count(answer) FROM answers WHERE run = (
-        SELECT id FROM runs WHERE id = (SELECT max(id) FROM runs) AND (? OR NOT finished))"""
-    try:
-        with closing(sqlite3.connect(journal.absolute(), timeout=0)) as database:
-            return int(database.execute(query, [even_if_finished]).fetchone()[0])
-    except sqlite3.Error:  # Opening it for the run will say what is wrong with it.
-        return 0
 
 
 def prepare_folder() -> Path:

@@ -17,6 +17,7 @@ from querist.automata.machines import Machine
 from querist.automata.machines.separation import access_codes
 from querist.automata.model import Model
 from querist.automata.symbols import show_distinctly
+from querist.automata.wording import headed
 from querist.checking.outcome import Check
 from querist.learners.result import Result
 from querist.reports.chart import Chart, progress_chart
@@ -128,7 +129,7 @@ def _with_model(page: _Page, model: Model, traces: list[tuple[str, Trace]]) -> _
 
 
 def _diff_page(diff: Diff) -> _Page:
-    summary = [("" if index else "Result", line) for index, line in enumerate(diff.summary())]
+    summary = headed("Result", diff.summary())
     page = _Page(*(("equivalent", "good") if diff.equivalent else ("different", "bad")), summary)
     diagram = page.draw(partial(diff.diagram, SHOWN_CAUSES))
     paths = diff.paths() if diagram.nodes else [[]] * SHOWN_CAUSES

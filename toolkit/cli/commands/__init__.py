@@ -1,1 +1,1 @@
-"""One module for each command. They import what is heavy only when they run."""
+"""One module for each command. Only that of the command that runs is imported."""

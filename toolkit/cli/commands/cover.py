@@ -16,11 +16,11 @@ from typer import Argument, Option
 from querist.automata.errors import UsageError
 from querist.automata.symbols import Symbol, show
 from querist.cli.outputs import check_distinct, print_lines
-from querist.cli.resolve import resolve
 from querist.cli.status import Status
 from querist.covering.functions import METHODS, STEP_TIMEOUT, by_name, cover
 from querist.covering.plot import check_plot, plot_coverage
 from querist.queries.induced import Space
+from querist.resolving import resolve
 
 TARGET_HELP = (
     "A Python function as module:name or file.py:name; or, after --, a command in which {{name}} "

@@ -77,8 +77,8 @@ def _describe(sample: Sample) -> list[tuple[str, str]]:
 
 
 def _perplexity(model: Any, sample: Sample) -> str:
-    counted = zip(sample, sample.counts.values())
-    words = [(word, n) for (word, label), n in counted if label is not False]
+    repeated = zip(sample, sample.counts.values())
+    words = [(word, n) for (word, label), n in repeated if label is not False]
     if not words or any(symbol not in model.alphabet for word, _ in words for symbol in word):
         return "no perplexity: there is no accepted word, or a symbol is new to the model"
     # Counts can be too large to spell out for `model.perplexity`.

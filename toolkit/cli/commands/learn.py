@@ -15,7 +15,6 @@ from querist.automata.formats import check_destination
 from querist.automata.model import Model
 from querist.automata.symbols import Alphabet
 from querist.cli import outputs, systems, testers, workspace
-from querist.cli.resolve import resolve
 from querist.cli.status import Status
 from querist.learners.base import Learner
 from querist.learners.registry import LEARNERS, make_learner
@@ -24,9 +23,11 @@ from querist.learners.result import Result
 from querist.learning import learn
 from querist.naming import open_system
 from querist.queries.errors import NondeterminismError
+from querist.queries.journal.store import answers_to_resume
 from querist.queries.systems.person import Operator, Person
 from querist.queries.systems.source import Source
 from querist.reports.page import check_report_path
+from querist.resolving import resolve
 
 PEOPLE = {"person": Person, "operator": Operator}
 SYSTEM_HELP = f"{systems.SYSTEM_HELP} Or `person` or `operator`, to answer at the terminal."
@@ -134,7 +135,7 @@ def command(
                 journal = workspace.prepare_folder() / f"{name}.sqlite"
             if not any(map(outputs.holds_model, paths)) and not (no_journal and as_json):
                 paths.append(workspace.prepare_folder() / f"{name}.json")
-        inherited = workspace.answers_to_resume(journal, even_if_finished=reuse_answers)
+        inherited = answers_to_resume(journal, even_if_finished=reuse_answers)
         try:
             result = learn(
                 target,
@@ -169,7 +170,7 @@ def command(
         outputs.print_lines([*result.summary(), *files.lines()])
         if inherited:
             outputs.print_lines([("Resumed", f"with {inherited:,} answers, which cost leaves out")])
-        if kept := workspace.answers_to_resume(journal):
+        if kept := answers_to_resume(journal):
             outputs.print_lines([("Journal", f"{journal} keeps {kept:,} answers for the next run")])
     raise typer.Exit(status if files.complete or status else Status.BAD_INPUT)
 

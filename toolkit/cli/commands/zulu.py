@@ -11,8 +11,8 @@ from typer import Argument, Option
 
 from querist.automata.errors import QueristError, UsageError
 from querist.cli.outputs import check_distinct, complain
-from querist.cli.resolve import resolve
 from querist.cli.status import Status
+from querist.resolving import resolve
 
 if TYPE_CHECKING:
     from querist.zulu import Entrant, Match

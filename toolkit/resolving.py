@@ -1,4 +1,4 @@
-"""From a name on the command line to the Python object that it stands for."""
+"""From an import path to the Python object that it stands for."""
 
 import importlib
 import importlib.util
