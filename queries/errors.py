@@ -23,6 +23,24 @@ class SystemFault(QueristError):
         )
 
 
+class Unavailable(SystemFault):
+    """Raised by a system that is down for the moment. The run waits, and asks again."""
+
+    def __init__(self, message: str, retry_after: float | None = None) -> None:
+        super().__init__(message)
+        self.retry_after = retry_after
+        """The seconds for which the system asked to be left alone, if it said."""
+
+
+class LateReply(SystemFault):
+    """Data arrived after the step that caused it had returned. The message names the setting."""
+
+    def __init__(self, message: str, corrected: bool = False) -> None:
+        super().__init__(message)
+        self.corrected = corrected
+        """Whether the system has adapted, so that the run can discard its answers and go on."""
+
+
 def _where(word: Word) -> str:
     return f"on {show_word(word):.200}" if word else "before any input"
 
