@@ -5,10 +5,11 @@ import json
 import os
 import shutil
 import tempfile
+import time
 from collections.abc import Sequence
 from contextlib import closing
 from functools import cached_property
-from typing import Any, ClassVar, Generic, Self, TypeVar
+from typing import Any, ClassVar, Generic, Literal, NamedTuple, Self, TypeVar
 
 from querist.automata.errors import UsageError
 from querist.queries.errors import SystemFault
@@ -20,6 +21,15 @@ from querist.queries.systems.connectors.variables import PLACES, REFERENCE, Vari
 S = TypeVar("S", bound=Settings)
 
 
+class Traffic(NamedTuple):
+    """Bytes as they were sent or received, secrets included."""
+
+    time: float
+    direction: Literal["sent", "received"]
+    data: bytes
+    connection: str
+
+
 class Connector(Generic[S]):
     schema: type[S]
     provides: ClassVar[tuple[str, ...]] = ("tmp",)
@@ -27,6 +37,8 @@ class Connector(Generic[S]):
     step_timeout = None
     """A connector keeps its own deadlines, and knows which ones are ordinary outputs."""
     alphabet: Sequence[str]
+    traffic: list[Traffic] | None = None
+    """Set this to a list to have the connector add to it."""
 
     def __init__(self, /, **settings: Any) -> None:
         self._configure(self.schema.checked(settings), 0)
@@ -117,6 +129,12 @@ class Connector(Generic[S]):
                 if status != 0:
                     what = f"took more than {seconds:g} s" if status is None else ending(status)
                     raise self._fault(f"reset_command {what}{child.last_words()}")
+
+    def _record(
+        self, direction: Literal["sent", "received"], data: bytes, connection: str = ""
+    ) -> None:
+        if self.traffic is not None:
+            self.traffic.append(Traffic(time.monotonic(), direction, data, connection))
 
     def _fault(self, message: str) -> SystemFault:
         return SystemFault(self._variables.conceal(message))
