@@ -3,17 +3,21 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from collections.abc import Callable, Iterable
+from copy import copy
+from functools import wraps
+from typing import TYPE_CHECKING, Any, ClassVar, ParamSpec, Self, TypeVar
 
-from querist.automata.errors import LimitError, ModelError
+from querist.automata.drawing import Diagram
+from querist.automata.errors import LimitError, ModelError, UsageError
 from querist.automata.symbols import Alphabet, Symbol, Word, identity
 
 if TYPE_CHECKING:
     import graphviz
     import networkx
 
-    from querist.automata.drawing import Diagram
+P = ParamSpec("P")
+R = TypeVar("R")
 
 
 class Model(ABC):
@@ -24,12 +28,23 @@ class Model(ABC):
 
     alphabet: Alphabet
 
+    unfinished: str | None = None
+    """Why learning stopped before this model was established; None if it did not stop early."""
+
     def __setattr__(self, name: str, value: object) -> None:
         raise AttributeError(f"a {type(self).__name__} is immutable")
 
     def _freeze(self, **fields: object) -> None:
         """Set fields, during construction only."""
         self.__dict__.update(fields)
+
+    def as_unfinished(self, reason: str) -> Self:
+        """A copy that records that learning stopped early, and why."""
+        if not isinstance(reason, str) or not reason.strip():
+            raise UsageError(f"the reason why a model is unfinished is a text, not {reason!r:.40}")
+        marked = copy(self)
+        marked._freeze(unfinished=" ".join(reason.split()))
+        return marked
 
     @abstractmethod
     def __len__(self) -> int:
@@ -70,7 +85,32 @@ class Model(ABC):
             return None
 
     def __repr__(self) -> str:
-        return f"<{type(self).__name__}: {len(self)} states, {len(self.alphabet)} inputs>"
+        mark = "" if self.unfinished is None else ", unfinished"
+        return f"<{type(self).__name__}: {self._summary()}{mark}>"
+
+    def _summary(self) -> str:
+        return f"{len(self)} states, {len(self.alphabet)} inputs"
+
+
+def keeps_unfinished(function: Callable[P, R]) -> Callable[P, R]:
+    """Decorate a function that makes a model or a diagram from models.
+
+    If an argument is unfinished, so is the resulting model, and a diagram says so in a note.
+    """
+
+    @wraps(function)
+    def marking(*arguments: P.args, **options: P.kwargs) -> R:
+        made: Any = function(*arguments, **options)
+        for given in (*arguments, *options.values()):
+            if isinstance(given, Model) and given.unfinished is not None:
+                if isinstance(made, Diagram):
+                    made = made.with_notes(f"Unfinished, and may be wrong: {given.unfinished}")
+                elif made.unfinished is None:
+                    made = made.as_unfinished(given.unfinished)
+                break
+        return made  # type: ignore[no-any-return]
+
+    return marking
 
 
 def common_alphabet(left: Model, right: Model) -> Alphabet:

@@ -8,7 +8,7 @@ from querist.automata.balls.edits import Alignment
 from querist.automata.drawing import Diagram, Edge, Node, check_size
 from querist.automata.errors import LimitError, ModelError
 from querist.automata.machines import DFA
-from querist.automata.model import Model, common_alphabet
+from querist.automata.model import Model, common_alphabet, keeps_unfinished
 from querist.automata.symbols import Alphabet, Symbol, Word, identity, show, show_word
 
 MAX_DFA_STATES = 50_000
@@ -31,8 +31,8 @@ class Ball(Model):
     def __len__(self) -> int:
         return (len(self.centre) + 1) * (self.radius + 1)
 
-    def __repr__(self) -> str:
-        return f"<Ball: radius {self.radius} around {show_word(self.centre)}>"
+    def _summary(self) -> str:
+        return f"radius {self.radius} around {show_word(self.centre)}"
 
     def distance(self, word: Iterable[Symbol]) -> int:
         """The fewest edits that bring `word` into the ball."""
@@ -51,6 +51,7 @@ class Ball(Model):
     def _aligned(self, word: Iterable[Symbol]) -> Alignment:
         return Alignment(self.alphabet.encode(word), self.alphabet.encode(self.centre))
 
+    @keeps_unfinished
     def to_dfa(self) -> DFA:
         """The minimal DFA. It grows exponentially with the radius."""
         centre, beyond = self.alphabet.encode(self.centre), self.radius + 1
@@ -80,6 +81,7 @@ class Ball(Model):
             return None
         return self.to_dfa().shortest_difference(other.to_dfa())
 
+    @keeps_unfinished
     def diagram(self, *, show_all: bool = False) -> Diagram:
         """The centre as a chain; with `show_all`, a copy of it for each number of edits."""
         width, layers = len(self.centre) + 1, self.radius + 1 if show_all else 1

@@ -1,11 +1,13 @@
 """Models in files. The suffix of a file's name chooses its format."""
 
+import os
+import warnings
 from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 from querist.automata.drawing import PICTURE_FORMATS, Diagram
-from querist.automata.errors import FormatError, UsageError
+from querist.automata.errors import FormatError, QueristError, UsageError
 from querist.automata.formats.codec import decode_symbol, encode_symbol
 from querist.automata.formats.files import (
     PathLike,
@@ -20,9 +22,11 @@ __all__ = [
     "check_destination",
     "decode_symbol",
     "encode_symbol",
+    "holds_finished_model",
     "load",
     "read_text",
     "save",
+    "unfinished_path",
     "write_atomically",
 ]
 
@@ -54,14 +58,21 @@ def load(path: PathLike) -> Model:
     return model
 
 
-def save(model: Model | Diagram, path: PathLike, **drawing: Any) -> None:
+def save(model: Model | Diagram, path: PathLike, **drawing: Any) -> Path:
     """Write a model as JSON, DOT or lark, or draw it as SVG, PNG or PDF.
 
     `drawing` goes to `Model.diagram`. A model file always holds the whole model.
+    An unfinished model never replaces a finished one: it goes to `unfinished_path`, with a warning.
+    Gives the path that was written.
     """
     if not isinstance(model, Model | Diagram):
         raise UsageError(f"only a model can be saved, not a {type(model).__name__}")
     suffix = check_destination(path)
+    if isinstance(model, Model) and model.unfinished is not None and holds_finished_model(path):
+        beside = save(model, unfinished_path(path))
+        message = f"{path} holds a finished model, so the unfinished one was saved as {beside}"
+        warnings.warn(message, stacklevel=2)
+        return beside
     content: str | bytes
     if suffix not in WRITERS:
         diagram = model if isinstance(model, Diagram) else model.diagram(**drawing)
@@ -72,6 +83,20 @@ def save(model: Model | Diagram, path: PathLike, **drawing: Any) -> None:
         with blaming(path):
             content = import_module(WRITERS[suffix]).dumps(model)
     write_atomically(path, content)
+    return Path(path)
+
+
+def holds_finished_model(path: PathLike) -> bool:
+    """Whether `path` is a file that loads as a model that is not marked as unfinished."""
+    try:
+        return os.path.isfile(path) and load(path).unfinished is None
+    except QueristError:
+        return False
+
+
+def unfinished_path(path: PathLike) -> Path:
+    """Where to keep an unfinished model that may not go to `path`: ``a.unfinished.json``."""
+    return Path(path).with_suffix(".unfinished" + Path(path).suffix)
 
 
 def check_destination(path: PathLike) -> str:

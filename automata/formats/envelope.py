@@ -31,7 +31,8 @@ _JSON_NAMES = {list: "an array", dict: "an object", str: "a string", int: "an in
 
 def to_document(model: Model) -> dict[str, Json]:
     fields = _module(model.kind).encode(model)
-    return {"format": FORMAT, "version": VERSION, "kind": model.kind, **fields}
+    mark = {} if model.unfinished is None else {"unfinished": model.unfinished}
+    return {"format": FORMAT, "version": VERSION, "kind": model.kind, **mark, **fields}
 
 
 def from_document(document: Json) -> Model:
@@ -39,7 +40,8 @@ def from_document(document: Json) -> Model:
         raise FormatError(f'not a querist model: "format" is not "{FORMAT}"')
     check_version(document)
     model: Model = _module(field(document, "kind", str)).decode(document)
-    return model
+    reason = unfinished_field(document)
+    return model if reason is None else model.as_unfinished(reason)
 
 
 def dumps(model: Model) -> str:
@@ -64,6 +66,11 @@ def field(document: dict[str, Json], name: str, kind: type[T]) -> T:
     if type(value) is not kind:
         raise FormatError(f'"{name}" must be {_JSON_NAMES.get(kind, "a " + kind.__name__)}')
     return value
+
+
+def unfinished_field(document: dict[str, Json]) -> str | None:
+    """The optional field that says why learning stopped early."""
+    return None if document.get("unfinished") is None else field(document, "unfinished", str)
 
 
 def alphabet_field(document: dict[str, Json], name: str = "alphabet") -> Alphabet:

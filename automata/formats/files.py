@@ -3,7 +3,7 @@
 import os
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TypeAlias
 
@@ -46,11 +46,18 @@ def write_atomically(path: PathLike, content: str | bytes) -> None:
     except OSError as error:
         raise FormatError(f"cannot write {path}: {error.strerror}") from None
     finally:
-        draft.unlink(missing_ok=True)
+        with suppress(OSError):
+            draft.unlink()
 
 
 def check_writable(path: PathLike) -> None:
     """Fail now if writing `path` is bound to fail later."""
+    try:
+        os.stat(path)
+    except (FileNotFoundError, NotADirectoryError):
+        pass
+    except OSError as error:  # A name that is too long, or a loop of links.
+        raise FormatError(f"cannot write {path}: {error.strerror}") from None
     target = os.path.realpath(path)
     folder = os.path.dirname(target)
     if not os.path.isdir(folder):

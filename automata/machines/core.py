@@ -18,7 +18,7 @@ from querist.automata.errors import ModelError
 from querist.automata.graphs import closure
 from querist.automata.machines import comparison, separation
 from querist.automata.machines.refinement import equivalence_classes
-from querist.automata.model import Model, common_alphabet
+from querist.automata.model import Model, common_alphabet, keeps_unfinished
 from querist.automata.symbols import NO_LABEL, Alphabet, Codes, Symbol, Word, show, show_distinctly
 
 if TYPE_CHECKING:
@@ -165,6 +165,7 @@ class Machine(Model):
         """Words that between them separate every two inequivalent states."""
         return [self.alphabet.decode(codes) for codes in separation.Separators(self).words]
 
+    @keeps_unfinished
     def minimize(self) -> Self:
         """The smallest equivalent machine, with its states in breadth-first order."""
         block = equivalence_classes(self.transitions, self.labels)
@@ -186,6 +187,7 @@ class Machine(Model):
             None if self.names is None else tuple([self.names[state] for state in kept]),
         )
 
+    @keeps_unfinished
     def with_alphabet(self, alphabet: Iterable[Symbol]) -> Self:
         """This machine over other inputs: those left out go, and new ones are undefined."""
         inputs = Alphabet(alphabet)
@@ -200,6 +202,7 @@ class Machine(Model):
         rows = rearranged(self.transitions, UNDEFINED)
         return self.from_codes(inputs, rows, labels, self.values, self.initial, self.names)
 
+    @keeps_unfinished
     def _with_sink(self, sink_labels: tuple[int, ...], values: Iterable[Symbol]) -> Self:
         """Send every undefined step to one new state."""
         if self.is_complete:
@@ -220,6 +223,7 @@ class Machine(Model):
 
     # Showing
 
+    @keeps_unfinished
     def diagram(
         self, *, show_all: bool = False, highlight: Iterable[tuple[int, Symbol]] = ()
     ) -> Diagram:

@@ -9,6 +9,7 @@ from querist.automata.graphs import closure
 from querist.automata.machines.core import UNDEFINED, Machine, Table
 from querist.automata.machines.moore import StateLabelled
 from querist.automata.machines.named import NamedTable
+from querist.automata.model import keeps_unfinished
 from querist.automata.symbols import ACCEPT, REJECT, Alphabet, Outputs, Symbol, Word
 
 _YES, _NO = (ACCEPT,), (REJECT,)
@@ -69,6 +70,7 @@ class DFA(StateLabelled):
         """Send every undefined step to a new rejecting sink."""
         return self._with_sink(_NO, self.values)
 
+    @keeps_unfinished
     def trim(self) -> Self:
         """Drop the states that no accepted word passes through, except the initial one."""
         reachable = self.reachable()
@@ -92,6 +94,7 @@ class DFA(StateLabelled):
         """An undefined step looks like any other rejection, so it separates nothing by itself."""
         return Machine.characterizing_set(self.complete())
 
+    @keeps_unfinished
     def complement(self) -> Self:
         full = self.complete()
         labels = [_NO if row == _YES else _YES for row in full.labels]
@@ -114,6 +117,7 @@ class DFA(StateLabelled):
     def __sub__(self, other: "DFA") -> Self:
         return self._combined(other, operator.gt)
 
+    @keeps_unfinished
     def _combined(self, other: "DFA", rule: Callable[[bool, bool], bool]) -> Self:
         both = self.product(other, rule)
         return self.from_codes(both.alphabet, both.transitions, both.labels, both.values)

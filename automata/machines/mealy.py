@@ -7,6 +7,7 @@ from querist.automata.errors import ModelError
 from querist.automata.machines.comparison import pair_states
 from querist.automata.machines.core import UNDEFINED, Machine, Table
 from querist.automata.machines.named import NamedTable
+from querist.automata.model import keeps_unfinished
 from querist.automata.symbols import NO_LABEL, UNKNOWN, Outputs, Symbol
 
 
@@ -72,6 +73,7 @@ class Mealy(Machine):
         table = Outputs(self.values)
         return self._with_sink((table.code(output),) * len(self.alphabet), table.values)
 
+    @keeps_unfinished
     def product(
         self,
         other: "Mealy",

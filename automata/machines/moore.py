@@ -7,6 +7,7 @@ from querist.automata.errors import ModelError
 from querist.automata.machines.comparison import pair_states
 from querist.automata.machines.core import UNDEFINED, Machine, Table
 from querist.automata.machines.named import NamedTable
+from querist.automata.model import keeps_unfinished
 from querist.automata.symbols import Outputs, Symbol
 
 
@@ -32,6 +33,7 @@ class StateLabelled(Machine):
             trace.append(labels[state][0])
         return trace
 
+    @keeps_unfinished
     def product(
         self,
         other: "StateLabelled",

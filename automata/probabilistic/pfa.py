@@ -11,7 +11,7 @@ from itertools import accumulate
 
 from querist.automata.errors import LimitError, ModelError, UsageError
 from querist.automata.machines import DFA, UNDEFINED
-from querist.automata.model import common_alphabet
+from querist.automata.model import common_alphabet, keeps_unfinished
 from querist.automata.probabilistic.mass import Masses, explore, useful_states
 from querist.automata.probabilistic.weighted import WeightedAutomaton
 from querist.automata.symbols import ACCEPT, Symbol, Word
@@ -161,6 +161,7 @@ class PFA(WeightedAutomaton):
 
     # Languages
 
+    @keeps_unfinished
     def given(self, language: DFA) -> PFA:
         """The conditional distribution: only words of `language`, in the same proportions."""
         masses = self._within(language)
@@ -170,6 +171,7 @@ class PFA(WeightedAutomaton):
             raise EmptyLanguageError(f"there is no word to draw: the language {cause}")
         return PFA.from_moves(self.alphabet, *masses.pushed())
 
+    @keeps_unfinished
     def after(self, prefix: Iterable[Symbol]) -> PFA:
         """The distribution of what follows `prefix`."""
         vector, _ = self.forward(self.alphabet.encode(prefix))
@@ -182,6 +184,7 @@ class PFA(WeightedAutomaton):
             rest._freeze(traps=[], _choices=self._choices)
         return rest
 
+    @keeps_unfinished
     def support(self) -> DFA:
         """The words that have a positive probability."""
         subsets = [frozenset(self.start)]

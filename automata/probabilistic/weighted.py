@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING, Any, Self, TypeAlias
 
 from querist.automata.drawing import Diagram, Edge, Node, check_size
 from querist.automata.errors import ModelError
-from querist.automata.model import Model
+from querist.automata.model import Model, keeps_unfinished
 from querist.automata.symbols import Alphabet, Codes, Symbol, Word, show, show_distinctly
 
 if TYPE_CHECKING:
@@ -261,6 +261,7 @@ class WeightedAutomaton(Model):
             raise ModelError(f"cannot compare {kinds}")
         return first_difference(self, other)
 
+    @keeps_unfinished
     def over(self, inputs: Alphabet) -> Self:
         """This automaton with the same inputs in another order."""
         codes = inputs.encode(self.alphabet)
@@ -269,6 +270,7 @@ class WeightedAutomaton(Model):
         moves = [sorted([(codes[c], w, t) for c, w, t in row]) for row in self.moves]
         return self.from_moves(inputs, self.start, moves, self.final)
 
+    @keeps_unfinished
     def normalized(self) -> PFA:
         """The PFA whose probabilities are proportional to these weights, none of them negative."""
         from querist.automata.probabilistic.mass import Masses
@@ -280,6 +282,7 @@ class WeightedAutomaton(Model):
 
     # Showing
 
+    @keeps_unfinished
     def diagram(self, *, show_all: bool = False) -> Diagram:
         if not show_all:
             check_size(len(self))

@@ -17,7 +17,7 @@ from querist.automata.errors import ModelError
 from querist.automata.machines import DFA, UNDEFINED
 from querist.automata.machines.core import Rows, Table
 from querist.automata.machines.refinement import Refinement
-from querist.automata.model import Model, common_alphabet
+from querist.automata.model import Model, common_alphabet, keeps_unfinished
 from querist.automata.symbols import Alphabet, Symbol, Word, identity, show, show_distinctly
 from querist.automata.transducers.packing import Output, Packing, cancel, shared_length
 
@@ -120,6 +120,7 @@ class Transducer(Model):
     def initial_output(self) -> Output:
         return self.packing.unpack(self.opening)
 
+    @keeps_unfinished
     def domain(self) -> DFA:
         """The words that have a translation, on the same states."""
         if "_domain" not in self.__dict__:
@@ -131,6 +132,7 @@ class Transducer(Model):
 
     # Normal forms
 
+    @keeps_unfinished
     def onward(self) -> Self:
         """The same function, written as early as possible, without useless states."""
         sure = self._certain_outputs()
@@ -167,6 +169,7 @@ class Transducer(Model):
                     changed.append(state)
         return sure
 
+    @keeps_unfinished
     def minimize(self) -> Self:
         """The smallest transducer of this function: onward, with states in breadth-first order."""
         early = self.onward()
@@ -236,6 +239,7 @@ class Transducer(Model):
 
     # Showing
 
+    @keeps_unfinished
     def diagram(self, *, show_all: bool = False) -> Diagram:
         """Inputs that an edge copies to the output share one line, unless `show_all`."""
         if not show_all:

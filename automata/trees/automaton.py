@@ -14,7 +14,7 @@ from typing import Self, TypeAlias
 from querist.automata.drawing import Diagram, Edge, Node, check_size
 from querist.automata.errors import ModelError
 from querist.automata.machines import UNDEFINED
-from querist.automata.model import Model, common_alphabet
+from querist.automata.model import Model, common_alphabet, keeps_unfinished
 from querist.automata.symbols import Alphabet, Codes, Symbol, Word, show
 from querist.automata.trees.search import Rule, smallest_trees
 from querist.automata.trees.tree import Arities, Ranked, Tree, ranked
@@ -124,6 +124,7 @@ class TreeAutomaton(Model):
                         queue.append(child)
         return contexts
 
+    @keeps_unfinished
     def minimize(self) -> Self:
         """The smallest automaton of this language. It has no state for hopeless trees."""
         states = [state for state in self.access if state in self.contexts]
@@ -165,6 +166,7 @@ class TreeAutomaton(Model):
 
     # Showing
 
+    @keeps_unfinished
     def diagram(self, *, show_all: bool = False) -> Diagram:
         """A state lists its leaves. A rule with several children is a box that they enter."""
         leaves: dict[int, list[str]] = defaultdict(list)
@@ -192,5 +194,5 @@ class TreeAutomaton(Model):
         notes = ["Each state lists its leaves. Numbers give a child's position."]
         return Diagram(tuple(nodes), tuple(edges), (), tuple(notes))
 
-    def __repr__(self) -> str:
-        return f"<{type(self).__name__}: {len(self)} states, {len(self.rules)} rules>"
+    def _summary(self) -> str:
+        return f"{len(self)} states, {len(self.rules)} rules"

@@ -22,17 +22,20 @@ MAX_REPEAT = 1000
 
 Production: TypeAlias = tuple[str, tuple[str, ...]]
 
+_UNFINISHED = "// unfinished: "
 _FOREIGN_IMPORT = re.compile(r"%import\s*+(?!(?:common|unicode)\b)")
 
 
 def loads(text: str) -> Grammar:
-    return Grammar.from_lark(text)
+    grammar, mark = Grammar.from_lark(text), re.match(f"{_UNFINISHED}(.+)", text)
+    return grammar.as_unfinished(mark[1]) if mark else grammar
 
 
 def dumps(model: Model) -> str:
     if not isinstance(model, Grammar):
         raise FormatError(f"lark cannot hold a {type(model).__name__}; save it as .json")
-    return model.to_lark()
+    mark = "" if model.unfinished is None else f"{_UNFINISHED}{model.unfinished}\n"
+    return mark + model.to_lark()
 
 
 def productions(text: str, start: str) -> tuple[list[Production], dict[str, Symbol]]:

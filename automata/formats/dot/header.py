@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from querist.automata.errors import FormatError
 from querist.automata.formats.codec import decode_symbol, encode_symbol, json_text, parse_json
-from querist.automata.formats.envelope import VERSION, check_version, field
+from querist.automata.formats.envelope import VERSION, check_version, field, unfinished_field
 from querist.automata.symbols import Symbol
 
 _PREFIX = "/* querist "
@@ -26,13 +26,15 @@ class Header:
     """The outputs that are not the same as their labels."""
     names: dict[str, str]
     """The states' names that are not the same as their nodes' names."""
+    unfinished: str | None
 
     def comment(self) -> str:
         tables = {
             key: {label: encode_symbol(symbol) for label, symbol in getattr(self, key).items()}
             for key in ("inputs", "outputs", "names")
         }
-        document = {"version": VERSION, "kind": self.kind, **tables}
+        mark = {} if self.unfinished is None else {"unfinished": self.unfinished}
+        document = {"version": VERSION, "kind": self.kind, **mark, **tables}
         text = json_text(document)
         if len(text) > _LONGEST_LINE:
             text = json_text(document, separators=(",\n", ": "))
@@ -53,4 +55,4 @@ def find_header(comments: list[str]) -> Header | None:
         {label: decode_symbol(value) for label, value in field(document, key, dict).items()}
         for key in ("inputs", "outputs", "names")
     )
-    return Header(kind, inputs, outputs, names)
+    return Header(kind, inputs, outputs, names, unfinished_field(document))

@@ -71,7 +71,8 @@ class _Reader:
         }
         shown = (output(node.label or name, "node") for name, node in self.states.items())
         names = [header.names.get(name, name) for name in self.states]
-        return self._build(header.kind, steps, shown, names, header.inputs.values())
+        model = self._build(header.kind, steps, shown, names, header.inputs.values())
+        return model if header.unfinished is None else model.as_unfinished(header.unfinished)
 
     def foreign(self) -> Machine:
         titles, shown = zip(*(state_parts(node, self.graph) for node in self.states.values()))

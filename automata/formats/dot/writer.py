@@ -34,6 +34,7 @@ def dumps(model: Model) -> str:
         dict(zip(inputs, model.alphabet)),
         {text: value for text, value in typed.items() if identity(value) != text},
         {node: name for node, name in zip(nodes, names) if node != name},
+        model.unfinished,
     )
 
     lines = ["digraph g {", header.comment()]
