@@ -2,7 +2,7 @@
 
 Like L#, it keeps a basis of states that stored answers prove distinct. Unlike L#, it does not pay
 to identify each transition before it forms a hypothesis. It guesses (`prior`), lays every stored
-trace over the guesses (`fold`), and spends its queries on long walks through whatever is most in
+trace over the guesses (`model`), and spends its queries on long walks through whatever is most in
 doubt (`agenda`, `planner`). A walk stops at its first surprise, which is then traced to one
 transition (`repair`). Learning and testing are thus one activity, and each answer serves both.
 

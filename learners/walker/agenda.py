@@ -14,8 +14,8 @@ from operator import neg, truediv
 from typing import NamedTuple
 
 from querist.automata.symbols import Codes
-from querist.learners.walker.atlas import Atlas
-from querist.learners.walker.fold import Fold
+from querist.learners.walker.model import WorkingModel
+from querist.learners.walker.paths import Paths
 from querist.learners.walker.prior import Prior
 from querist.learners.walker.rarity import Rarity
 
@@ -37,14 +37,14 @@ class Task(NamedTuple):
 
 
 class Agenda:
-    def __init__(self, fold: Fold, prior: Prior, rng: random.Random) -> None:
-        self._fold = fold
+    def __init__(self, model: WorkingModel, prior: Prior, rng: random.Random) -> None:
+        self._model = model
         self._prior = prior
         self._rng = rng
-        self.atlas = Atlas(fold)
+        self.paths = Paths(model)
         self.exposures: list[Codes] = []
         """The words that exposed each new state."""
-        self.rarity = Rarity(fold, self.exposures, rng)
+        self.rarity = Rarity(model, self.exposures, rng)
 
         self.doubts: list[dict[int, float]] = []
         self.tried: list[dict[int, int]] = []
@@ -58,7 +58,7 @@ class Agenda:
 
         self._best: list[float] = []  # The highest gain among each state's edges.
         self._ranking: list[tuple[float, int]] = []  # A heap of states, some of them outdated.
-        self._surprises = [0] * fold.width
+        self._surprises = [0] * model.width
         self._stale: set[int] = set()
         self._backlog: dict[int, None] = {}  # Edges whose doubts may be out of date, oldest first.
         self._paid_for = 0.0  # The size of the tree that the work on the backlog so far warrants.
@@ -73,17 +73,17 @@ class Agenda:
         if edge >= len(self.gain):
             return 0.5
         hidden = (self._weight(edge) + 0.02) / (1 + len(self.tried[edge]))
-        return sum(self.doubts[edge].values()) + hidden + 0.3 / len(self._fold.uses[edge]) ** 2
+        return sum(self.doubts[edge].values()) + hidden + 0.3 / len(self._model.uses[edge]) ** 2
 
     def surprised(self, edge: int) -> None:
-        self._surprises[edge % self._fold.width] += 1
+        self._surprises[edge % self._model.width] += 1
 
     def redirected(self, edge: int) -> None:
         """Edges with the same output in its row and column have new reasons for doubt."""
-        fold = self._fold
-        column = range(edge % fold.width, len(fold.label), fold.width)
-        for line in (fold.edges(edge // fold.width), column if len(column) < _WIDE else ()):
-            self._defer(other for other in line if fold.label[other] == fold.label[edge])
+        model = self._model
+        column = range(edge % model.width, len(model.label), model.width)
+        for line in (model.edges(edge // model.width), column if len(column) < _WIDE else ()):
+            self._defer(other for other in line if model.label[other] == model.label[edge])
 
     def split(self, edge: int, exposure: Codes) -> None:
         self.redirected(edge)
@@ -91,39 +91,39 @@ class Agenda:
 
     def changed(self, edges: set[int]) -> None:
         self._stale |= edges
-        self._moved.update(edge // self._fold.width for edge in edges)
+        self._moved.update(edge // self._model.width for edge in edges)
 
     # Keeping the gains up to date
 
     def update(self) -> None:
         """Catch up with the hypothesis. Call before planning."""
-        fold = self._fold
-        for _ in range(len(self.gain), len(fold.target)):
+        model = self._model
+        for _ in range(len(self.gain), len(model.target)):
             self.gain.append(0.0)
             self.doubts.append({})
             self.tried.append({})
-        self._best += [0.0] * (len(fold) - len(self._best))
+        self._best += [0.0] * (len(model) - len(self._best))
         if self._moved:
-            self.atlas.update(self._moved)
+            self.paths.update(self._moved)
             self._moved, self._surveyed = set(), False
             self._rank_all()
-        for edge in fold.disturbed:
+        for edge in model.disturbed:
             self._recount(edge)
-        self._defer(fold.disturbed)
-        fold.disturbed.clear()
+        self._defer(model.disturbed)
+        model.disturbed.clear()
 
         # A survey looks at every edge, so it waits until as much work has gone into asking.
-        if not self._surveyed and len(fold.tree) >= self._next_survey:
-            self._prior.crowd = Counter(fold.target)
-            self.rarity = Rarity(fold, self.exposures, self._rng)
+        if not self._surveyed and len(model.tree) >= self._next_survey:
+            self._prior.in_degree = Counter(model.target)
+            self.rarity = Rarity(model, self.exposures, self._rng)
             self.gain[:] = [self._value(edge)[0] for edge in range(len(self.gain))]
-            for state in range(len(fold)):
+            for state in range(len(model)):
                 self._rank(state)
             self._backlog = dict.fromkeys(range(len(self.gain))) | self._backlog
             self._surveyed = True
-            self._next_survey = len(fold.tree) * _SURVEY_GROWTH + len(self.gain) / 10
-        self._paid_for = max(self._paid_for, len(fold.tree) - 200)
-        while self._backlog and self._paid_for < len(fold.tree):
+            self._next_survey = len(model.tree) * _SURVEY_GROWTH + len(self.gain) / 10
+        self._paid_for = max(self._paid_for, len(model.tree) - 200)
+        while self._backlog and self._paid_for < len(model.tree):
             edge, _ = self._backlog.popitem()
             if self._prior.credit(edge) > _DISCREDITED:
                 self._stale.add(edge)
@@ -132,7 +132,7 @@ class Agenda:
             self._backlog.pop(edge, None)
             self.doubts[edge] = self._prior.doubts(edge)
             self.gain[edge] = self._value(edge)[0]
-        for state in {edge // fold.width for edge in self._stale}:
+        for state in {edge // model.width for edge in self._stale}:
             self._rank(state)
         self._stale = set()
 
@@ -145,20 +145,20 @@ class Agenda:
 
     def _recount(self, edge: int) -> None:
         """Take back the follow-ups that turned out to belong to another edge."""
-        uses, children = self._fold.uses[edge], self._fold.tree.children
+        uses, children = self._model.uses[edge], self._model.tree.children
         if self.tried[edge] and len(uses) < 50:
             real = Counter([code for use in uses for code in children[use]])
             self.tried[edge] = {c: min(n, real[c]) for c, n in self.tried[edge].items() if real[c]}
 
     def _rank(self, state: int) -> None:
-        width = self._fold.width
+        width = self._model.width
         best = max(self.gain[state * width : (state + 1) * width])
         if best != self._best[state]:
             self._best[state] = best
-            heapq.heappush(self._ranking, (-best / self.atlas.reset_costs[state], state))
+            heapq.heappush(self._ranking, (-best / self.paths.reset_costs[state], state))
 
     def _rank_all(self) -> None:
-        rates = map(truediv, map(neg, self._best), self.atlas.reset_costs)
+        rates = map(truediv, map(neg, self._best), self.paths.reset_costs)
         self._ranking = list(zip(rates, range(len(self._best))))
         heapq.heapify(self._ranking)
 
@@ -168,14 +168,14 @@ class Agenda:
 
     def _value(self, edge: int) -> tuple[float, int | None]:
         """The chance that testing an edge surprises, and the follow-up to test it with."""
-        fold, tried = self._fold, self.tried[edge]
+        model, tried = self._model, self.tried[edge]
         doubt = sum(self.doubts[edge].values())
-        if not fold.uses[edge] and not self.planned[edge]:
-            unlike_twin = (self._surprises[edge % fold.width] + 1) / (len(fold) + 1)
-            return doubt + _GUESSED_OUTPUT * unlike_twin, None
-        if fold.is_access(edge):  # It hides nothing itself, but is a place to start walking.
+        if not model.uses[edge] and not self.planned[edge]:
+            unlike_origin = (self._surprises[edge % model.width] + 1) / (len(model) + 1)
+            return doubt + _GUESSED_OUTPUT * unlike_origin, None
+        if model.is_access(edge):  # It hides nothing itself, but is a place to start walking.
             gain = 0.1 * self._weight(edge) / (1 + sum(tried.values())) ** 2
-            return gain, self.rarity.draw_input(fold.target[edge])
+            return gain, self.rarity.draw_input(model.target[edge])
         gain, code = self.follow_up(edge)
         gain += 0 if tried else _NEVER_FOLLOWED
         return gain + doubt, None if doubt > gain else code
@@ -183,7 +183,7 @@ class Agenda:
     def follow_up(self, edge: int) -> tuple[float, int]:
         """The best chance of exposing a hidden state behind `edge`, and the input that has it."""
         tried, best, choice = self.tried[edge], 0.0, 0
-        for chance, code in self.rarity.menu(self._fold.target[edge]).ranked:
+        for chance, code in self.rarity.follow_ups(self._model.target[edge]).ranked:
             if chance <= best:
                 break
             if code in tried:
@@ -199,16 +199,16 @@ class Agenda:
         best, gain, ranking = self._best, self.gain, self._ranking
         while True:
             rank, state = ranking[0]
-            self.rate, nearby = best[state] / self.atlas.reset_costs[state], False
+            self.rate, nearby = best[state] / self.paths.reset_costs[state], False
             if rank != -self.rate:
                 heapq.heappop(ranking)
                 continue
             if position is not None:
-                states, costs, _ = self.atlas.around(position)
+                states, costs, _ = self.paths.around(position)
                 rates = list(map(truediv, map(best.__getitem__, states), costs))
                 if (near := max(rates)) >= self.rate:
                     self.rate, state, nearby = near, states[rates.index(near)], True
-            edge = gain.index(best[state], state * self._fold.width)
+            edge = gain.index(best[state], state * self._model.width)
             value, follow_up = self._value(edge)
             if value >= gain[edge] * 0.999:
                 return Task(edge, follow_up, nearby)

@@ -3,11 +3,12 @@
 import random
 from collections import Counter
 
+from querist.automata.errors import UsageError
 from querist.automata.machines import Machine
 from querist.automata.symbols import NO_LABEL, Codes
 from querist.learners.base import Learner
 from querist.learners.walker.agenda import Agenda
-from querist.learners.walker.fold import Fold
+from querist.learners.walker.model import WorkingModel
 from querist.learners.walker.prior import Prior
 from querist.learners.walker.repair import Repair
 from querist.learners.walker.tester import WalkTester
@@ -17,17 +18,25 @@ from querist.queries.tree import ROOT
 
 
 class Walker(Learner):
-    """Learns a Mealy machine step by step. `start` and `refine` may raise `NoPattern`."""
+    """Learns a Mealy machine from a system that answers step by step."""
+
+    def __init__(self, *, may_give_up: bool = False) -> None:
+        """With `may_give_up`, `start` and `refine` raise `NoPattern` once guessing stops paying."""
+        self._may_give_up = may_give_up
 
     def start(self, gateway: Gateway, rng: random.Random) -> None:
-        assert isinstance(gateway, StepGateway), "only Auto starts a walker"
+        if not (isinstance(gateway, StepGateway) and gateway.labels_edges and gateway.alphabet):
+            raise UsageError(
+                "the walker learns Mealy machines with at least one input, from a system that "
+                "answers step by step; use the learner 'auto'"
+            )
         self._gateway = gateway
         self._rows: list[tuple[int, ...]] = []
         self._labels: list[tuple[int, ...]] = []
-        fold = self._fold = Fold(gateway.tree)
-        fold.add_state(ROOT, 0, [NO_LABEL] * fold.width)
-        prior = Prior(fold)
-        self._agenda = Agenda(fold, prior, rng)
+        model = self._model = WorkingModel(gateway.tree)
+        model.add_state(ROOT, 0, [NO_LABEL] * model.width)
+        prior = Prior(model)
+        self._agenda = Agenda(model, prior, rng)
 
         inherited = len(gateway.tree)
         gateway.admit_state(1, ROOT)
@@ -35,32 +44,32 @@ class Walker(Learner):
             gateway.ask_all([(probe, ROOT) for probe in gateway.probes])
         finally:
             for edge, label in enumerate(gateway.labels_at(ROOT)):
-                fold.relabel(edge, label, 0)
-        self._repair = Repair(gateway, fold, prior, self._agenda)
-        self._tester = WalkTester(gateway, fold, prior, self._agenda, self._repair, rng)
-        fold.absorb()
+                model.relabel(edge, label, 0)
+        self._repair = Repair(gateway, model, prior, self._agenda, self._may_give_up)
+        self._tester = WalkTester(gateway, model, prior, self._agenda, self._repair, rng)
+        model.absorb()
         self._repair.settle(inherited)
         # Earlier tests count only as far as they took every input: one may be new.
         taken = Counter(gateway.tree.symbol[:inherited])
-        rarest = min(taken[code] for code in range(fold.width))
-        self._tester.head_start = min(inherited - self._repair.needed, 10 * fold.width * rarest)
+        rarest = min(taken[code] for code in range(model.width))
+        self._tester.head_start = min(inherited - self._repair.needed, 10 * model.width * rarest)
 
     def refine(self, counterexample: Codes) -> None:
-        self._fold.absorb(self._gateway.tree.reach(counterexample))
+        self._model.absorb(self._gateway.tree.reach(counterexample))
         self._tester.head_start = 0
         if self._gateway.width > 1:
             self._repair.anticipate()
         self._repair.settle()
 
     def hypothesis(self) -> Machine:
-        fold, width = self._fold, self._fold.width
-        states = {edge // width for edge in fold.changed}
-        for table, flat in ((self._rows, fold.target), (self._labels, fold.label)):
-            table += [()] * (len(fold) - len(table))
+        model, width = self._model, self._model.width
+        states = {edge // width for edge in model.changed}
+        for table, flat in ((self._rows, model.target), (self._labels, model.label)):
+            table += [()] * (len(model) - len(table))
             for state in states:
                 table[state] = tuple(flat[state * width : (state + 1) * width])
-        self._agenda.changed(fold.changed)
-        fold.changed.clear()
+        self._agenda.changed(model.changed)
+        model.changed.clear()
         return self._gateway.machine(self._rows, self._labels)
 
     def default_equivalence(self) -> Equivalence:

@@ -11,24 +11,24 @@ from collections.abc import Hashable
 from itertools import islice
 
 from querist.automata.symbols import Codes
-from querist.learners.walker.fold import LOOP, Fold
+from querist.learners.walker.model import LOOP, WorkingModel
 
 # Weights of the reasons for a target.
 _CONTEXTS = 1.0, 1.0, 0.3  # Same input and output; same state and output; same output.
-_LIKE_TWIN, _COMMUTES, _STAYS, _CURRENT = 1.0, 0.5, 0.15, 0.05
-_KIN_OF_CURRENT, _ANY_STATE = 0.25, 1.5
+_LIKE_ORIGIN, _COMMUTES, _STAYS, _CURRENT = 1.0, 0.5, 0.15, 0.05
+_SPLIT_OF_CURRENT, _ANY_STATE = 0.25, 1.5
 
 _MAX_CHOICES = 12  # A context with more targets than this predicts nothing.
-_MAX_STRANGERS = 8
+_MAX_COMPATIBLE = 8
 
 
 class Prior:
-    def __init__(self, fold: Fold) -> None:
-        self._fold = fold
-        self.crowd: Counter[int] = Counter()
+    def __init__(self, model: WorkingModel) -> None:
+        self._model = model
+        self.in_degree: Counter[int] = Counter()
         """About how many edges enter each state."""
         self._votes: defaultdict[Hashable, Counter[int]] = defaultdict(Counter)
-        self._ballots: dict[int, tuple[int, int]] = {}
+        self._voted: dict[int, tuple[int, int]] = {}
         self._excluded: defaultdict[int, set[int]] = defaultdict(set)
         self._objections: defaultdict[int, dict[int, tuple[int, Codes]]] = defaultdict(dict)
         # For each output and effect: doubt that came to nothing, and guesses that failed.
@@ -38,8 +38,8 @@ class Prior:
 
     def odds(self, edge: int, label: int) -> dict[int, float]:
         """Weights of the targets that `edge` may have if its output is `label`."""
-        fold = self._fold
-        width, target, labels = fold.width, fold.target, fold.label
+        model = self._model
+        width, target, labels = model.width, model.target, model.label
         state, code = divmod(edge, width)
         odds = defaultdict(float, {state: _STAYS})
         for context, weight in zip(self._contexts(edge, label), _CONTEXTS):
@@ -49,13 +49,13 @@ class Prior:
                 for choice, count in votes.items():
                     odds[state if choice == LOOP else choice] += count * share
         if state:
-            twin = fold.kin[state][0]
-            model = twin * width + code
-            if labels[model] == label:
-                loops = target[model] == twin
-                odds[state] += _LIKE_TWIN * 0.6 * loops
-                odds[target[model]] += _LIKE_TWIN * (0.4 if loops else 1)
-            entry = fold.edge_into(fold.access[state])
+            origin = model.splits[state][0]
+            same = origin * width + code
+            if labels[same] == label:
+                loops = target[same] == origin
+                odds[state] += _LIKE_ORIGIN * 0.6 * loops
+                odds[target[same]] += _LIKE_ORIGIN * (0.4 if loops else 1)
+            entry = model.edge_into(model.access[state])
             side = entry - entry % width + code
             corner = target[side] * width + entry % width
             if side != entry and labels[side] == label and labels[corner] == labels[entry]:
@@ -68,28 +68,28 @@ class Prior:
 
     def doubts(self, edge: int) -> dict[int, float]:
         """The other targets that the uses of `edge` leave open, and the chance of each."""
-        fold = self._fold
-        if fold.is_access(edge):
+        model = self._model
+        if model.is_access(edge):
             return {}
-        current, uses, kind = fold.target[edge], fold.uses[edge], fold.effect(edge)
+        current, uses, kind = model.target[edge], model.uses[edge], model.effect(edge)
         objections = self._objections[edge] = {
             rival: objection
             for rival, objection in self._objections[edge].items()
-            if fold.upholds(edge, rival, *objection)
+            if model.upholds(edge, rival, *objection)
         }
         closed = {current, *objections, *self._excluded.get(edge, ())}
 
-        odds = self.odds(edge, fold.label[edge])
+        odds = self.odds(edge, model.label[edge])
         own = odds.get(current, 0) + _CURRENT
-        for rival in fold.kin[current][-_MAX_CHOICES:]:
-            odds[rival] += own * _KIN_OF_CURRENT / (1 + self.crowd[current]) ** 0.5
-        for rival, weight in self._strangers(edge, closed):
+        for rival in model.splits[current][-_MAX_CHOICES:]:
+            odds[rival] += own * _SPLIT_OF_CURRENT / (1 + self.in_degree[current]) ** 0.5
+        for rival, weight in self._compatible(edge, closed):
             odds[rival] += weight
 
         doubts = {}
         for rival, weight in odds.items():
             if weight and rival not in closed:
-                objection = fold.objection(edge, rival, reversed(uses)) if uses else None
+                objection = model.objection(edge, rival, reversed(uses)) if uses else None
                 if objection is None:
                     doubts[rival] = weight
                 else:
@@ -103,32 +103,32 @@ class Prior:
 
     def credit(self, edge: int) -> float:
         """How far doubts about edges of this kind have been borne out, from 0 to 1."""
-        kind = self._fold.effect(edge)
+        kind = self._model.effect(edge)
         return min(1, (1 + self._failed[kind]) / (1 + self._dispelled[kind]))
 
-    def _strangers(self, edge: int, closed: set[int]) -> list[tuple[int, float]]:
+    def _compatible(self, edge: int, closed: set[int]) -> list[tuple[int, float]]:
         """A few of the states that give every output seen straight after `edge`, for them all."""
-        fold = self._fold
-        children, seen = fold.tree.children, fold.tree.label
-        alike = (1 << len(fold)) - 1
-        for use in islice(reversed(fold.uses[edge]), 24):
+        model = self._model
+        children, seen = model.tree.children, model.tree.label
+        alike = (1 << len(model)) - 1
+        for use in islice(reversed(model.uses[edge]), 24):
             for code, child in children[use].items():
-                alike &= fold.showing[code].get(seen[child], 0)
+                alike &= model.showing[code].get(seen[child], 0)
             if alike.bit_count() < 2:
                 return []
         chosen: list[int] = []
-        while alike and len(chosen) < _MAX_STRANGERS:
+        while alike and len(chosen) < _MAX_COMPATIBLE:
             newest = alike.bit_length() - 1
             alike ^= 1 << newest
             if newest not in closed:
                 chosen.append(newest)
-        each = _ANY_STATE * self._unforeseen / self._foreseen / len(fold)
-        each /= (1 + self.crowd[fold.target[edge]] / fold.width) ** 0.5
-        return [(rival, each * (1 + alike.bit_count() / _MAX_STRANGERS)) for rival in chosen]
+        each = _ANY_STATE * self._unforeseen / self._foreseen / len(model)
+        each /= (1 + self.in_degree[model.target[edge]] / model.width) ** 0.5
+        return [(rival, each * (1 + alike.bit_count() / _MAX_COMPATIBLE)) for rival in chosen]
 
     def finds_no_pattern(self) -> bool:
         """Whether it has taken more than two failed guesses to settle the average edge."""
-        settled = sum(not self._fold.is_access(edge) for edge in self._ballots)
+        settled = sum(not self._model.is_access(edge) for edge in self._voted)
         return self._foreseen + self._unforeseen > 2 * settled
 
     # What the repair found
@@ -139,37 +139,37 @@ class Prior:
 
     def redirect(self, edge: int, target: int) -> None:
         """Correct an edge whose present target was disproved, and learn from that."""
-        fold = self._fold
-        self._failed[fold.effect(edge)] += 1
-        if target in self.odds(edge, fold.label[edge]):
+        model = self._model
+        self._failed[model.effect(edge)] += 1
+        if target in self.odds(edge, model.label[edge]):
             self._foreseen += 1
         else:
             self._unforeseen += 1
-        fold.redirect(edge, target)
+        model.redirect(edge, target)
         self._vote(edge)
 
     def relabel(self, edge: int, label: int) -> None:
         """Correct an edge's output, which voids what was thought about its target."""
-        self._count(edge, self._ballots.pop(edge, None), -1)
+        self._count(edge, self._voted.pop(edge, None), -1)
         self._excluded.pop(edge, None)
-        self._fold.relabel(edge, label, self.guess(edge, label))
+        self._model.relabel(edge, label, self.guess(edge, label))
 
     # Votes
 
     def _contexts(self, edge: int, label: int) -> tuple[Hashable, Hashable, Hashable]:
-        state, code = divmod(edge, self._fold.width)
+        state, code = divmod(edge, self._model.width)
         return (code, label), (~state, label), label
 
     def _vote(self, edge: int) -> None:
-        ballot, former = self._fold.effect(edge), self._ballots.get(edge)
-        if ballot != former:
-            self._ballots[edge] = ballot
+        vote, former = self._model.effect(edge), self._voted.get(edge)
+        if vote != former:
+            self._voted[edge] = vote
             self._count(edge, former, -1)
-            self._count(edge, ballot, +1)
+            self._count(edge, vote, +1)
 
-    def _count(self, edge: int, ballot: tuple[int, int] | None, sign: int) -> None:
-        if ballot is not None:
-            label, choice = ballot
+    def _count(self, edge: int, vote: tuple[int, int] | None, sign: int) -> None:
+        if vote is not None:
+            label, choice = vote
             for context in self._contexts(edge, label):
                 votes = self._votes[context]
                 votes[choice] += sign

@@ -13,7 +13,7 @@ from querist.automata.symbols import Codes
 from querist.learners.apartness.relation import members
 from querist.learners.walker.agenda import Agenda
 from querist.learners.walker.basis import Basis
-from querist.learners.walker.fold import Fold
+from querist.learners.walker.model import WorkingModel
 from querist.learners.walker.prior import Prior
 from querist.queries.gateway.steps import StepGateway, Walk
 
@@ -29,13 +29,21 @@ class NoPattern(Exception):
 
 
 class Repair:
-    def __init__(self, gateway: StepGateway, fold: Fold, prior: Prior, agenda: Agenda) -> None:
+    def __init__(
+        self,
+        gateway: StepGateway,
+        model: WorkingModel,
+        prior: Prior,
+        agenda: Agenda,
+        may_give_up: bool,
+    ) -> None:
+        self._may_give_up = may_give_up
         self._gateway = gateway
         self._tree = gateway.tree
-        self._fold = fold
+        self._model = model
         self._prior = prior
         self._agenda = agenda
-        self._basis = Basis(gateway, fold.access)
+        self._basis = Basis(gateway, model.access)
         self._basis.add(0)
         self.needed = 0
         """Nodes are numbered as they are answered, and this many answers shaped the hypothesis."""
@@ -46,13 +54,13 @@ class Repair:
         Conflicts near the basis come first, since they need the least search. But the `inherited`
         answers of an earlier run are taken in their order, to see how many of them were needed.
         """
-        fold = self._fold
+        model = self._model
         queue: list[tuple[bool, int, int]] = []
         while True:
-            while fold.conflicts:
-                node = fold.conflicts.pop()
-                if not fold.is_conflict(node):
-                    fold.place([node])
+            while model.conflicts:
+                node = model.conflicts.pop()
+                if not model.is_conflict(node):
+                    model.place([node])
                 elif node < inherited:
                     heapq.heappush(queue, (True, 0, node))
                 else:
@@ -60,36 +68,36 @@ class Repair:
             if not queue:
                 return
             old, _, node = heapq.heappop(queue)
-            if fold.is_conflict(node):
+            if model.is_conflict(node):
                 if old or not inherited:
                     self.needed = max(self.needed, node)
                 shorter: int | None = node
                 while shorter is not None:
                     self._gateway.meter.check_time()
                     shorter = self._resolve(shorter)
-            fold.conflicts.append(node)  # To be placed, or queued again if it is still one.
+            model.conflicts.append(node)  # To be placed, or queued again if it is still one.
 
     def anticipate(self) -> None:
         """With several workers, ask at once what the conflicts are likeliest to need in turn."""
-        fold, width = self._fold, self._gateway.width
+        model, width = self._model, self._gateway.width
         probes: list[Walk] = []
-        for conflict in dict.fromkeys(fold.conflicts):
-            if fold.is_conflict(conflict) and fold.uses[fold.edge_into(conflict)]:
-                edges = [fold.edge_into(node) for node in self._path_to(conflict)]
+        for conflict in dict.fromkeys(model.conflicts):
+            if model.is_conflict(conflict) and model.uses[model.edge_into(conflict)]:
+                edges = [model.edge_into(node) for node in self._path_to(conflict)]
                 suspects = self._suspects(edges)
                 likeliest = sorted(range(len(suspects)), key=lambda i: -suspects[i][1])[:2]
                 # A suspect is convicted by the probes on either side of it.
                 cuts = {j for i in likeliest for j in (i, i + 1) if 0 < j < len(suspects)}
                 probes += [self._probe(edges, suspects[j][0]) for j in sorted(cuts)]
         deque(self._gateway.walk_all(probes[: 2 * width]), maxlen=0)
-        fold.absorb()
+        model.absorb()
 
     def _probe(self, edges: list[int], cut: int) -> Walk:
         """The steps from position `cut` on, taken from the access word of the state there."""
-        fold = self._fold
-        word = tuple([edge % fold.width for edge in edges[cut:]])
-        expected = [fold.label[edge] for edge in edges[cut:]]
-        return word, expected, fold.access[edges[cut] // fold.width]
+        model = self._model
+        word = tuple([edge % model.width for edge in edges[cut:]])
+        expected = [model.label[edge] for edge in edges[cut:]]
+        return word, expected, model.access[edges[cut] // model.width]
 
     def _path_to(self, node: int) -> list[int]:
         """The nodes from the frontier down to `node`."""
@@ -100,22 +108,22 @@ class Repair:
 
     def _resolve(self, conflict: int) -> int | None:
         """Make some progress on a conflict, or give a shorter one to work on in its place."""
-        fold = self._fold
-        edge = fold.edge_into(conflict)
+        model = self._model
+        edge = model.edge_into(conflict)
         # An output stands if it follows an access word, or is the only one seen.
-        decisive = fold.frontier(edge) or (None if fold.uses[edge] else conflict)
-        if decisive is not None and self._tree.label[decisive] != fold.label[edge]:
+        decisive = model.frontier(edge) or (None if model.uses[edge] else conflict)
+        if decisive is not None and self._tree.label[decisive] != model.label[edge]:
             self._prior.relabel(edge, self._tree.label[decisive])
             self._agenda.surprised(edge)
             return None
         path = self._path_to(conflict)
-        edges = [fold.edge_into(node) for node in path]
+        edges = [model.edge_into(node) for node in path]
         word = self._tree.word(conflict, self._tree.parent[path[0]])
         basis, first = self._basis, path[0]
-        if not basis.confirm(first, [fold.target[edges[0]]]):
+        if not basis.confirm(first, [model.target[edges[0]]]):
             self._reassign(edges[0], first, word[1:])
         elif sum(self._prior.doubts(edges[0]).values()) > _HOPELESS and basis.narrow(first):
-            fold.absorb()
+            model.absorb()
         else:
             return self._locate(edges, word)
         return None
@@ -126,7 +134,7 @@ class Repair:
         A probe that still surprises has the culprit in it, and one that does not has left it out.
         Each probe is stored, so a search that stops early loses nothing.
         """
-        fold, tree = self._fold, self._tree
+        model, tree = self._model, self._tree
         suspects = self._suspects(edges)
         while len(suspects) > 1:
             mass = list(accumulate(weight for _, weight in suspects))
@@ -134,36 +142,36 @@ class Repair:
             cut = suspects[half][0]
             rest, expected, start = self._probe(edges, cut)
             end = self._gateway.walk(rest, expected, start)
-            fold.absorb(end)
+            model.absorb(end)
             if len(tree.word(end, start)) < len(rest):
                 return end
             suspects = suspects[half:] if tree.label[end] != expected[-1] else suspects[:half]
         culprit = suspects[0][0]
-        frontier = fold.frontier(edges[culprit])
+        frontier = model.frontier(edges[culprit])
         if culprit < len(edges) - 1 and frontier is not None:
             self._reassign(edges[culprit], frontier, word[culprit + 1 :])
         return None
 
     def _suspects(self, edges: list[int]) -> list[tuple[int, float]]:
         """Positions in a conflict that may be at fault: a target, or at the end an output."""
-        fold = self._fold
+        model = self._model
         weights, outlasts = [], 1.0
         for position in range(len(edges) - 2, -1, -1):
             edge = edges[position]
-            if not fold.is_access(edge):
+            if not model.is_access(edge):
                 weights.append((position, outlasts * self._agenda.suspicion(edge)))
-            loops = fold.target[edge] == edge // fold.width
+            loops = model.target[edge] == edge // model.width
             outlasts = max(0.02, outlasts * (_OUTLASTS_LOOP if loops else _OUTLASTS_MOVE))
         weights.reverse()
-        if fold.frontier(edges[-1]) is None:
-            weights.append((len(edges) - 1, 0.3 / len(fold.uses[edges[-1]]) ** 2))
+        if model.frontier(edges[-1]) is None:
+            weights.append((len(edges) - 1, 0.3 / len(model.uses[edges[-1]]) ** 2))
         return weights
 
     def _reassign(self, edge: int, node: int, evidence: Codes) -> None:
         """Find another target for an edge whose frontier `node` is apart from the present one."""
-        fold, prior = self._fold, self._prior
-        prior.exclude(edge, [fold.target[edge]])
-        odds = prior.odds(edge, fold.label[edge])
+        model, prior = self._model, self._prior
+        prior.exclude(edge, [model.target[edge]])
+        odds = prior.odds(edge, model.label[edge])
         candidates = self._candidates(edge, node, list(odds))
         if candidates:
             prior.redirect(edge, max(candidates, key=lambda state: odds.get(state, 0)))
@@ -174,44 +182,44 @@ class Repair:
 
     def _candidates(self, edge: int, node: int, favourites: list[int]) -> list[int]:
         """States that `node` is not apart from, asking only until one of them looks right."""
-        fold, basis = self._fold, self._basis
+        model, basis = self._model, self._basis
 
         def plausible(states: list[int]) -> list[int]:
-            return [state for state in states if fold.objection(edge, state, [node]) is None]
+            return [state for state in states if model.objection(edge, state, [node]) is None]
 
         while True:
-            maybe = basis.maybe(node) & ~(1 << fold.target[edge])
+            maybe = basis.maybe(node) & ~(1 << model.target[edge])
             if maybe.bit_count() > _FEW:
                 favourites = basis.confirm(node, [s for s in favourites if maybe >> s & 1])
                 if likely := plausible(favourites):
                     return likely
                 if basis.narrow(node):
-                    fold.absorb()
+                    model.absorb()
                     continue
             candidates = basis.confirm(node, members(maybe))
             if (likely := plausible(candidates)) or len(candidates) < 2:
                 return likely or candidates
             basis.separate(node, candidates[0], candidates[1])
-            fold.absorb()
+            model.absorb()
 
     def _promote(self, edge: int, node: int, evidence: Codes) -> None:
-        fold, prior = self._fold, self._prior
-        if len(fold) % _REVIEW == 0 and prior.finds_no_pattern():
+        model, prior = self._model, self._prior
+        if self._may_give_up and len(model) % _REVIEW == 0 and prior.finds_no_pattern():
             raise NoPattern
-        self._gateway.admit_state(len(fold) + 1, node)
-        twin = fold.target[edge]
-        guesses = fold.label[twin * fold.width : (twin + 1) * fold.width]
+        self._gateway.admit_state(len(model) + 1, node)
+        origin = model.target[edge]
+        guesses = model.label[origin * model.width : (origin + 1) * model.width]
         labels = [known or guess for known, guess in zip(self._gateway.labels_at(node), guesses)]
-        state = fold.add_state(node, twin, labels)
+        state = model.add_state(node, origin, labels)
         self._basis.add(state)
-        for own in fold.edges(state):
-            fold.redirect(own, prior.guess(own, fold.label[own]))
+        for own in model.edges(state):
+            model.redirect(own, prior.guess(own, model.label[own]))
         prior.redirect(edge, state)
         self._agenda.split(edge, evidence)
 
     def _guess_again(self, corrected: int) -> None:
         """Let the untried neighbours of a corrected edge profit from the correction."""
-        fold, label = self._fold, self._fold.label[corrected]
-        for edge in fold.edges(corrected // fold.width):
-            if fold.label[edge] == label and not fold.uses[edge]:
-                fold.redirect(edge, self._prior.guess(edge, label))
+        model, label = self._model, self._model.label[corrected]
+        for edge in model.edges(corrected // model.width):
+            if model.label[edge] == label and not model.uses[edge]:
+                model.redirect(edge, self._prior.guess(edge, label))

@@ -9,7 +9,7 @@ from itertools import takewhile
 from querist.automata.machines import Machine
 from querist.automata.symbols import Codes, Word
 from querist.learners.walker.agenda import Agenda
-from querist.learners.walker.fold import UNPLACED, Fold
+from querist.learners.walker.model import UNPLACED, WorkingModel
 from querist.learners.walker.planner import Plan
 from querist.learners.walker.prior import Prior
 from querist.learners.walker.repair import Repair
@@ -34,14 +34,14 @@ class WalkTester:
     def __init__(
         self,
         gateway: StepGateway,
-        fold: Fold,
+        model: WorkingModel,
         prior: Prior,
         agenda: Agenda,
         repair: Repair,
         rng: random.Random,
     ) -> None:
         self._gateway = gateway
-        self._fold = fold
+        self._model = model
         self._prior = prior
         self._agenda = agenda
         self._repair = repair
@@ -56,7 +56,7 @@ class WalkTester:
         try:
             found = next((w for w in self._search(hypothesis, trial) if w is not None), None)
         except BaseException:
-            if guessed := self._fold.uses.count({}):
+            if guessed := self._model.uses.count({}):
                 note = f"{guessed:,} of its transitions were never taken, and are guesses."
                 trial.establish(notes=(*trial.evidence.notes, note))
             raise
@@ -68,8 +68,8 @@ class WalkTester:
         Stages double in size. Most of each goes to the agenda. The rest goes to tests that assume
         less about the system and vary the examples, and to the complete suites that it can afford.
         """
-        gateway, fold, tree = self._gateway, self._fold, self._gateway.tree
-        edges, self._round_began = len(fold.target), len(tree)
+        gateway, model, tree = self._gateway, self._model, self._gateway.tree
+        edges, self._round_began = len(model.target), len(tree)
         needed = self._repair.needed - self._overrun
         allowance = max(_TIMES_NEEDED * needed, _AT_LEAST + _PER_EDGE * edges)
         enough = allowance * trial.effort
@@ -100,8 +100,8 @@ class WalkTester:
             given = ((word, hypothesis.trace(word, 0), ROOT) for word in words)
             yield self._walk(max(stage / 2, size + stage - len(tree)), given)
 
-        untaken = [divmod(edge, fold.width) for edge, uses in enumerate(fold.uses) if not uses]
-        yield gateway.test(hypothesis, [(*tree.word(fold.access[s]), code) for s, code in untaken])
+        untaken = [divmod(edge, model.width) for edge, uses in enumerate(model.uses) if not uses]
+        yield gateway.test(hypothesis, [(*tree.word(model.access[s]), code) for s, code in untaken])
         yield gateway.stored_conflict(hypothesis)
 
     def _bringing(self, words: Iterable[Codes], left: float) -> Iterator[Codes]:
@@ -118,26 +118,26 @@ class WalkTester:
 
     def _walk(self, answers: float, first: Iterable[Walk] = ()) -> Codes | None:
         """Take the `first` walks, then the agenda's, until so many new answers or a surprise."""
-        gateway, fold, tree = self._gateway, self._fold, self._gateway.tree
+        gateway, model, tree = self._gateway, self._model, self._gateway.tree
         under_way: deque[tuple[Walk, Plan | None, int]] = deque()
-        fold.absorb()
+        model.absorb()
         goal = len(tree) + answers
 
         def walks() -> Iterator[Walk]:
-            for walk in takewhile(lambda _: not fold.conflicts, first):
+            for walk in takewhile(lambda _: not model.conflicts, first):
                 under_way.append((walk, None, len(tree)))
                 yield walk
             # A walk that is already stored counts for one answer, so this ends whatever happens.
             for _ in range(math.ceil(answers)):
                 coming = sum([len(walk[0]) for walk, _, _ in under_way]) * 0.8  # Mostly new.
-                if fold.conflicts or len(tree) + coming >= goal:
+                if model.conflicts or len(tree) + coming >= goal:
                     return
                 gateway.meter.check_time()
                 self._agenda.update()
                 position = self._position()
-                state = None if position == ROOT else fold.state[position]
+                state = None if position == ROOT else model.state[position]
                 plan = Plan(
-                    fold, self._agenda, self._rng, state, self._length(goal - len(tree) - coming)
+                    model, self._agenda, self._rng, state, self._length(goal - len(tree) - coming)
                 )
                 walk = tuple(plan.word), plan.expected, ROOT if plan.resets else position
                 under_way.append((walk, plan, len(tree)))
@@ -146,16 +146,16 @@ class WalkTester:
         # Once surprises are rare, a longer queue keeps workers busy behind a slow walk.
         for end in gateway.walk_all(walks(), queue=5 if len(tree) > self._round_began else 2):
             (_, _, start), plan, size = under_way.popleft()
-            self._overrun += max(0, end + 1 - len(fold.state)) if fold.conflicts else 0
-            fold.absorb(end)
+            self._overrun += max(0, end + 1 - len(model.state)) if model.conflicts else 0
+            model.absorb(end)
             if plan is None:
                 continue
             plan.close(len(tree.word(end, start)))
-            if end < size and not fold.conflicts:
+            if end < size and not model.conflicts:
                 # The answers were there all along, deeper than the search for objections looks.
                 for edge in plan.doubted:
                     self._prior.exclude(edge, list(self._prior.doubts(edge)))
-        return tree.word(fold.conflicts[0]) if fold.conflicts else None
+        return tree.word(model.conflicts[0]) if model.conflicts else None
 
     def _length(self, left: float) -> int:
         """How far to plan. A walk that cannot be continued should be worth its reset."""
@@ -169,8 +169,8 @@ class WalkTester:
 
     def _position(self) -> int:
         """The node from which the next walk may go on."""
-        fold, node = self._fold, self._gateway.position
-        if node is None or fold.state[node] == UNPLACED:
+        model, node = self._model, self._gateway.position
+        if node is None or model.state[node] == UNPLACED:
             return ROOT
         # A reset now and then keeps counterexamples short, and keeps a budget of queries binding.
-        return node if len(fold.tree.word(node)) < _MAX_DEPTH + min(len(fold), 64) else ROOT
+        return node if len(model.tree.word(node)) < _MAX_DEPTH + min(len(model), 64) else ROOT

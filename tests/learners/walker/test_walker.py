@@ -6,10 +6,8 @@ from recording import RecordingSystem
 
 import querist
 from querist import Mealy
-from querist.learners.auto import Auto
-from querist.learners.discrimination import TTT
-from querist.learners.walker import Walker
-from querist.learners.walker.fold import UNPLACED
+from querist.learners.walker import NoPattern, Walker
+from querist.learners.walker.model import UNPLACED
 
 
 def protocol(seed, states=14, inputs=8):
@@ -35,22 +33,22 @@ def until_right(target, learner, **options):
 
 
 @pytest.mark.parametrize("seed", range(12))
-def test_the_fold_always_equals_a_fresh_run_of_every_trace(seed):
+def test_the_working_model_always_equals_a_fresh_run_of_every_trace(seed):
     target = protocol(seed) if seed % 2 else querist.random_mealy(12, "abc", "xy", seed=seed)
     walker = Walker()
 
     def check(hypothesis):
-        fold, tree = walker._fold, walker._fold.tree
+        model, tree = walker._model, walker._model.tree
         assert tree.first_conflict(hypothesis) is None
         assert len(hypothesis.minimize()) == len(hypothesis)
-        states, uses = [0], [set() for _ in fold.target]
+        states, uses = [0], [set() for _ in model.target]
         for node in range(1, len(tree)):
             source, code = states[tree.parent[node]], tree.symbol[node]
             states.append(hypothesis.transitions[source][code])
-            uses[source * fold.width + code].add(node)
-        assert UNPLACED not in fold.state
-        assert fold.state == states
-        assert list(map(set, fold.uses)) == uses
+            uses[source * model.width + code].add(node)
+        assert UNPLACED not in model.state
+        assert model.state == states
+        assert list(map(set, model.uses)) == uses
         return target.equivalent(hypothesis)
 
     result = querist.learn(target, None, walker, effort=math.inf, on_hypothesis=check, seed=seed)
@@ -103,15 +101,17 @@ def test_a_budget_of_queries_binds_although_walks_need_no_reset():
     assert max(map(len, system.words)) < 1000
 
 
-@pytest.mark.parametrize(
-    ("target", "strategy"),
-    [(querist.random_mealy(110, "abc", "wxyz"), TTT), (protocol(0, 110, 4), Walker)],
-    ids=["random", "protocol"],
-)
-def test_guessing_is_given_up_only_where_it_fails(target, strategy):
-    auto = Auto()
-    assert until_right(target, auto).model.equivalent(target)
-    assert isinstance(auto._strategy, strategy)
+def test_guessing_is_given_up_only_where_it_fails_and_only_if_allowed():
+    patternless, regular = querist.random_mealy(110, "abc", "wxyz"), protocol(0, 110, 4)
+    with pytest.raises(NoPattern):
+        until_right(patternless, Walker(may_give_up=True))
+    assert until_right(patternless, Walker()).model.equivalent(patternless)
+    assert until_right(regular, Walker(may_give_up=True)).model.equivalent(regular)
+
+
+def test_a_function_of_a_word_is_refused():
+    with pytest.raises(querist.UsageError, match="step by step"):
+        querist.learn(lambda word: True, "ab", Walker())
 
 
 def test_a_resumed_run_does_not_pay_for_its_testing_again(tmp_path):

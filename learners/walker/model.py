@@ -14,14 +14,14 @@ UNPLACED = -1
 LOOP = -1
 
 
-class Fold:
+class WorkingModel:
     def __init__(self, tree: ObservationTree) -> None:
         self.tree = tree
         self.width = len(tree.alphabet)
 
         self.access: list[int] = []
         """The tree node of each state. These nodes are pairwise apart and closed under prefixes."""
-        self.kin: list[list[int]] = []
+        self.splits: list[list[int]] = []
         """The state that each was split from, then those split from it."""
         self.target: list[int] = []
         self.label: list[int] = []
@@ -70,13 +70,13 @@ class Fold:
 
     # Changing the hypothesis
 
-    def add_state(self, node: int, twin: int, labels: Iterable[int]) -> int:
+    def add_state(self, node: int, origin: int, labels: Iterable[int]) -> int:
         """Add a state that loops on every input, and that nothing leads to yet."""
         state = len(self.access)
         self.access.append(node)
-        self.kin.append([] if node == ROOT else [twin])
+        self.splits.append([] if node == ROOT else [origin])
         if node != ROOT:
-            self.kin[twin].append(state)
+            self.splits[origin].append(state)
         for column, label in zip(self.showing, labels):
             column[label] = column.get(label, 0) | 1 << state
             self.label.append(label)
@@ -179,9 +179,9 @@ class Fold:
         patience = 60
         for use in uses:
             queue = [(use, rival)]
-            for node, ghost in queue:
+            for node, other in queue:
                 for code, child in children[node].items():
-                    step = ghost * width + code
+                    step = other * width + code
                     if taken[step] and seen[child]:
                         if label[step] != seen[child]:
                             return use, self.tree.word(child, use)
@@ -198,10 +198,10 @@ class Fold:
         if use not in self.uses[edge]:
             return False
         target, label, width = self.target, self.label, self.width
-        ghost, own = rival, target[edge]
+        other, own = rival, target[edge]
         for code in word:
-            theirs, ours = ghost * width + code, own * width + code
+            theirs, ours = other * width + code, own * width + code
             if label[theirs] != label[ours]:
                 return True
-            ghost, own = rival if theirs == edge else target[theirs], target[ours]
+            other, own = rival if theirs == edge else target[theirs], target[ours]
         return False
