@@ -1,12 +1,15 @@
 """From the text of a reply to an output."""
 
 import re
+from collections.abc import Mapping
 
 from querist.queries.systems.connectors.settings import Settings
 from querist.queries.systems.connectors.variables import Variables
 
 
 class Replies:
+    """Applies the settings `capture`, `outputs`, `mask` and `keep`."""
+
     def __init__(self, settings: Settings, variables: Variables) -> None:
         self._settings, self._variables = settings, variables
 
@@ -20,21 +23,32 @@ class Replies:
         kept = self.kept(text)
         return one_line(text if kept is None else kept)
 
-    def capture(self, reply: str) -> None:
-        for name, pattern in self._settings.capture.items():
+    def capture(self, reply: str, own: Mapping[str, re.Pattern[str]] | None = None) -> None:
+        """Store what the patterns find. `own` are those of the input that was sent."""
+        for name, pattern in {**self._settings.capture, **(own or {})}.items():
             if found := pattern.search(reply):
-                self._variables.captured[name] = found[_group(found)]
+                self._variables.capture(name, found[_group(found)])
 
     def name(self, reply: str) -> str | None:
         patterns = self._settings.outputs.items()
         return next((name for name, pattern in patterns if pattern.search(reply)), None)
 
-    def masked(self, text: str) -> str:
+    def masked(self, text: str, own: Mapping[str, re.Pattern[str]] | None = None) -> str:
         """`text` with ``<name>`` for each secret, captured value and match of a mask."""
-        text = self._variables.conceal(self._variables.generalise(text))
-        for name, pattern in (*self._settings.capture.items(), *self._settings.mask.items()):
+        settings, variables = self._settings, self._variables
+        patterns = [*{**settings.capture, **(own or {})}.items(), *settings.mask.items()]
+        text, spared = variables.generalise(text), []
+        if variables.has_secrets:
+            # Secrets go first, or a mask could cut one into pieces too short to be recognised.
+            # But a token that only begins like a secret must still fit the pattern that hides it.
+            spared = variables.captured_spans(text)
+            for _, pattern in patterns:
+                spared += [found.span(_group(found)) for found in pattern.finditer(text)]
+            text = variables.conceal(text, spared)
+        for name, pattern in patterns:
             text = _replace(pattern, f"<{name}>", text)
-        return self._variables.name_captured(text)
+        text = variables.name_captured(text)
+        return variables.conceal(text) if spared else text
 
     def kept(self, text: str) -> str | None:
         found = self._settings.keep and self._settings.keep.search(text)
