@@ -1,7 +1,24 @@
-"""What can be learned from models alone: how two differ, and whether one keeps a property."""
+"""What models alone can tell: how two differ, whether one keeps a property, and what stands out."""
 
+from querist.automata.analysis.audit import Findings, findings
 from querist.automata.analysis.differences import Cause, Diff, diff
-from querist.automata.analysis.properties import Always, Never, Property, Violation
+from querist.automata.analysis.properties import LTL, Always, Frequency, Never, Property, Violation
+from querist.automata.analysis.property_files import read_properties
 from querist.automata.analysis.traces import Step, Trace
 
-__all__ = ["Always", "Cause", "Diff", "Never", "Property", "Step", "Trace", "Violation", "diff"]
+__all__ = [
+    "LTL",
+    "Always",
+    "Cause",
+    "Diff",
+    "Findings",
+    "Frequency",
+    "Never",
+    "Property",
+    "Step",
+    "Trace",
+    "Violation",
+    "diff",
+    "findings",
+    "read_properties",
+]

@@ -5,14 +5,14 @@ pairs up to a step that gives two outputs, or that leads to states which are not
 match. Such a step is a cause, and its witness is the shortest word that differs through it.
 """
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
 from functools import cache
 from itertools import pairwise
 from typing import Literal
 
 from querist.automata.analysis.matching import Pair, match_states
-from querist.automata.analysis.traces import Trace, indented, outputs_of
+from querist.automata.analysis.traces import Trace, abridged, indented, outputs_of
 from querist.automata.drawing import Diagram, Edge, Node
 from querist.automata.errors import ModelError, UsageError
 from querist.automata.machines import DFA, UNDEFINED, Machine
@@ -211,7 +211,7 @@ class _Causes:
         word = left.alphabet.decode(self._access(state) + ending)
         trace = Trace.of(word, {a: outputs_of(left, word), b: outputs_of(right, word)})
         states = tuple(dict.fromkeys(left.name(member) for member, _ in members))
-        where = f"state{'s' * (len(states) > 1)} {_some(states)}"
+        where = f"state{'s' * (len(states) > 1)} {abridged(states)}"
         _, ours, theirs = trace.steps[-1].shown()
         if not ending:
             text = f"In {where}, {a} answers {ours} and {b} answers {theirs}."
@@ -225,7 +225,7 @@ class _Causes:
                 else "no state"
                 for machine, s in ((left, state), (right, self._partner[state]))
             )
-            text = f"From {_some(steps)}, {a} goes to {ours} but {b} to {theirs}, "
+            text = f"From {abridged(steps)}, {a} goes to {ours} but {b} to {theirs}, "
             text += "and these behave differently."
         return Cause(kind, text, trace, states)
 
@@ -235,7 +235,3 @@ class _Causes:
             state, code = self._arrival[state]
             backwards.append(code)
         return tuple(reversed(backwards))
-
-
-def _some(names: Sequence[str]) -> str:
-    return ", ".join(names[:4]) + (f" and {len(names) - 4:,} more" if len(names) > 4 else "")

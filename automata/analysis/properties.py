@@ -1,191 +1,170 @@
-"""Properties of runs, written as regular expressions over steps.
+"""Properties of a machine's runs: regular expressions over steps, and temporal formulas.
 
-An atom is ``input``, ``input/output`` or ``/output``. A name that starts with ``~`` stands for all
-names that contain the rest. The pattern becomes a monitor, a DFA over steps that accepts once the
-property is broken, and a breadth-first search of its product with the model finds the violations.
+Each property becomes a monitor that recognises its violations, and a search of the monitor's
+product with the machine finds them.
 """
 
-import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import product
+from functools import cached_property, partial
 from typing import ClassVar
 
-from querist.automata.analysis.traces import Trace, outputs_of
-from querist.automata.errors import LimitError, ModelError, UsageError
+from querist.automata.analysis.atoms import Atoms
+from querist.automata.analysis.ltl import Formula
+from querist.automata.analysis.monitors import DFAMonitor, Monitor
+from querist.automata.analysis.product import Product, Run
+from querist.automata.analysis.traces import Trace, trace_of
+from querist.automata.errors import ModelError, UsageError
 from querist.automata.machines import DFA, Machine
 from querist.automata.model import Model
-from querist.automata.regex import pattern_dfa, unquote
+from querist.automata.regex import pattern_dfa
 from querist.automata.regex.syntax import Choice, atoms, parse
-from querist.automata.symbols import ACCEPT, show, show_distinctly
+from querist.automata.symbols import ACCEPT, Alphabet
 
-MAX_PAIRS = 2_000_000
+SHOWN_VIOLATIONS = 5
 
-_ATOM = re.compile(r'((?:[^"/]|"(?:[^"\\]|\\.)*")*)(?:/(.*))?', re.DOTALL)
+
+@dataclass(frozen=True)
+class Frequency:
+    """How often a live system did something when it was asked one word again and again."""
+
+    seen: int
+    tries: int
+
+    def __str__(self) -> str:
+        return f"{self.seen:,} of {self.tries:,} tries"
 
 
 @dataclass(frozen=True)
 class Violation:
     trace: Trace
+    """If its `loop` is not 0, the violation consists in repeating the last steps for ever."""
     confirmed: bool | None = None
     """Whether the live system gave the same outputs; None if it was not asked."""
+    state: str | None = None
+    """The model's state before the last step; None if the trace is the system's alone."""
+    frequency: Frequency | None = None
+    """Set if the system violated the property only some of the time."""
+
+    @classmethod
+    def of(cls, machine: Machine, run: Run) -> "Violation":
+        word = run.stem + run.loop
+        state = machine.name(machine.follow(word[:-1], machine.initial))
+        return cls(trace_of(machine, word, len(run.loop)), state=state)
 
 
 @dataclass(frozen=True)
 class Property(ABC):
     pattern: str
+    name: str = ""
+    description: str = ""
     keyword: ClassVar[str]
 
     def __post_init__(self) -> None:
+        what = "formula" if self.keyword == "ltl" else "pattern"
         if not isinstance(self.pattern, str):
-            raise UsageError(f"{self.keyword} takes a pattern as text, not {self.pattern!r:.60}")
+            raise UsageError(f"{self.keyword} takes a {what} as text, not {self.pattern!r:.60}")
         if not self.pattern.strip():  # Most likely a variable that was not set.
-            raise UsageError(f"the pattern for {self.keyword} is empty")
+            raise UsageError(f"the {what} for {self.keyword} is empty")
 
     def __str__(self) -> str:
-        return f"{self.keyword} {self.pattern}"
+        return self.name or self.definition
+
+    @property
+    def definition(self) -> str:
+        return f"{self.keyword} {' '.join(map(str.strip, self.pattern.strip().splitlines()))}"
 
     @abstractmethod
-    def _monitor(self, steps: "_Steps") -> DFA:
-        """Accepts a run at the step that breaks the property."""
+    def monitor(self, alphabet: Alphabet) -> Monitor:
+        """The automaton that recognises this property's violations."""
 
     def unseen_outputs(self, model: Model) -> list[str]:
-        """The outputs that the pattern names and the model never gives: perhaps misspelt."""
-        return _Steps(_machine(model), self.pattern).unseen
+        """The outputs that the property names and the model never gives: perhaps misspelt."""
+        machine = complete_machine(model)
+        outputs = [machine.values[label] for label in machine.shown_outputs()]
+        return self.monitor(machine.alphabet).atoms.unseen_outputs(outputs)
 
-    def violations(self, model: Model, limit: int = 5) -> list[Violation]:
-        """The shortest violation that ends in each transition of the model, shortest first."""
-        machine = _machine(model)
-        steps = _Steps(machine, self.pattern)
-        monitor = self._monitor(steps)
-        arrival = {(machine.initial, monitor.initial): ((-1, -1), -1)}
-        queue = list(arrival)
-        ends: dict[tuple[int, int], tuple[int, int]] = {}
-        for pair in queue:
-            state, watch = pair
-            for code, target in enumerate(machine.transitions[state]):
-                if target < 0:
-                    continue
-                after = monitor.transitions[watch][steps.code(state, code)]
-                if monitor.labels[after] == (ACCEPT,):
-                    ends.setdefault((state, code), pair)
-                elif (target, after) not in arrival:
-                    arrival[target, after] = (pair, code)
-                    queue.append((target, after))
-            if len(ends) >= limit:
-                break
-            if len(queue) > MAX_PAIRS:
-                raise LimitError(f"checking {self} passes the limit of {MAX_PAIRS:,} state pairs")
-        found = []
-        for (_, last), pair in list(ends.items())[:limit]:
-            backwards = [last]
-            while pair != queue[0]:
-                pair, code = arrival[pair]
-                backwards.append(code)
-            word = machine.alphabet.decode(reversed(backwards))
-            found.append(Violation(Trace.of(word, {"model": outputs_of(machine, word)})))
-        return found
+    def violations(self, model: Model, limit: int = SHOWN_VIOLATIONS) -> list[Violation]:
+        """The shortest violations that end in different transitions, or else one endless one."""
+        machine = complete_machine(model)
+        self.unseen_outputs(machine)  # Raises if one is misspelt.
+        runs = Product(machine, self.monitor(machine.alphabet)).violations(limit)
+        return [Violation.of(machine, run) for run in runs]
+
+    def idle_premises(self, model: Model) -> list[str]:
+        """The premises that never occur where they would matter, if the property holds."""
+        return []
 
 
-class Never(Property):
+class _Pattern(Property):
+    @property
+    def _unanchored(self) -> str:
+        return self.pattern.strip().removeprefix("^")
+
+    def monitor(self, alphabet: Alphabet) -> Monitor:
+        texts = (text for atom in atoms(parse(self._unanchored, names=True)) for text in atom.texts)
+        named = Atoms(texts, alphabet)
+        return DFAMonitor(named, partial(self._violating, named))
+
+    @abstractmethod
+    def _violating(self, named: Atoms, letters: list[int]) -> DFA:
+        """Accepts a run at the step that violates the property."""
+
+
+class Never(_Pattern):
     """No stretch of any run matches the pattern. With ``^`` in front, no run starts with one."""
 
     keyword = "never"
 
-    def _monitor(self, steps: "_Steps") -> DFA:
-        anchored = self.pattern.lstrip().startswith("^")
-        whole = parse(steps.pattern, names=True)
+    def _violating(self, named: Atoms, letters: list[int]) -> DFA:
+        pattern, anchored = self._unanchored, self.pattern.lstrip().startswith("^")
+        whole = parse(pattern, names=True)
         if anchored and isinstance(whole, Choice) and len(whole.parts) > 1:
             raise UsageError(f"{self}: put the choice in brackets, as in ^(a | b)")
-        monitor = steps.dfa(steps.pattern if anchored else f".* ({steps.pattern})")
-        if monitor.is_accepting(monitor.initial):
+        dfa = _matching(pattern if anchored else f".* ({pattern})", named, letters)
+        if dfa.is_accepting(dfa.initial):
             raise UsageError(f"{self}: the pattern matches no steps at all, so it always occurs")
-        return monitor
+        return dfa
 
 
-class Always(Property):
+class Always(_Pattern):
     """Every run matches the pattern, or is the beginning of something that does."""
 
     keyword = "always"
 
-    def _monitor(self, steps: "_Steps") -> DFA:
-        hopeful = steps.dfa(steps.pattern).trim()
-        return ~DFA.from_codes(
-            hopeful.alphabet,
-            hopeful.transitions,
-            [(ACCEPT,)] * len(hopeful),
-            hopeful.values,
-            hopeful.initial,
-        )
+    def _violating(self, named: Atoms, letters: list[int]) -> DFA:
+        live = _matching(self._unanchored, named, letters).trim()
+        labels = [(ACCEPT,)] * len(live)
+        return ~DFA.from_codes(live.alphabet, live.transitions, labels, live.values, live.initial)
 
 
-class _Steps:
-    """The letters of a monitor: each input with each output, the model's or not."""
+class LTL(Property):
+    """Every endless run satisfies the formula of linear temporal logic."""
 
-    def __init__(self, machine: Machine, pattern: str) -> None:
-        self._machine = machine
-        self.pattern = pattern.strip().removeprefix("^")
-        self._inputs = [
-            _names(*pair) for pair in zip(machine.alphabet, show_distinctly(machine.alphabet))
-        ]
-        shown = machine.shown_outputs()
-        self._position = {label: position for position, label in enumerate(shown)}
-        self._outputs = [_names(machine.values[label], text) for label, text in shown.items()]
-        self.unseen: list[str] = []
-        for atom in atoms(parse(self.pattern, names=True)):
-            for text in atom.texts:
-                self._add_output(self._split(text)[1])
-        self._outputs.append(())  # Any output that has no name here.
+    keyword = "ltl"
 
-    def code(self, state: int, input_: int) -> int:
-        (label,) = self._machine.trace((input_,), state)
-        return input_ * len(self._outputs) + self._position[label]
+    @cached_property
+    def _formula(self) -> Formula:
+        return Formula(self.pattern)
 
-    def dfa(self, pattern: str) -> DFA:
-        return pattern_dfa(pattern, range(len(self._inputs) * len(self._outputs)), self._match)
+    def monitor(self, alphabet: Alphabet) -> Monitor:
+        return self._formula.monitor(alphabet)
 
-    def _split(self, atom: str) -> tuple[str, str]:
-        """An input's own slash, as in ``"GET /x"`` or ``a/b``, does not start an output."""
-        parts = _ATOM.fullmatch(atom)
-        if parts is None or any(unquote(atom) in names for names in self._inputs):
-            return atom, ""
-        return parts[1], parts[2] or ""
-
-    def _add_output(self, name: str) -> None:
-        if not _named(name, self._outputs) and name:
-            text = unquote(name.removeprefix("~"))
-            for known, *_ in self._outputs:
-                if known.casefold() == text.casefold():
-                    raise UsageError(f"the model has no output {text}; did you mean {known}?")
-            self._outputs.append((text,))
-            self.unseen.append(text)
-
-    def _match(self, atom: str) -> Iterable[int]:
-        input_, output = self._split(atom)
-        inputs = _named(input_, self._inputs)
-        if not inputs:
-            known = ", ".join(names[0] for names in self._inputs)
-            raise UsageError(f"the model has no input {unquote(input_)}; it has {known:.300}")
-        pairs = product(inputs, _named(output, self._outputs))
-        return [code * len(self._outputs) + position for code, position in pairs]
+    def idle_premises(self, model: Model) -> list[str]:
+        machine = complete_machine(model)
+        premises = self._formula.premises(machine.alphabet)
+        return [text for text, monitor in premises if not Product(machine, monitor).violations(1)]
 
 
-def _names(symbol: object, shown: str) -> tuple[str, ...]:
-    """``200`` in a pattern names the number and the string alike."""
-    return shown, symbol if isinstance(symbol, str) else show(symbol)
+KINDS: dict[str, type[Property]] = {"never": Never, "always": Always, "ltl": LTL}
 
 
-def _named(name: str, candidates: Sequence[tuple[str, ...]]) -> list[int]:
-    if not name:
-        return list(range(len(candidates)))
-    text = unquote(name.removeprefix("~"))
-    if name.startswith("~"):
-        return [i for i, names in enumerate(candidates) if any(text in each for each in names)]
-    return [i for i, names in enumerate(candidates) if text in names]
+def _matching(pattern: str, named: Atoms, letters: list[int]) -> DFA:
+    return pattern_dfa(pattern, letters, lambda atom: [x for x in letters if x & named.bit[atom]])
 
 
-def _machine(model: Model) -> Machine:
+def complete_machine(model: Model) -> Machine:
+    """The model as properties see it: a DFA rejects where it has no transition."""
     if not isinstance(model, Machine):
         raise ModelError("properties apply to DFAs, Moore and Mealy machines only")
     return model.complete() if isinstance(model, DFA) else model

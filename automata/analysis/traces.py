@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from querist.automata.machines import Machine
 from querist.automata.model import Model
-from querist.automata.symbols import UNKNOWN, Symbol, Word, identity, show, show_distinctly
+from querist.automata.symbols import UNKNOWN, Codes, Symbol, Word, identity, show, show_distinctly
 
 MAX_ROWS = 60
 
@@ -31,13 +31,15 @@ class Step(NamedTuple):
 class Trace:
     sides: tuple[str, ...]
     steps: tuple[Step, ...]
+    loop: int = 0
+    """How many of the last steps repeat for ever."""
 
     @classmethod
-    def of(cls, word: Word, outputs: dict[str, Sequence[Symbol]]) -> "Trace":
+    def of(cls, word: Word, outputs: dict[str, Sequence[Symbol]], loop: int = 0) -> "Trace":
         """Each side has an output for each input, or just one for the whole word."""
         columns = list(zip(*outputs.values()))
         inputs = [(symbol,) for symbol in word] if len(columns) == len(word) else [word]
-        return cls(tuple(outputs), tuple(map(Step, inputs, columns)))
+        return cls(tuple(outputs), tuple(map(Step, inputs, columns)), loop)
 
     @property
     def word(self) -> Word:
@@ -45,18 +47,23 @@ class Trace:
 
     def __str__(self) -> str:
         rows = [(["input", *self.sides], False)]
-        rows += [(_abridged(step), step.differs) for step in self.steps]
+        rows += [(_cells(step), step.differs) for step in self.steps]
         if len(rows) > MAX_ROWS:
             gap = [f"({len(rows) - MAX_ROWS:,} more steps)", *[""] * len(self.sides)]
             rows[MAX_ROWS // 2 : -MAX_ROWS // 2] = [(gap, False)]
         widths = [max(map(len, column)) for column in zip(*(cells for cells, _ in rows))]
-        return "\n".join(
+        lines = [
             ("> " if marked else "  ") + "  ".join(map(str.ljust, cells, widths)).rstrip()
             for cells, marked in rows
-        )
+        ]
+        if self.loop > MAX_ROWS // 2:
+            lines.append(f"  (the last {self.loop:,} steps repeat for ever)")
+        elif self.loop:
+            lines.insert(-self.loop, "  (from here on, repeated for ever)")
+        return "\n".join(lines)
 
 
-def _abridged(step: Step) -> list[str]:
+def _cells(step: Step) -> list[str]:
     """A long output on which the sides agree is spelled out once."""
     inputs, first, *others = step.shown()
     return [inputs, first, *("(same)" if o == first and len(o) > 12 else o for o in others)]
@@ -70,5 +77,16 @@ def outputs_of(model: Model, word: Word) -> list[Symbol]:
     return [model.values[label] for label in labels] + [UNKNOWN] * (len(word) - len(labels))
 
 
+def trace_of(machine: Machine, codes: Codes, loop: int = 0) -> Trace:
+    """An encoded word with the machine's outputs."""
+    word = machine.alphabet.decode(codes)
+    return Trace.of(word, {"model": outputs_of(machine, word)}, loop)
+
+
 def indented(blocks: Iterable[object]) -> str:
     return "\n".join(f"  {line}" for block in blocks for line in str(block).splitlines())
+
+
+def abridged(names: Sequence[str]) -> str:
+    """The first few of a list, and how many more there are."""
+    return ", ".join(names[:4]) + (f" and {len(names) - 4:,} more" if len(names) > 4 else "")
