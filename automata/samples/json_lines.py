@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Iterator
 
 from querist.automata.errors import FormatError, LimitError
 from querist.automata.formats.codec import Json, decode_symbol, parse_json
@@ -12,17 +13,21 @@ from querist.automata.symbols import Symbol
 _ONE_ARRAY = "this is one JSON array; write one record a line"
 
 
-def read(text: str, symbols: str | None) -> Records:
-    if re.match(r"\s*\[ *\n", text):
-        raise FormatError(_ONE_ARRAY)
-    values = {}
+def lines(text: str) -> Iterator[tuple[int, Json]]:
+    """The number and the value of each line that is not empty."""
     for line, content in enumerate(text.split("\n"), 1):
         if content.strip():
             try:
-                values[line] = parse_json(content)
+                yield line, parse_json(content)
             except (FormatError, LimitError) as error:
                 cause = str(error).replace("line 1 column", "column")
                 raise type(error)(f"line {line}: {cause}; write one record a line") from None
+
+
+def read(text: str, symbols: str | None) -> Records:
+    if re.match(r"\s*\[ *\n", text):
+        raise FormatError(_ONE_ARRAY)
+    values = dict(lines(text))
     match list(values.values()):
         case [[first, *_]] if isinstance(first, dict) or _is_pair(first):
             raise FormatError(_ONE_ARRAY)

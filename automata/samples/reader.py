@@ -12,7 +12,7 @@ from querist.automata.symbols import Symbol
 FORMATS = ("abbadingo", "pautomac", "stamina", "csv", "jsonl")
 MAX_FILE_BYTES = 200_000_000
 
-_SUFFIXES = {".csv": "csv", ".tsv": "csv", ".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "jsonl"}
+SUFFIXES = {".csv": "csv", ".tsv": "csv", ".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "jsonl"}
 
 
 def read_sample(
@@ -28,7 +28,7 @@ def read_sample(
     "spaces".
     """
     text = read_text(path, MAX_FILE_BYTES)
-    format = format or _SUFFIXES.get(Path(path).suffix.lower())
+    format = format or SUFFIXES.get(Path(path).suffix.lower())
     with blaming(path):
         return parse_sample(text, format, symbols=symbols, alphabet=alphabet)
 

@@ -1,20 +1,13 @@
-"""Words in CSV, with commas, semicolons, tabs or bars between the cells."""
+"""Words in CSV."""
 
-import csv
-import io
 import re
-from collections.abc import Iterator
-from itertools import islice
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from querist.automata.errors import FormatError
-from querist.automata.samples import columns
+from querist.automata.samples import columns, delimited
+from querist.automata.samples.delimited import DELIMITERS, TITLE_ROWS, Row
 from querist.automata.samples.sample import Records
 
-Row: TypeAlias = tuple[int, list[str]]
-
-_DELIMITERS = ",;\t|"
-_TITLE_ROWS = 20
 _FEW_CLASSES = 10
 _TOTAL = re.compile(r"(Grand |Sub)?[Tt]otal:|(Grand |Sub)[Tt]otal|Totals?|TOTALS?:?")
 _UNIT = re.compile(r"-|\([^()]+\)|\[[^][]+\]")
@@ -63,19 +56,6 @@ def _check_margins(rows: list[Row], found: dict[str, list[str]]) -> None:
             )
 
 
-def _rows(text: str, delimiter: str, *, strict: bool = True) -> Iterator[Row]:
-    """The rows that have something in them. ``""`` alone on a line is the empty word."""
-    reader = csv.reader(io.StringIO(text, newline=None), delimiter=delimiter, strict=strict)
-    line = 1
-    try:
-        for cells in reader:
-            if cells == [""] or "".join(cells).strip():
-                yield line, cells
-            line = reader.line_num + 1
-    except csv.Error as error:
-        raise FormatError(f"line {line} is not valid CSV: {error}") from None
-
-
 def has_header(text: str) -> bool:
     """Whether the text has a header that could not be a title."""
     header = _header(text)
@@ -85,9 +65,9 @@ def has_header(text: str) -> bool:
 def _header(text: str) -> _Header | None:
     """The row near the top that names the most columns."""
     headers = []
-    for delimiter in _DELIMITERS:
+    for delimiter in DELIMITERS:
         in_data = False  # Among data, one name alone is a word such as "text".
-        for line, cells in islice(_rows(text[:100_000], delimiter, strict=False), _TITLE_ROWS):
+        for line, cells in delimited.top_rows(text, delimiter):
             positions = columns.roles(cells, line)
             in_data |= any(columns.truth(cell) is not None for cell in cells)
             if len(positions) > 1 or (positions and not in_data):
@@ -98,7 +78,11 @@ def _header(text: str) -> _Header | None:
 
 def _headed(text: str, header: _Header) -> tuple[list[Row], int, dict[str, int]]:
     names, positions = header.names, header.positions
-    rows = [(line, cells) for line, cells in _rows(text, header.delimiter) if line > header.line]
+    rows = [
+        (line, cells)
+        for line, cells in delimited.rows(text, header.delimiter)
+        if line > header.line
+    ]
     if len(names) > 1:  # Files that were joined repeat their header.
         rows = [(line, cells) for line, cells in rows if cells != names]
     if not positions.keys() & {"label", "output"}:
@@ -132,9 +116,9 @@ def _yes_or_no(rows: list[Row], width: int) -> list[int]:
 
 def _bare(text: str) -> tuple[list[Row], int, dict[str, int]]:
     """Without a header: words alone, or words beside a column that is plainly yes or no."""
-    opening = text.lstrip()[:10_000].split("\n")[:_TITLE_ROWS]
-    delimiter = max(_DELIMITERS, key=lambda mark: sum(mark in line for line in opening))
-    rows = list(_rows(text, delimiter))
+    opening = text.lstrip()[:10_000].split("\n")[:TITLE_ROWS]
+    delimiter = max(DELIMITERS, key=lambda mark: sum(mark in line for line in opening))
+    rows = list(delimited.rows(text, delimiter))
     if all(len(cells) == 1 for _, cells in rows):
         if rows and rows[0][1][0].strip().lower() in ("label", "output", "count"):
             raise FormatError(f"there is no column of words; {_NAME_THEM}")

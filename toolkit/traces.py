@@ -1,0 +1,55 @@
+"""`read_traces`: recorded sessions, from logs or from lists."""
+
+import os
+import warnings
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from querist.automata.errors import UsageError
+from querist.automata.formats.files import PathLike
+from querist.automata.samples.logs import Log, read_log
+from querist.automata.samples.traces import Trace, of_lists
+
+TraceSource: TypeAlias = PathLike | Iterable[Any]
+
+
+def read_traces(
+    source: TraceSource,
+    format: str | None = None,
+    *,
+    columns: Mapping[str, str] | None = None,
+    system: object = None,
+) -> list[Trace]:
+    """Recorded sessions, each with its `case`, `inputs` and `outputs`.
+
+    Args:
+        source: The path of a log, a list of paths, or a list of sessions. A session is a list of
+            ``(input, output)`` steps, or of inputs alone.
+        format: "csv", "jsonl", "xes" or "har", if neither suffix nor content shows it.
+        columns: The column that holds the "case", "input", "output" or "time", if its name is
+            not a usual one. "a+b" joins two, and "" means that there is none.
+        system: For HAR, the `Http` connector or its description, whose inputs and masks apply.
+    """
+    if isinstance(source, str | os.PathLike):
+        source = [source]
+    if not isinstance(source, Iterable):
+        raise UsageError(f"traces are a file or a list of sessions, not a {type(source).__name__}")
+    items = list(source)
+    if not all(isinstance(item, str | os.PathLike) for item in items):
+        return of_lists(items)
+    traces: list[Trace] = []
+    for path in items:
+        log = open_log(path, format, columns, system)
+        for doubt in log.doubts:
+            warnings.warn(f"{path}: {doubt}", stacklevel=2)
+        prefix = f"{Path(path).name}:" if len(items) > 1 else ""
+        traces += [Trace(prefix + case, inputs, outputs) for case, inputs, outputs in log.traces]
+    return traces
+
+
+def open_log(
+    path: PathLike, format: str | None, columns: Mapping[str, str] | None, system: object
+) -> Log:
+    """The sessions of one file, and how it was read."""
+    return read_log(path, format and format.lower(), columns)
