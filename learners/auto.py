@@ -60,5 +60,5 @@ class Auto(Learner):
 
 def _first_strategy(gateway: Gateway) -> Learner:
     if gateway.stepwise:
-        return Walker() if gateway.labels_edges and gateway.alphabet else TTT()
+        return Walker(may_give_up=True) if gateway.labels_edges and gateway.alphabet else TTT()
     return TTT() if gateway.meter.budget.max_queries is None else Budgeted()

@@ -1,6 +1,11 @@
 from . import automata as automata, learners as learners, queries as queries, zulu as zulu
 from .automata.analysis import Always as Always, Never as Never, diff as diff
 from .automata.balls import Ball as Ball
+from .automata.choosing import (
+    MDP as MDP,
+    NondeterministicMealy as NondeterministicMealy,
+    Strategy as Strategy,
+)
 from .automata.errors import (
     FormatError as FormatError,
     LimitError as LimitError,
@@ -26,7 +31,7 @@ from .automata.probabilistic import (
     random_pfa as random_pfa,
 )
 from .automata.regex import regex_dfa as regex_dfa
-from .automata.samples import Sample as Sample, read_sample as read_sample
+from .automata.samples import Sample as Sample, Trace as Trace, read_sample as read_sample
 from .automata.symbols import UNKNOWN as UNKNOWN
 from .automata.transducers import Transducer as Transducer, random_transducer as random_transducer
 from .automata.trees import Grammar as Grammar, Tree as Tree, TreeAutomaton as TreeAutomaton
@@ -87,3 +92,4 @@ from .queries.systems.methods import Methods as Methods
 from .queries.systems.parser import Parser as Parser
 from .queries.systems.person import Operator as Operator, Person as Person
 from .reports import as_json as as_json, report as report
+from .traces import read_traces as read_traces

@@ -11,9 +11,9 @@ from querist.automata.errors import QueristError, UsageError
 from querist.automata.formats import READERS, load
 from querist.automata.formats.files import PathLike
 from querist.automata.model import Model
+from querist.queries.systems.importing import resolve
 from querist.queries.systems.methods import Methods
 from querist.queries.systems.parser import Parser
-from querist.resolving import resolve
 
 
 def open_system(

@@ -20,7 +20,7 @@ from querist.cli.status import Status
 from querist.covering.functions import METHODS, STEP_TIMEOUT, by_name, cover
 from querist.covering.plot import check_plot, plot_coverage
 from querist.queries.induced import Space
-from querist.resolving import resolve
+from querist.queries.systems.importing import resolve
 
 TARGET_HELP = (
     "A Python function as module:name or file.py:name; or, after --, a command in which {{name}} "

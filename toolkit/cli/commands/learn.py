@@ -24,10 +24,10 @@ from querist.learning import learn
 from querist.naming import open_system
 from querist.queries.errors import NondeterminismError
 from querist.queries.journal.store import answers_to_resume
+from querist.queries.systems.importing import resolve
 from querist.queries.systems.person import Operator, Person
 from querist.queries.systems.source import Source
 from querist.reports.page import check_report_path
-from querist.resolving import resolve
 
 PEOPLE = {"person": Person, "operator": Operator}
 SYSTEM_HELP = f"{systems.SYSTEM_HELP} Or `person` or `operator`, to answer at the terminal."

@@ -12,7 +12,7 @@ from typer import Argument, Option
 from querist.automata.errors import QueristError, UsageError
 from querist.cli.outputs import check_distinct, complain
 from querist.cli.status import Status
-from querist.resolving import resolve
+from querist.queries.systems.importing import resolve
 
 if TYPE_CHECKING:
     from querist.zulu import Entrant, Match
