@@ -1,10 +1,13 @@
 import itertools
 import random
+from pathlib import Path
 
 import pytest
 
-from querist import DFA, Mealy, ModelError, Moore, random_dfa, random_mealy, random_moore
+from querist import DFA, Mealy, ModelError, Moore, load, random_dfa, random_mealy, random_moore
 from querist.automata.analysis import diff
+
+PROTOCOLS = Path(__file__).parents[4] / "shared/corpus/protocols"
 
 
 def changed(machine, *, output=None, target=None):
@@ -38,10 +41,11 @@ def test_every_witness_differs_and_the_first_is_shortest(make, seed):
     left, right = make(seed), make(seed + 100)
     lengths = []
     for cause in diff(left, right).causes:
-        word = cause.witness.word
-        assert cause.witness.steps[-1].outputs == (left.answer(word), right.answer(word))
-        assert left.answer(word) != right.answer(word)
-        lengths.append(len(word))
+        for witness in (each.witness for each in (cause, *cause.related)):
+            word = witness.word
+            assert witness.steps[-1].outputs == (left.answer(word), right.answer(word))
+            assert left.answer(word) != right.answer(word)
+        lengths.append(len(cause.witness.word))
     assert lengths == sorted(lengths)
     assert min(lengths, default=None) == shortest_by_brute_force(left, right)
 
@@ -106,3 +110,65 @@ def test_a_long_chain():
     found = diff(DFA("a", rows, [2998]), DFA("a", rows, [2997, 2998]))
     assert len(found.causes[0].witness.word) == 2997
     assert len(found.text(1).splitlines()) < 80
+
+
+def test_outputs_that_lose_the_same_words_are_one_cause():
+    rows = [[1, 0], [0, 1]]
+    old = Mealy("ab", rows, [["ack; push x", "idle"], ["ok", "done; push x"]])
+    new = Mealy("ab", rows, [["ack", "idle"], ["fail", "done"]])
+    lost, other = diff(old, new).causes
+    assert [each.witness.word for each in (lost, *lost.related)] == [("a",), ("a", "b")]
+    assert (other.witness.word, other.related) == (("a", "a"), ())
+    assert "Likewise: In state s1, b gives done; push x in A but done in B." in str(lost)
+
+
+def test_a_renamed_output_is_one_cause_but_two_new_failures_are_two():
+    rows = [[1, 0], [0, 1]]
+    old = Mealy("ab", rows, [[403, 200], [200, 403]])
+    assert len(diff(old, Mealy("ab", rows, [[401, 200], [200, 401]])).causes) == 1
+    old = Mealy("ab", rows, [[200, 200], [201, 200]])
+    assert len(diff(old, Mealy("ab", rows, [[500, 200], [201, 500]])).causes) == 2
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_two_unrelated_changes_stay_apart(seed):
+    machine = random_mealy(30, "abcd", range(3), seed=seed)
+    target = (machine.transitions[2][1] + 7) % 30
+    other = changed(machine, output=(1, 0, "new"), target=(2, 1, target))
+    assert sorted(cause.kind for cause in diff(machine, other).causes) == ["output", "target"]
+
+
+@pytest.mark.skipif(not PROTOCOLS.is_dir(), reason="the corpus is absent")
+def test_one_bug_of_a_broker_is_one_cause():
+    mosquitto, verne, emqtt = (
+        load(PROTOCOLS / f"mqtt-{name}__two_client_will_retain.dot")
+        for name in ("mosquitto", "VerneMQ", "emqtt")
+    )
+    assert len(diff(mosquitto, emqtt).causes) == len(diff(emqtt, mosquitto).causes) == 1
+    deletion, will = diff(mosquitto, verne).causes
+    assert len(deletion.related) == 2
+    # A second difference: a will is not retained. Its witness ends in that, and not in the first.
+    assert will.witness.word[-1] == "SubscribeC2"
+
+
+def test_states_that_a_changed_output_makes_alike_are_no_second_cause():
+    rows = [[1, 2], [0, 1], [0, 2]]
+    old = Mealy("ab", rows, [["go", "go"], ["ack; one", "x"], ["ack; push one", "x"]])
+    new = Mealy("ab", rows, [["go", "go"], ["ack", "x"], ["ack", "x"]])
+    assert len(diff(old, new).causes) == 2  # The two states lose different words.
+    old = Mealy("ab", rows, [["go", "go"], ["ack; push", "x"], ["ack; push", "x; push"]])
+    [cause] = diff(old, new).causes
+    assert [each.kind for each in (cause, *cause.related)] == ["output", "target"]
+
+
+def test_the_limit_bounds_the_list_and_the_picture():
+    old, new = (Mealy(range(24), [[0] * 24], [range(n, n + 24)]) for n in (0, 100))
+    found = diff(old, new, limit=22)
+    assert (len(found.causes), len(found.paths())) == (24, 22)
+    assert "2 more" in str(found)
+    assert sum(len(edge.inputs) for edge in found.diagram().edges) == 22
+
+
+def test_an_unfinished_model_is_called_so():
+    model = Mealy("a", [[0]], [[0]])
+    assert "B is unfinished (interrupted)" in str(diff(model, model.as_unfinished("interrupted")))

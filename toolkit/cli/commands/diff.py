@@ -36,7 +36,7 @@ def command(
 ) -> None:
     """List the shortest differences in behaviour between two models, grouped by cause.
 
-    The exit status is 0 if there are none, and 1 if there are.
+    The exit status is 0 if there are none, 1 if there are, and 3 if a model is unfinished.
     """
     pictures = output or []
     for path in pictures:
@@ -47,18 +47,20 @@ def command(
         check_report_path(report)
     outputs.check_distinct([*pictures, report], [first, second])
 
-    found = diff(load(first), load(second))
+    found = diff(load(first), load(second), limit=limit)
     names = (first, second) if first.name == second.name else (first.name, second.name)
     legend = "A is {} and B is {}.".format(*names)
     files = outputs.Files()
     for path in pictures:
-        files.write(path, lambda path: save(found.diagram(limit).with_notes(legend), path))
+        files.write(path, lambda path: save(found.diagram().with_notes(legend), path))
     files.write(report, partial(reports.report, found, title=legend[:-1]))
     if as_json:
         outputs.print_json(reports.as_json(found), files.written)
     else:
-        print(legend, found.text(limit), *[""] * bool(files.written), sep="\n")
+        print(legend, found, *[""] * bool(files.written), sep="\n")
         outputs.print_lines(files.lines())
     if not files.complete:
         raise typer.Exit(Status.BAD_INPUT)
+    if any(found.unfinished):
+        raise typer.Exit(Status.UNFINISHED)
     raise typer.Exit(Status.OK if found.equivalent else Status.DIFFERENT)
