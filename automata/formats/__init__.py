@@ -45,6 +45,7 @@ WRITERS = {
     ".dot": "querist.automata.formats.dot.writer",
     ".gv": "querist.automata.formats.dot.writer",
     ".lark": "querist.automata.trees.lark_format",
+    ".prism": "querist.automata.choosing.prism",
 }
 """Modules with ``dumps(model) -> str``."""
 

@@ -3,6 +3,8 @@
 from types import ModuleType
 from typing import Any
 
+from querist.automata.choosing import ChoosingMachine
+from querist.automata.choosing.aalpy import from_peer, to_peer
 from querist.automata.errors import UsageError
 from querist.automata.machines import DFA, UNDEFINED, Machine, Mealy, Moore
 from querist.automata.model import Model
@@ -12,10 +14,12 @@ from querist.automata.symbols import Alphabet
 def to_aalpy(model: Model) -> Any:
     """An AALpy ``Dfa``, ``MooreMachine`` or ``MealyMachine`` with the same states."""
     peer = _aalpy()
-    if not isinstance(model, Machine):
-        raise UsageError(f"only DFAs, Moore and Mealy machines convert, not {type(model).__name__}")
+    if not isinstance(model, Machine | ChoosingMachine):
+        raise UsageError(f"AALpy has no model like a {type(model).__name__}")
     if len(set(model.alphabet)) < len(model.alphabet):
         raise UsageError("AALpy cannot tell apart inputs that Python calls equal, like 1 and True")
+    if isinstance(model, ChoosingMachine):
+        return to_peer(model, peer)
     names = list(map(model.name, range(len(model))))
     if isinstance(model, DFA | Moore):
         kind, state_kind = (
@@ -35,12 +39,14 @@ def to_aalpy(model: Model) -> Any:
     return kind(states[model.initial], states)
 
 
-def from_aalpy(automaton: Any) -> Machine:
+def from_aalpy(automaton: Any) -> Machine | ChoosingMachine:
     """The model of an AALpy ``Dfa``, ``MooreMachine`` or ``MealyMachine``."""
     peer = _aalpy()
+    if (chooser := from_peer(automaton, peer)) is not None:
+        return chooser
     if not isinstance(automaton, peer.Dfa | peer.MooreMachine | peer.MealyMachine):
         kind = type(automaton).__name__
-        raise UsageError(f"only AALpy's Dfa, MooreMachine and MealyMachine convert, not {kind}")
+        raise UsageError(f"a {kind} is not one of the AALpy models that convert")
     states = automaton.states
     number = {id(state): index for index, state in enumerate(states)}
     alphabet = Alphabet(symbol for state in states for symbol in state.transitions)

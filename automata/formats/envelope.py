@@ -18,6 +18,8 @@ KINDS = {
     "dfa": "querist.automata.machines.document",
     "moore": "querist.automata.machines.document",
     "mealy": "querist.automata.machines.document",
+    "nondeterministic": "querist.automata.choosing.document",
+    "mdp": "querist.automata.choosing.document",
     "transducer": "querist.automata.transducers.document",
     "pfa": "querist.automata.probabilistic.document",
     "weighted": "querist.automata.probabilistic.document",

@@ -2,9 +2,11 @@
 
 An input is a whole vector of bits, as text. A row covers every vector that its cube matches,
 where ``-`` matches both bits. A ``-`` in an output stays: the circuit may give either bit. A step
-that no row covers is undefined.
+that no row covers is undefined. A step that has an output but any next state leads to one extra
+state, ``*``, in which every step is undefined.
 """
 
+from collections.abc import Iterator
 from itertools import product
 from typing import NamedTuple
 
@@ -15,7 +17,8 @@ MAX_INPUT_BITS = 16
 MAX_TRANSITIONS = 5_000_000
 """Bounds both the table and the steps that the rows spell out."""
 
-_ANY_STATE = ("*", "-", "ANY")
+UNSPECIFIED = "*"
+_ANY_STATE = (UNSPECIFIED, "-", "ANY")
 
 
 class _Row(NamedTuple):
@@ -37,6 +40,8 @@ def loads(text: str) -> Mealy:
         raise FormatError(f"the reset state {initial:.40} is in no transition")
     if settings.get(".p", str(len(rows))) != str(len(rows)):
         raise FormatError(f".p promises {settings['.p']:.20} rows but there are {len(rows)}")
+    if settings.get(".s", str(len(states))) != str(len(states)):
+        raise FormatError(f".s promises {settings['.s']:.20} states but there are {len(states)}")
     _check_bits(rows, settings)
     _check_size(rows, len(states))
 
@@ -48,9 +53,9 @@ def loads(text: str) -> Mealy:
                 if earlier is not row:
                     steps[source, vector] = _overlaid(earlier, row, source, vector)
     edges = [
-        (source, vector, row.output, row.target)
+        (source, vector, row.output, UNSPECIFIED if row.target in _ANY_STATE else row.target)
         for (source, vector), row in steps.items()
-        if row.target not in _ANY_STATE
+        if row.target not in _ANY_STATE or row.output.strip("-")
     ]
     alphabet = _vectors("-" * len(rows[0].cube))
     return Mealy.from_edges(edges, initial, states=states, alphabet=alphabet)
@@ -59,10 +64,7 @@ def loads(text: str) -> Mealy:
 def _parse(text: str) -> tuple[dict[str, str], list[_Row]]:
     settings: dict[str, str] = {}
     rows = []
-    for line, content in enumerate(text.split("\n"), 1):
-        fields = content.partition("#")[0].split()
-        if not fields:
-            continue
+    for line, fields in _statements(text):
         keyword = fields[0].lower()
         if keyword in (".e", ".end", ".end_kiss"):
             break
@@ -75,6 +77,17 @@ def _parse(text: str) -> tuple[dict[str, str], list[_Row]]:
         else:
             raise FormatError(f"line {line} must have inputs, a state, the next state and outputs")
     return settings, rows
+
+
+def _statements(text: str) -> Iterator[tuple[int, list[str]]]:
+    """The last line and the fields of each statement. A final backslash continues a line."""
+    fields: list[str] = []
+    for line, content in enumerate([*text.split("\n"), ""], 1):
+        content = content.partition("#")[0].rstrip()
+        fields += content.removesuffix("\\").split()
+        if fields and not content.endswith("\\"):
+            yield line, fields
+            fields = []
 
 
 def _check_bits(rows: list[_Row], settings: dict[str, str]) -> None:
@@ -109,4 +122,4 @@ def _overlaid(earlier: _Row, later: _Row, source: str, vector: str) -> _Row:
             f"does with input {vector}"
         )
     output = "".join(choice.pop() if choice else "-" for choice in bits)
-    return earlier._replace(target=targets.pop() if targets else "*", output=output)
+    return earlier._replace(target=targets.pop() if targets else UNSPECIFIED, output=output)

@@ -6,24 +6,17 @@ label. We write the first two, and put how often an outcome was seen in a commen
 """
 
 import re
-from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from querist.automata.choosing import MDP, ChoosingMachine, NondeterministicMealy
-from querist.automata.choosing.core import WeightedEdge
 from querist.automata.errors import FormatError
 from querist.automata.formats.codec import json_text, parse_json
 from querist.automata.formats.dot.header import Header
-from querist.automata.formats.dot.labels import mealy_steps, plain, without_markup
-from querist.automata.formats.dot.syntax import Graph
-from querist.automata.symbols import Symbol
+from querist.automata.formats.dot.labels import Label, edge_steps, plain, split_chance
+from querist.automata.formats.dot.states import StateGraph
 
-KINDS: dict[str, type[ChoosingMachine]] = {k.kind: k for k in (NondeterministicMealy, MDP)}
-
-_CHANCE = re.compile(r"(.*?)\s*:\s*((?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)\s*", re.DOTALL)
 _SEEN, _COLON = "/* seen ", "&#58;"
-
-_Edges = Sequence[tuple[str, str, str]]
+_SEEN_COMMENT = re.compile(re.escape(_SEEN) + r"(\[.*?\]) \*/")
 
 
 def edge_lines(
@@ -40,70 +33,30 @@ def edge_lines(
     return lines
 
 
-def read(
-    graph: Graph, states: Sequence[str], edges: _Edges, initial: str, header: Header | None
-) -> ChoosingMachine | None:
-    """The model, or None if the graph is that of a deterministic machine."""
-    if header is not None:
-        return _own(graph, states, edges, initial, header) if header.kind in KINDS else None
-    labels = list(dict.fromkeys(label for _, label, _ in edges))
-    matches = {label: _CHANCE.fullmatch(label) for label in labels}
-    split = {label: (m[1], float(m[2])) for label, m in matches.items() if m and float(m[2]) <= 1}
-    # With whole numbers only, the colons more likely belong to the symbols.
-    stochastic = len(split) == len(labels) and any(
-        m and not m[2].isdigit() for m in matches.values()
-    )
-    if not stochastic:
-        split = {label: (label, 1.0) for label in labels}
-    steps = mealy_steps([text for text, _ in split.values()], graph)
-    weighted: list[WeightedEdge] = []
-    on_edges = all(text in steps for text, _ in split.values())
-    for source, label, target in edges if stochastic else dict.fromkeys(edges):
-        text, chance = split[label]
-        if on_edges:
-            weighted += [(source, *step, target, chance, 0) for step in steps[text]]
-        elif stochastic:
-            shown = plain(without_markup(graph.nodes[target].label, graph)) or target
-            weighted.append((source, plain(text), shown, target, chance, 0))
-    if stochastic:
-        return MDP.from_weighted_edges(weighted, initial, states)
-    outputs = Counter(step[:2] for step in {edge[:3] for edge in weighted})
-    if max(outputs.values(), default=0) < 2 or any(map(_marked, graph.nodes.values())):
-        return None
-    return NondeterministicMealy.from_weighted_edges(weighted, initial, states)
+def read(graph: StateGraph, header: Header, text: str) -> ChoosingMachine:
+    """The machine of `header.kind`. The file's `text` has the counts."""
+    kind = MDP if header.kind == "mdp" else NondeterministicMealy
+    split = {label: _split(label) if kind.has_chances else (label, 1.0) for label in graph.labels}
+    bare = [(source, split[label][0], target) for source, label, target in graph.edges]
+    on_edges = not kind.has_chances or all("/" in label.text for label, _ in split.values())
+    steps = edge_steps(bare, on_edges, header.inputs, header.outputs)
+    shown = {name: plain(state.label.text) or name for name, state in graph.states.items()}
+    counts = {}
+    for comment in _SEEN_COMMENT.findall(text):
+        match parse_json(comment):
+            case [str(source), str(label), int(seen)]:
+                counts[source, Label(label)] = seen
+    edges = [
+        (p, symbol, output if on_edges else shown[q], q, split[label][1], counts.get((p, label), 0))
+        for p, label, q in (graph.edges if kind.has_chances else dict.fromkeys(graph.edges))
+        for symbol, output in steps[split[label][0]]
+    ]
+    alphabet = [*header.inputs.values(), *(edge[1] for edge in edges)]
+    names = [header.names.get(name, name) for name in graph.states]
+    return kind.from_weighted_edges(edges, graph.initial, list(graph.states), alphabet, names)
 
 
-def _marked(node: Sequence[str]) -> bool:
-    """Whether a state accepts or has an output, so that a slash on an edge belongs to an input."""
-    label, shape, *_ = node
-    return shape.lower() == "doublecircle" or "/" in label or "|" in label
-
-
-def _own(
-    graph: Graph, states: Sequence[str], edges: _Edges, initial: str, header: Header
-) -> ChoosingMachine:
-    def meaning(label: str, table: dict[str, Symbol]) -> Symbol:
-        return table.get(label.strip(), plain(label))
-
-    kind, counts = KINDS[header.kind], {}
-    for comment in graph.comments:
-        if comment.startswith(_SEEN + "["):
-            match parse_json(comment.removeprefix(_SEEN).removesuffix("*/")):
-                case [str(source), str(label), int(seen)]:
-                    counts[source, label] = seen
-    weighted: list[WeightedEdge] = []
-    for source, label, target in edges:
-        text, chance = label, 1.0
-        if kind.has_chances:
-            if (parts := _CHANCE.fullmatch(label)) is None:
-                raise FormatError(f"the edge label {label!r:.60} has no probability after a :")
-            text, chance = parts[1].replace(_COLON, ":"), float(parts[2])
-        symbol, slash, output = text.partition("/")
-        if not slash:
-            raise FormatError(f"the edge label {label!r:.60} has no output after a /")
-        step = meaning(symbol, header.inputs), meaning(output, header.outputs)
-        weighted.append((source, *step, target, chance, counts.get((source, label), 0)))
-    alphabet = [*header.inputs.values(), *(edge[1] for edge in weighted)]
-    names = [header.names.get(name, name) for name in states]
-    model = kind.from_weighted_edges(weighted, initial, states, alphabet, names)
-    return model if header.unfinished is None else model.as_unfinished(header.unfinished)
+def _split(label: Label) -> tuple[Label, float]:
+    if (parts := split_chance(label)) is None:
+        raise FormatError(f"the edge label {label.text!r:.60} has no probability after a :")
+    return label._replace(text=parts[0].replace(_COLON, ":")), float(parts[1])

@@ -4,12 +4,14 @@ Other tools skip it. It is keyed by label, so a file stays right when its edges 
 """
 
 import re
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from querist.automata.errors import FormatError
 from querist.automata.formats.codec import decode_symbol, encode_symbol, json_text, parse_json
 from querist.automata.formats.envelope import VERSION, check_version, field, unfinished_field
 from querist.automata.symbols import Symbol
+
+KINDS = ("dfa", "moore", "mealy", "nondeterministic", "mdp")
 
 _PREFIX = "/* querist "
 _LONGEST_LINE = 4000  # Graphviz refuses a line of comment that is much longer.
@@ -17,8 +19,7 @@ _LONGEST_LINE = 4000  # Graphviz refuses a line of comment that is much longer.
 _MISLEADING = re.compile(r"(?<=l)a(?=bel)|(?<=-)>|(?<=_)_(?=start)|(?<=\*)/")
 
 
-@dataclass(frozen=True)
-class Header:
+class Header(NamedTuple):
     kind: str
     inputs: dict[str, Symbol]
     """Every input by its label, in the alphabet's order."""
@@ -26,7 +27,7 @@ class Header:
     """The outputs that are not the same as their labels."""
     names: dict[str, str]
     """The states' names that are not the same as their nodes' names."""
-    unfinished: str | None
+    unfinished: str | None = None
 
     def comment(self) -> str:
         tables = {
@@ -42,14 +43,14 @@ class Header:
         return f"{_PREFIX}{safe} */"
 
 
-def find_header(comments: list[str]) -> Header | None:
-    text = next((text for text in comments if text.startswith(_PREFIX + "{")), None)
-    if text is None:
+def find_header(text: str) -> Header | None:
+    start = text.find(_PREFIX + "{")
+    if start < 0:
         return None
-    document = parse_json(text.removeprefix(_PREFIX).removesuffix("*/"))
+    document = parse_json(text[start + len(_PREFIX) : text.find("*/", start)])
     check_version(document)
     kind = field(document, "kind", str)
-    if kind not in ("dfa", "moore", "mealy"):
+    if kind not in KINDS:
         raise FormatError(f"{kind!r:.40} is not a kind of model that DOT holds")
     inputs, outputs, names = (
         {label: decode_symbol(value) for label, value in field(document, key, dict).items()}

@@ -1,140 +1,136 @@
-"""From a DOT graph to a DFA, Moore machine or Mealy machine."""
+"""From DOT text to a machine: its kind, and the symbols on its states and edges."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Sequence
 
 from querist.automata.errors import FormatError
-from querist.automata.formats.dot.header import Header, find_header
+from querist.automata.formats.dot.header import KINDS, Header, find_header
 from querist.automata.formats.dot.labels import (
     could_be_mealy,
-    input_lists,
+    edge_steps,
+    have_chances,
     mealy_steps,
-    plain,
+    meaning,
     state_parts,
 )
-from querist.automata.formats.dot.syntax import Graph, parse
+from querist.automata.formats.dot.states import StateGraph, state_graph
+from querist.automata.formats.dot.syntax import parse
 from querist.automata.machines import DFA, Machine, Mealy, Moore
 from querist.automata.machines.named import NamedTable
+from querist.automata.model import Model
 from querist.automata.symbols import Symbol
 
-_Steps = Mapping[str, Sequence[tuple[Symbol, Symbol]]]
+_EMPTY_WORD = ("ε", "ϵ")
 
 
-def loads(text: str) -> Machine:
-    graph = parse(text)
-    if graph.is_picture:
+def loads(text: str) -> Model:
+    parsed, header = parse(text), find_header(text)
+    declared = parsed.attributes.get("querist")
+    if declared == "picture":
         raise FormatError("this is the source of a picture, which leaves transitions out")
-    reader = _Reader(graph)
-    header = find_header(graph.comments)
-    return reader.foreign() if header is None else reader.own(header)
+    if declared not in (None, *KINDS):
+        raise FormatError(f"querist={declared:.40} must be one of {', '.join(KINDS)}")
+    graph = state_graph(parsed, keep_isolated=header is not None)
+    kind = header.kind if header else declared or _kind(graph)
+
+    model: Model
+    if kind in ("nondeterministic", "mdp"):
+        from querist.automata.formats.dot import choosing
+
+        model = choosing.read(graph, header or Header(kind, {}, {}, {}), text)
+    else:
+        model = _own(graph, header) if header else _foreign(graph, kind)
+    for symbol in () if header or declared else _EMPTY_WORD:
+        if symbol in model.alphabet:
+            raise FormatError(
+                f"a machine has no steps on the empty word; if {symbol} is an input, "
+                f"add the line querist={kind}"
+            )
+    return model.as_unfinished(header.unfinished) if header and header.unfinished else model
 
 
-class _Reader:
-    def __init__(self, graph: Graph) -> None:
-        self.graph = graph
-        markers = _start_markers(graph)
-        self.states = {name: node for name, node in graph.nodes.items() if name not in markers}
-        if not self.states:
-            raise FormatError("the graph has no states")
-        self.edges = [edge for edge in graph.edges if edge[0] not in markers]
-        for source, label, target in graph.edges:
-            if target in markers:
-                raise FormatError(f"the edge {source} -> {target} leads to the start marker")
-            if source not in markers and not label.strip():
-                raise FormatError(f"the edge {source} -> {target} has no label")
-        starts = list(dict.fromkeys(q for p, _, q in graph.edges if p in markers))
-        if len(starts) > 1:
-            raise FormatError(f"both {starts[0]} and {starts[1]} are marked as the start")
-        self.initial = starts[0] if starts else next(iter(self.states))
-        position = {label: index for index, label in enumerate(graph.is_html)}
-        used = dict.fromkeys(edge[1] for edge in self.edges)
-        self.labels = sorted(used, key=lambda label: position.get(label, len(position)))
-        self.accepting = [
-            state
-            for state, node in enumerate(self.states.values())
-            if node.shape.lower() in ("doublecircle", "doubleoctagon") or node.peripheries == "2"
-        ]
+def _own(graph: StateGraph, header: Header) -> Machine:
+    """Labels that are not in the header were added by hand, and are read like other tools'."""
+    shown = []
+    for name, state in graph.states.items() if header.kind == "moore" else ():
+        _, slash, output = state.label.text.partition("/")
+        if not slash:
+            raise FormatError(f"state {name} has no output after a / in its label")
+        shown.append(meaning(output, header.outputs))
+    return _machine(graph, header, shown, [header.names.get(name, name) for name in graph.states])
 
-    def own(self, header: Header) -> Machine:
-        def meaning(label: str, table: dict[str, Symbol]) -> Symbol:
-            return table.get(label.strip(), plain(label))
 
-        def output(label: str, place: str) -> Symbol:
-            if "/" not in label:
-                raise FormatError(f"the {place} label {label!r:.60} has no output after a /")
-            return meaning(label.partition("/")[2], header.outputs)
+def _foreign(graph: StateGraph, kind: str) -> Machine:
+    titles, shown = _state_parts(graph)
+    if kind == "moore" and None in shown:  # Declared so: a label may be the output alone.
+        shown = [title if output is None else output for title, output in zip(titles, shown)]
+        titles = list(graph.states)
+    telling = all(title and not title.isdigit() for title in titles)
+    names = titles if telling and len(set(titles)) == len(titles) else list(graph.states)
+    return _machine(graph, Header(kind, {}, {}, {}), shown, names)
 
-        steps = {
-            label: [(meaning(label.partition("/")[0], header.inputs), output(label, "edge"))]
-            if header.kind == "mealy"
-            else [(meaning(label, header.inputs), None)]
-            for label in self.labels
-        }
-        shown = (output(node.label or name, "node") for name, node in self.states.items())
-        names = [header.names.get(name, name) for name in self.states]
-        model = self._build(header.kind, steps, shown, names, header.inputs.values())
-        return model if header.unfinished is None else model.as_unfinished(header.unfinished)
 
-    def foreign(self) -> Machine:
-        titles, shown = zip(*(state_parts(node, self.graph) for node in self.states.values()))
-        telling = all(title and not title.isdigit() for title in titles)
-        names = list(titles if telling and len(set(titles)) == len(titles) else self.states)
-        if None in shown and not self.accepting:
-            steps = mealy_steps(self.labels, self.graph)
-            if steps:
-                for source, label, target in self.edges:
-                    if label not in steps:
-                        edge = f"{source} -> {target} ({label!r:.60})"
-                        raise FormatError(f"the edge {edge} has no output, but other edges do")
-                return self._build("mealy", steps, (), names)
-            if any(output is not None for output in shown):
-                bare = list(self.states)[shown.index(None)]
-                raise FormatError(f"state {bare} has no output, but other states do")
-        if could_be_mealy(self.edges, self.graph):
+def _state_parts(graph: StateGraph) -> tuple[list[str], list[str | None]]:
+    parts = [state_parts(label, shape) for label, shape, _ in graph.states.values()]
+    return [title for title, _ in parts], [output for _, output in parts]
+
+
+def _kind(graph: StateGraph) -> str:
+    """The kind of machine that the marks on states and edges allow."""
+    titles, shown = _state_parts(graph)
+    accepting = any(state.accepting for state in graph.states.values())
+    if have_chances(graph.labels):
+        if accepting:
+            raise FormatError(
+                "the edges have probabilities, but states have double circles; "
+                "add the line querist=mdp or querist=dfa"
+            )
+        return "mdp"
+    if None not in shown or accepting:
+        if could_be_mealy(graph.edges, graph.labels):
             marks = "outputs" if None not in shown else "double circles"
             raise FormatError(
-                f"the edges have outputs, but the states have {marks}; remove those for a Mealy "
-                "machine, or write each / that belongs to an input as &#47;"
+                f"the edges have outputs, but the states have {marks}; add the line querist=mealy, "
+                "or write each / that belongs to an input as &#47;"
             )
-        lists = input_lists(self.edges, self.graph)
-        inputs = {label: [(symbol, None) for symbol in lists[label]] for label in self.labels}
-        return self._build("dfa" if None in shown else "moore", inputs, shown, names)
-
-    def _build(
-        self,
-        kind: str,
-        steps: _Steps,
-        shown: Iterable[Symbol],
-        names: list[str],
-        known_inputs: Iterable[Symbol] = (),
-    ) -> Machine:
-        table = NamedTable(
-            [
-                (p, symbol, output, q)
-                for p, label, q in self.edges
-                for symbol, output in steps[label]
-            ],
-            self.initial,
-            self.states,
-            [*known_inputs, *(symbol for label in self.labels for symbol, _ in steps[label])],
-        )
-        given = None if all(name == f"s{state}" for state, name in enumerate(names)) else names
-        if kind == "mealy":
-            return Mealy(table.alphabet, table.transitions, table.outputs, table.initial, given)
-        if kind == "moore":
-            return Moore(table.alphabet, table.transitions, shown, table.initial, given)
-        return DFA(table.alphabet, table.transitions, self.accepting, table.initial, given)
+        return "dfa" if None in shown else "moore"
+    if mealy_steps(graph.labels):
+        return "nondeterministic" if _has_choices(graph) else "mealy"
+    if any(output is not None for output in shown):
+        bare = list(graph.states)[shown.index(None)]
+        raise FormatError(f"state {bare} has no output, but other states do")
+    if len(titles) == 1 and (titles[0] in ("", graph.initial) or titles[0].isdigit()):
+        return "dfa"  # As tools write the empty language.
+    raise FormatError(
+        "no state is accepting and nothing has an output after a /; add the line querist=moore if "
+        "the states' labels are their outputs, or querist=dfa for a DFA that accepts nothing"
+    )
 
 
-def _start_markers(graph: Graph) -> set[str]:
-    """The nodes that are not states, but the tail of an arrow into the initial state."""
-    sources = {source for source, _, _ in graph.edges}
-    in_use = {q for _, _, q in graph.edges} | {p for p, label, _ in graph.edges if label.strip()}
-    return {
-        name
-        for name, node in graph.nodes.items()
-        if name.startswith("__start")
-        or (
-            name not in in_use
-            and (name in sources or node.shape.lower() in ("none", "point", "plaintext", "plain"))
-        )
-    }
+def _has_choices(graph: StateGraph) -> bool:
+    """Whether some state has two outputs for one input."""
+    steps = edge_steps(graph.edges, True, {}, {})
+    seen: dict[tuple[str, str], str] = {}
+    for source, label, _ in graph.edges:
+        for symbol, output in steps[label]:
+            if seen.setdefault((source, symbol), output) != output:
+                return True
+    return False
+
+
+def _machine(
+    graph: StateGraph, header: Header, shown: Sequence[Symbol], names: list[str]
+) -> Machine:
+    steps = edge_steps(graph.edges, header.kind == "mealy", header.inputs, header.outputs)
+    table = NamedTable(
+        [(p, symbol, output, q) for p, label, q in graph.edges for symbol, output in steps[label]],
+        graph.initial,
+        graph.states,
+        [*header.inputs.values(), *(symbol for listed in steps.values() for symbol, _ in listed)],
+    )
+    given = None if all(name == f"s{state}" for state, name in enumerate(names)) else names
+    if header.kind == "mealy":
+        return Mealy(table.alphabet, table.transitions, table.outputs, table.initial, given)
+    if header.kind == "moore":
+        return Moore(table.alphabet, table.transitions, shown, table.initial, given)
+    accepting = [number for number, state in enumerate(graph.states.values()) if state.accepting]
+    return DFA(table.alphabet, table.transitions, accepting, table.initial, given)

@@ -1,149 +1,143 @@
-"""From DOT text to nodes and edges. Graphviz parses; it lays nothing out, so it opens no file."""
+"""From DOT text to nodes and edges with their attributes.
 
-import os
-import re
-import tempfile
-import threading
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
-from typing import IO, Any, NamedTuple
+This follows the grammar of the DOT language, and the tests compare it with Graphviz. Graphviz's own
+parser would lose what a reader of automata needs: the order of the edges, which labels are HTML,
+and the parallel edges of a strict graph. Through Python it is also several times slower.
+"""
 
-from pygraphviz import graphviz as cgraph
+from collections.abc import Collection
+from itertools import pairwise, product
+from typing import NamedTuple
 
-from querist.automata.errors import FormatError
+from querist.automata.errors import FormatError, LimitError
+from querist.automata.formats.dot.tokens import END, Attributes, Tokens
 
-# pygraphviz does not tell the order of edges or which labels are HTML. It ignores whatever follows
-# the graph, and drops the parallel edges of a strict one. One pass over the tokens sees to these.
-_QUOTED, _HTML = r'"(?:[^"\\]++|\\.)*+"', r"<(?:[^<>]++|<[^<>]*+>)*+>"
-_TOKEN = re.compile(
-    rf"""label"?\s*+=\s*+(?P<label>{_QUOTED}|{_HTML}|[\w.-]++)
-    | (?P<comment>/\*.*?(?:\*/|\Z) | (?://|\#)[^\n]*+)
-    | (?P<strict>strict\b) | (?P<brace>[{{}}]) | \w++ | {_QUOTED} | {_HTML}
-    | (?P<fan>->\s*+(?:\{{|subgraph\b)) | (?P<unclosed>["<])""",
-    re.VERBOSE | re.DOTALL | re.IGNORECASE,
-)
-_FAULTS = {"fan": "an edge leads to a group of states", "unclosed": 'a " or < is never closed'}
-_STDERR_LOCK = threading.Lock()
+MAX_NESTING = 100
+MAX_GROUP_EDGES = 1_000_000
+"""Edges between groups of nodes, of which a small file could ask for very many."""
 
 
-class Node(NamedTuple):
-    label: str
-    shape: str
-    peripheries: str
-
-
-@dataclass
-class Graph:
-    nodes: dict[str, Node] = field(default_factory=dict)
+class Graph(NamedTuple):
+    name: str
+    attributes: Attributes
+    nodes: dict[str, Attributes]
     """By name, in order of first mention."""
-    edges: list[tuple[str, str, str]] = field(default_factory=list)
-    """Source, label and target."""
-    is_html: dict[str, bool] = field(default_factory=dict)
-    """For each label, in order of first use."""
-    comments: list[str] = field(default_factory=list)
-    is_picture: bool = False
+    edges: list[tuple[str, int, str]]
+    """In the file's order: a tail, a position in `edge_attributes`, and a head."""
+    edge_attributes: list[Attributes]
 
 
 def parse(text: str) -> Graph:
-    graph = Graph()
-    handle = _read(_scan(text, graph))
-    try:
-        _collect(handle, graph)
-    finally:
-        cgraph.agclose(handle)
+    if END in text:
+        raise FormatError("not valid DOT: it holds a NUL character")
+    tokens = Tokens(text)
+    tokens.skip("strict")
+    if not tokens.skip("digraph"):
+        tokens.fail("the text must begin with digraph")
+    graph = Graph("" if tokens.peek() == "{" else tokens.identifier(), {}, {}, [], [])
+    scope = _Scope(graph, tokens)
+    scope.read_block(scope.settings, 0)
+    graph.attributes.update(scope.settings["graph"])
+    if tokens.peek() != END:
+        tokens.fail("text follows the end of the graph")
     return graph
 
 
-def _scan(text: str, graph: Graph) -> str:
-    """Note labels and comments. Gives the text without comments and ``strict``."""
-    if "\0" in text:
-        raise FormatError("not valid DOT: it holds a NUL character")
-    depth, closed = 0, False
+class _Scope:
+    """The graph or one subgraph: its nodes, and the attributes that new nodes and edges get."""
 
-    def visit(token: re.Match[str]) -> str:
-        nonlocal depth, closed
-        kind = token.lastgroup
-        if kind == "comment":  # Graphviz would refuse a long one.
-            graph.comments.append(token[0])
-            return " " + "\n" * token[0].count("\n")
-        if closed or kind in _FAULTS:
-            line = text.count("\n", 0, token.start()) + 1
-            fault = "text follows the end of the graph" if closed else _FAULTS[str(kind)]
-            raise FormatError(f"line {line}: {fault}")
-        if kind == "label":
-            label = token[kind]
-            inner = label[1:-1] if label[0] in '<"' else label
-            graph.is_html[inner.replace('\\"', '"')] = label[0] == "<"
-        elif kind == "brace":
-            depth += 1 if token[0] == "{" else -1
-            closed = depth <= 0
-        return "" if kind == "strict" and not depth else token[0]
+    def __init__(self, graph: Graph, tokens: Tokens) -> None:
+        self._graph, self._tokens = graph, tokens
+        self.settings: dict[str, Attributes] = {"graph": {}, "node": {}, "edge": {}}
+        """What this scope has set. A subgraph may be opened again, under other defaults."""
+        self._subgraphs: dict[str, _Scope] = {}
+        self._members: dict[str, None] = {}
+        self._known_nodes: dict[str, str] = {}
+        self._known_lists: dict[str, int] = {}
+        """What tokens meant in earlier statements."""
 
-    return _TOKEN.sub(visit, text)
+    def read_block(self, inherited: dict[str, Attributes], depth: int) -> None:
+        if depth > MAX_NESTING:
+            raise LimitError(f"subgraphs are nested deeper than the limit of {MAX_NESTING} levels")
+        self._defaults = {kind: inherited[kind] | own for kind, own in self.settings.items()}
+        self._known_lists.clear()
+        self._tokens.expect("{")
+        while not self._tokens.skip("}"):
+            self._statement(depth)
+            self._tokens.skip(";")
+            self._familiar_edges()
 
-
-def _read(text: str) -> Any:
-    with tempfile.TemporaryFile() as source, tempfile.TemporaryFile() as messages:
-        source.write(text.encode(errors="replace"))
-        source.seek(0)
-        with _stderr_into(messages):
-            handle = _agread(source)
-        messages.seek(0)
-        complaint = messages.readline(200).decode(errors="replace").strip()
-    if handle is not None:
-        if not complaint and cgraph.agisdirected(handle):
-            return handle
-        cgraph.agclose(handle)  # A warning means that Graphviz guessed.
-    cause = re.sub(r"^(Error|Warning): (<unknown>: )?", "", complaint)
-    raise FormatError(f"not valid DOT: {cause or 'there is no digraph'}")
-
-
-def _agread(source: IO[bytes]) -> Any:
-    """None for bad input, on which pygraphviz leaves its copy of the file's descriptor open."""
-    os.close(copy := os.dup(source.fileno()))  # The number that it will get.
-    try:
-        return cgraph.agread(source, None)
-    except ValueError:
-        with suppress(OSError):
-            if os.path.sameopenfile(copy, source.fileno()):
-                os.close(copy)
-        return None
-
-
-@contextmanager
-def _stderr_into(file: IO[bytes]) -> Iterator[None]:
-    """Graphviz reports faults only on the process's standard error."""
-    with _STDERR_LOCK:
-        original = os.dup(2)
+    def _familiar_edges(self) -> None:
+        """Read statements ``a -> b [...]`` whose tokens were all seen before: most of a file."""
+        items, at, add = self._tokens.items, self._tokens.at, self._graph.edges.append
+        nodes, lists = self._known_nodes, self._known_lists
         try:
-            os.dup2(file.fileno(), 2)
-            yield
-        finally:
-            os.dup2(original, 2)
-            os.close(original)
+            while items[at + 1] == "->" and items[at + 4][0] not in "[;":
+                add((nodes[items[at]], lists[items[at + 3]], nodes[items[at + 2]]))
+                at += 4
+        except LookupError:
+            pass
+        self._tokens.at = at
 
+    def _statement(self, depth: int) -> None:
+        tokens = self._tokens
+        first = tokens.peek().lower()
+        if first in self._defaults:
+            tokens.at += 1
+            if tokens.peek()[0] != "[":
+                tokens.expect("[")
+            self.settings[first].update(tokens.attributes())
+            self._defaults[first].update(self.settings[first])
+            self._known_lists.clear()
+        elif first != END and tokens.items[tokens.at + 1] == "=":
+            name = tokens.identifier()
+            tokens.expect("=")
+            self.settings["graph"][name] = tokens.identifier()
+        else:
+            groups = [self._group(depth)]
+            while tokens.skip("->"):
+                groups.append(self._group(depth))
+            if len(groups) > 1:
+                self._connect(groups)
+            elif (given := tokens.attributes()) and first not in ("subgraph", "{"):
+                for name in groups[0]:
+                    self._graph.nodes[name].update(given)
 
-def _collect(handle: Any, graph: Graph) -> None:
-    """This uses the C interface: pygraphviz's wrapper objects cost ten times as much."""
-    graph.is_picture = cgraph.agget(handle, b"querist") == b"picture"
-    node = cgraph.agfstnode(handle)
-    while node is not None:
-        source = _name(node)
-        if source in graph.nodes:
-            raise FormatError("the name of a state cannot begin with %")
-        graph.nodes[source] = Node(*(_get(node, key.encode()) for key in Node._fields))
-        edge = cgraph.agfstout(handle, node)
-        while edge is not None:
-            graph.edges.append((source, _get(edge, b"label"), _name(cgraph.aghead(edge))))
-            edge = cgraph.agnxtout(handle, edge)
-        node = cgraph.agnxtnode(handle, node)
+    def _connect(self, groups: list[Collection[str]]) -> None:
+        tokens, graph = self._tokens, self._graph
+        start, position = tokens.at, len(graph.edge_attributes)
+        graph.edge_attributes.append(self._defaults["edge"] | tokens.attributes())
+        if tokens.at == start + 1:
+            self._known_lists[tokens.items[start]] = position
+        for tails, heads in pairwise(groups):
+            count = len(tails) * len(heads)
+            if count > 1 and len(graph.edges) + count > MAX_GROUP_EDGES:
+                raise LimitError(f"groups of nodes make more than {MAX_GROUP_EDGES:,} edges")
+            graph.edges.extend((tail, position, head) for tail, head in product(tails, heads))
 
+    def _group(self, depth: int) -> Collection[str]:
+        """One end of an edge: the nodes of a subgraph, or of a list such as ``a, b``."""
+        tokens = self._tokens
+        if tokens.peek().lower() not in ("subgraph", "{"):
+            names = [self._node()]
+            while tokens.skip(","):
+                names.append(self._node())
+            return names
+        inner = _Scope(self._graph, tokens)
+        if tokens.skip("subgraph") and tokens.peek() != "{":
+            inner = self._subgraphs.setdefault(tokens.identifier(), inner)
+        inner.read_block(self._defaults, depth + 1)
+        self._members.update(inner._members)
+        return inner._members
 
-def _get(item: Any, attribute: bytes) -> str:
-    return (cgraph.agget(item, attribute) or b"").decode(errors="replace")
-
-
-def _name(node: Any) -> str:
-    name: bytes = cgraph.agnameof(node) or b""  # Graphviz also hides names that begin with %.
-    return name.decode(errors="replace")
+    def _node(self) -> str:
+        tokens, start = self._tokens, self._tokens.at
+        name = str(tokens.identifier())
+        if tokens.at == start + 1:
+            self._known_nodes[tokens.items[start]] = name
+        while tokens.skip(":"):  # A port, which only says where an edge is attached.
+            tokens.identifier()
+        if name not in self._graph.nodes:
+            self._graph.nodes[name] = dict(self._defaults["node"])
+        self._members[name] = None
+        return name

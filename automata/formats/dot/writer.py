@@ -2,9 +2,11 @@
 
 import re
 
+from querist.automata.choosing import ChoosingMachine
 from querist.automata.errors import FormatError
+from querist.automata.formats.dot import choosing
 from querist.automata.formats.dot.header import Header
-from querist.automata.machines import DFA, UNDEFINED, Machine
+from querist.automata.machines import DFA, UNDEFINED, Machine, Moore
 from querist.automata.model import Model
 from querist.automata.symbols import identity, show, show_distinctly
 
@@ -20,7 +22,7 @@ _LONGEST_LABEL = 1200  # Graphviz reads 16,384 bytes, and a label may hold two, 
 
 
 def dumps(model: Model) -> str:
-    if not isinstance(model, Machine):
+    if not isinstance(model, Machine | ChoosingMachine):
         raise FormatError(f"DOT cannot hold a model of kind {model.kind}; save it as .json")
     names = list(map(model.name, range(len(model))))
     nodes = names
@@ -40,7 +42,7 @@ def dumps(model: Model) -> str:
     lines = ["digraph g {", header.comment()]
     for state, (node, name) in enumerate(zip(nodes, names)):
         label = name if node == name else _label(show(name), state).replace("|", "&#124;")
-        if model.kind == "moore":
+        if isinstance(model, Moore):
             # The two tools disagree here. AALpy takes the first attribute that ends in "label".
             output = outputs[model.labels[state][0]]
             lines.append(f'{node} [aalpy_label="{label}|{output}", label="{label} / {output}"];')
@@ -48,11 +50,14 @@ def dumps(model: Model) -> str:
             accepting = isinstance(model, DFA) and model.is_accepting(state)
             shape = "doublecircle" if accepting else "circle"
             lines.append(f'{node} [shape="{shape}", label="{label}"];')
-    for node, row, labels in zip(nodes, model.transitions, model.labels):
-        for code, target in enumerate(row):
-            if target != UNDEFINED:
-                output = "/" + outputs[labels[code]] if model.labels_edges else ""
-                lines.append(f'{node} -> {nodes[target]} [label="{inputs[code]}{output}"];')
+    if isinstance(model, ChoosingMachine):
+        lines += choosing.edge_lines(model, nodes, inputs, outputs)
+    else:
+        for node, row, labels in zip(nodes, model.transitions, model.labels):
+            for code, target in enumerate(row):
+                if target != UNDEFINED:
+                    output = "/" + outputs[labels[code]] if model.labels_edges else ""
+                    lines.append(f'{node} -> {nodes[target]} [label="{inputs[code]}{output}"];')
     lines += ['__start0 [shape="none", label=""];', f"__start0 -> {nodes[model.initial]};", "}\n"]
     return "\n".join(lines)
 

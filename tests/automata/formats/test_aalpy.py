@@ -61,5 +61,5 @@ def test_minimize_agrees_with_aalpy():
 def test_what_cannot_be_converted_is_refused():
     with pytest.raises(UsageError, match="1 and True"):
         to_aalpy(DFA([1, True], [[0, 0]], []))
-    with pytest.raises(UsageError, match="not str"):
+    with pytest.raises(UsageError, match="a str is not one"):
         from_aalpy("model.dot")

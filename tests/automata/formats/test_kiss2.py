@@ -22,6 +22,14 @@ def test_cubes_are_spelled_out_and_overlapping_rows_combine():
         machine.run(["00"])
 
 
+def test_a_step_to_any_state_keeps_its_output():
+    machine = loads(".s 1\n0 a * 1\n1 a \\ # continued\n  a 0")
+    assert machine.run("110") == ("0", "0", "1")
+    with pytest.raises(QueristError, match=r"state \* has no transition"):
+        machine.run("00")
+    assert len(loads("0 a * -\n1 a a 0")) == 1
+
+
 def test_an_untidy_file_gives_the_same_machine(tmp_path):
     untidy = "\ufeffA latch\n\n" + LATCH.replace(" ", " \t").replace(".i", ".I") + "junk"
     (tmp_path / "latch.KISS2").write_bytes(untidy.replace("\n", " # note\r\n").encode())
@@ -35,13 +43,14 @@ def test_an_untidy_file_gives_the_same_machine(tmp_path):
         ("- a a 0\n1 a a 1", FormatError, "lines 1 and 2 disagree"),
         (".i 2\n1 a a 0", FormatError, "line 2: 1 is not 2 of"),
         (".p 2\n1 a a 0", FormatError, "promises 2 rows"),
+        (".s 2\n1 a a 0", FormatError, "promises 2 states"),
         (".r b\n1 a a 0", FormatError, "reset state b"),
         (".i 1\n1 a a", FormatError, "line 2 must have"),
         ("", FormatError, "no transitions"),
         ("-" * 40 + " a a 0", LimitError, "40 input bits"),
         (("-" * 16 + " a a 0\n") * 100, LimitError, "expands past"),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_errors_name_the_cause(text, error, message):
     with pytest.raises(error, match=message):

@@ -6,14 +6,18 @@ import pytest
 
 import querist
 from querist import DFA, PFA, Ball, Grammar, Mealy, Moore, Transducer, TreeAutomaton
+from querist.automata.choosing import MDP, NondeterministicMealy
 from querist.automata.formats.envelope import KINDS, to_document
 
 STORED = Path(__file__).parent / "stored"
 EDGES = [(0, "a", 0.5, 1), (1, 7, 0.25, 0)]
+OUTCOMES = [(0, "a", "x", 1, 0.25, 1), (0, "a", None, 0, 0.75, 3), (1, 7, "x", 0, 1, 0)]
 MODELS = {
     "dfa": DFA(["a", 7], [[1, None], [0, 1]], [1], 1, names=["even", "odd"]),
     "moore": Moore(["a", 7], [[1, None], [0, 1]], [None, ("x", b"\xff")]),
     "mealy": Mealy(["a", 7], [[1, 0], [None, 0]], [["ok", 1.5], [None, True]]),
+    "nondeterministic": NondeterministicMealy.from_weighted_edges(OUTCOMES, 0),
+    "mdp": MDP.from_weighted_edges(OUTCOMES, 0),
     "transducer": Transducer("ab", [[1, 0], [0, None]], [["x", ""], ["yy", ""]], [None, ">"], "<"),
     "pfa": PFA(["a", 7], EDGES, [0.5, 0.75]),
     "weighted": querist.WeightedAutomaton(["a", 7], EDGES, [-1.0, 2.0], {0: 1.0, 1: -3.0}),
