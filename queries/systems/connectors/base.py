@@ -13,6 +13,7 @@ from typing import Any, ClassVar, Generic, Literal, NamedTuple, Self, TypeVar
 
 from querist.automata.errors import UsageError
 from querist.queries.errors import SystemFault
+from querist.queries.systems.connectors.control import Control
 from querist.queries.systems.connectors.processes import Child, ending
 from querist.queries.systems.connectors.replies import Replies
 from querist.queries.systems.connectors.settings import Settings
@@ -49,6 +50,8 @@ class Connector(Generic[S]):
         self.settings, self.worker = settings, worker
         self._variables = Variables(settings, worker, self.provides)
         self._replies = Replies(settings, self._variables)
+        self._control = Control(settings, self._variables, getattr(settings, "inputs", ()))
+        self._has_answered = False
         self._scratch: tempfile.TemporaryDirectory[str] | None = None
 
     def _check_program(self, key: str) -> None:
@@ -109,13 +112,17 @@ class Connector(Generic[S]):
         return self.settings.reset_command is None or "tmp" in self._variables.used
 
     def close(self) -> None:
+        self._control.close()
+        self._remove_scratch()
+
+    def _remove_scratch(self) -> None:
         if self._scratch is not None:
             self._scratch.cleanup()
             self._scratch = None
 
     def _empty_scratch(self) -> None:
         if self._variables.used.keys() & {"tmp", "file"}:
-            Connector.close(self)
+            self._remove_scratch()
             self._scratch = tempfile.TemporaryDirectory("", "querist-", ignore_cleanup_errors=True)
             self._variables.fixed["tmp"] = self._scratch.name
 
@@ -133,6 +140,7 @@ class Connector(Generic[S]):
     def _record(
         self, direction: Literal["sent", "received"], data: bytes, connection: str = ""
     ) -> None:
+        self._has_answered |= direction == "received"
         if self.traffic is not None:
             self.traffic.append(Traffic(time.monotonic(), direction, data, connection))
 

@@ -71,11 +71,14 @@ class Command(Connector[CommandSettings]):
 
     def __call__(self, word: Iterable[str]) -> bool | int | str:
         settings, variables = self.settings, self._variables
-        variables.captured.clear()
+        self._control.reset()
+        word = self._control.permitted(word)
+        self._control.pace()
         variables.fixed |= {"word": "", "file": ""}
         self._empty_scratch()
         text = settings.separator.join(variables.fill(settings.inputs[name]) for name in word)
         variables.fixed["word"] = text
+        self._record("sent", text.encode(settings.encoding))
         with ExitStack() as stack:
             streams: dict[str, Any] = {}
             if "file" in variables.used:
@@ -102,6 +105,7 @@ class Command(Connector[CommandSettings]):
     def _output(self, file: IO[bytes]) -> str:
         file.seek(0)
         data = file.read(MAX_REPLY_BYTES + 1)
+        self._record("received", data)
         if len(data) > MAX_REPLY_BYTES:
             raise self._fault(f"the output is longer than the limit of {MAX_REPLY_BYTES:,} bytes")
         text = data.decode(self.settings.encoding, "backslashreplace")

@@ -45,7 +45,7 @@ def connect(path: PathLike) -> Any:
 
 def _check_placement(keys: dict[str, Any], settings: Set[str]) -> None:
     """In TOML, a setting that is added below a table becomes an entry of that table."""
-    for table in ("inputs", "outputs", "mask", "capture", "variables"):
+    for table in ("inputs", "outputs", "mask", "capture", "variables", "preconditions", "remember"):
         entries = keys.get(table)
         for name, value in entries.items() if isinstance(entries, dict) else ():
             if name in settings and not isinstance(value, dict) and name not in keys:

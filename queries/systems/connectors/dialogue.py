@@ -120,7 +120,7 @@ class Dialogue(Connector[D], ABC):
         """The output of a step that finds `stream` closed, unless that is a fault."""
 
     def step(self, symbol: str) -> str:
-        return self._exchange(self.settings.inputs[symbol])
+        return self._control.step(symbol, lambda: self._exchange(self.settings.inputs[symbol]))
 
     def close(self) -> None:
         self._hang_up()
@@ -187,6 +187,7 @@ class Dialogue(Connector[D], ABC):
                 "`greeting` if it speaks first, `format`, `until`, `prompt` or `quiet` if replies "
                 "span lines, or a longer `timeout` if this one came late"
             )
+        self._control.pace()
         text = self._variables.fill(template, self._one_message)
         try:
             newline = "" if settings.encoding == "hex" else settings.newline

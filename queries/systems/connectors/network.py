@@ -11,8 +11,9 @@ from urllib.parse import urlsplit
 from pydantic import model_validator
 
 from querist.automata.errors import UsageError
-from querist.queries.errors import SystemFault
+from querist.queries.errors import SystemFault, Unavailable
 from querist.queries.systems.connectors.base import Connector
+from querist.queries.systems.connectors.control_settings import optional
 from querist.queries.systems.connectors.processes import Child, ending
 from querist.queries.systems.connectors.settings import Arguments, Seconds, Settings
 from querist.queries.systems.connectors.variables import REFERENCE
@@ -26,11 +27,15 @@ class NetworkSettings(Settings):
     startup: Seconds = 30
     verify: bool = True
     certificate: str | None = None
+    client_certificate: str | None = optional(default=None)
+    client_key: str | None = optional(default=None)
 
     @model_validator(mode="after")
-    def _restart_needs_server(self) -> Self:
+    def _keys_that_need_others(self) -> Self:
         if self.restart and self.server is None:
             raise ValueError("restart: only a server that `server` starts can be restarted")
+        if self.client_key and not self.client_certificate:
+            raise ValueError("client_key: give the `client_certificate` that it belongs to")
         return self
 
 
@@ -59,7 +64,7 @@ class Networked(Connector[N], ABC):
                     f"{self.place_key}: the server listens on {{{{port}}}}; use it here"
                 )
             self._endpoint(self._variables.fill(place))
-        if settings.certificate is not None:
+        if settings.certificate or settings.client_certificate:
             self._tls_context()
 
     @abstractmethod
@@ -95,13 +100,22 @@ class Networked(Connector[N], ABC):
             context = ssl.create_default_context(cafile=trusted)
         except OSError as error:
             raise UsageError(f"certificate: cannot load {trusted}: {error.strerror}") from None
+        if settings.client_certificate:
+            key = settings.client_key and settings.folder / settings.client_key
+            try:  # Without a password, OpenSSL would ask for one on the terminal.
+                context.load_cert_chain(settings.folder / settings.client_certificate, key, "")
+            except OSError as error:
+                raise UsageError(
+                    "client_certificate: cannot load it with an unencrypted key, from the same "
+                    f"file or from `client_key`: {error.strerror}"
+                ) from None
         if not settings.verify:
             context.check_hostname, context.verify_mode = False, ssl.CERT_NONE
         return context
 
     def _prepare_server(self) -> None:
         """Do the part of a reset that comes before connecting."""
-        self._variables.captured.clear()
+        self._control.reset()
         if self.settings.restart or not self._prepared:
             self._stop_server()
             self._empty_scratch()
@@ -142,7 +156,8 @@ class Networked(Connector[N], ABC):
         server, self._prepared = self._server, False
         if server is not None and (status := server.process.poll()) is not None:
             return self._fault(f"{server.name} {ending(status)}{server.last_words()}")
-        return self._fault(f"cannot reach {self._where()}: {cause}")
+        fault = self._fault(f"cannot reach {self._where()}: {cause}")
+        return Unavailable(str(fault)) if self._has_answered else fault
 
     def _stop_server(self) -> None:
         server, self._server, self._prepared = self._server, None, False

@@ -1,7 +1,7 @@
 """Child processes that never outlive us.
 
-Each child leads a process group, so that stopping it stops whatever it started. A small guardian
-process kills the groups that are left when its pipe to us closes, which happens however we end.
+Each child leads a session, so that stopping it stops whatever it started. A small guardian
+process kills the sessions that are left when its pipe to us closes, which happens however we end.
 """
 
 import os
@@ -18,20 +18,10 @@ from pathlib import Path
 from typing import Any
 
 from querist.queries.errors import SystemFault
+from querist.queries.systems.connectors import guardian
 
 GRACE_SECONDS = 2
 
-_GUARDIAN = """
-import os, sys
-groups = set()
-for line in sys.stdin:
-    groups ^= {int(line)}
-for group in groups:
-    try:
-        os.killpg(group, 9)
-    except OSError:
-        pass
-"""
 _guardian_lock = threading.Lock()
 
 
@@ -39,7 +29,7 @@ _guardian_lock = threading.Lock()
 def _guardian(owner: int) -> subprocess.Popen[bytes]:
     """One for each `owner`, because a forked worker may end before its parent."""
     return subprocess.Popen(
-        [sys.executable, "-I", "-S", "-c", _GUARDIAN],
+        [sys.executable, "-I", "-S", guardian.__file__],
         bufsize=0,
         stdin=subprocess.PIPE,
         stdout=subprocess.DEVNULL,
@@ -48,23 +38,30 @@ def _guardian(owner: int) -> subprocess.Popen[bytes]:
     )
 
 
-def _toggle_guard(group: int) -> None:
+def _toggle_guard(leader: int) -> None:
     with _guardian_lock, suppress(BrokenPipeError):
         pipe: Any = _guardian(os.getpid()).stdin
-        pipe.write(b"%d\n" % group)
+        pipe.write(b"%d\n" % leader)
 
 
 class Child:
     """A program started without a shell. Streams that are not given go to its log."""
 
-    def __init__(self, arguments: Sequence[str], folder: Path, **options: Any) -> None:
+    def __init__(
+        self, arguments: Sequence[str], folder: Path, wrapper: Sequence[str] = (), **options: Any
+    ) -> None:
+        """`wrapper` is a command that sets something up and then executes `arguments`."""
         self.name = os.path.basename(arguments[0])
         self.started = time.monotonic()
         self._log = tempfile.TemporaryFile()  # noqa: SIM115
         streams: Any = {"stdin": subprocess.DEVNULL, "stdout": self._log, "stderr": self._log}
         try:
             self.process = subprocess.Popen(
-                arguments, bufsize=0, cwd=folder, start_new_session=True, **streams | options
+                [*wrapper, *arguments],
+                bufsize=0,
+                cwd=folder,
+                start_new_session=True,
+                **streams | options,
             )
         except (OSError, ValueError) as error:
             self._log.close()
@@ -78,7 +75,7 @@ class Child:
 
         def kill() -> None:
             late.set()
-            self._signal(signal.SIGKILL)
+            self._kill([])
 
         timer = threading.Timer(seconds, kill)
         timer.daemon = True
@@ -99,19 +96,27 @@ class Child:
         if self._log.closed:
             return
         self._log.close()
+        known: list[int] = []
         try:
             if self.process.returncode is None:
-                self._signal(signal.SIGTERM)
+                known = guardian.family(self.process.pid)
+                guardian.send_signal(known, signal.SIGTERM)
                 self.wait(GRACE_SECONDS)
         finally:
-            self._signal(signal.SIGKILL)
+            self._kill(known)
             _toggle_guard(self.process.pid)
             if self.process.stdin is not None:
                 self.process.stdin.close()
 
-    def _signal(self, number: int) -> None:
-        with suppress(ProcessLookupError, PermissionError):
-            os.killpg(self.process.pid, number)
+    def _kill(self, known: list[int]) -> None:
+        """Returns when all have gone. Those `known` from before may have lost their parents."""
+        leaders = {self.process.pid, *known, *guardian.family(self.process.pid)}
+        deadline = time.monotonic() + GRACE_SECONDS
+        guardian.send_signal([-self.process.pid], signal.SIGKILL)
+        while (left := guardian.family(*leaders)) and time.monotonic() < deadline:
+            guardian.send_signal(left, signal.SIGKILL)
+            leaders.update(left)
+            time.sleep(0.001)
 
 
 def ending(status: int) -> str:

@@ -96,7 +96,7 @@ class Program(Dialogue[ProgramSettings]):
         self._known_to_start = False
 
     def reset(self) -> None:
-        self._variables.captured.clear()
+        self._control.reset()
         running = None if self.settings.restart or self._lagging else self._streams.get("")
         if running is not None and not running.unread() and not running.ended:
             self._run_reset_command(self.settings.startup)

@@ -18,6 +18,7 @@ from pydantic import (
 )
 
 from querist.automata.errors import UsageError
+from querist.queries.systems.connectors.control_settings import ControlSettings
 
 T = TypeVar("T")
 
@@ -75,7 +76,7 @@ class Table(BaseModel):
     )
 
 
-class Settings(Table):
+class Settings(Table, ControlSettings):
     folder: Annotated[Path, AfterValidator(_folder)] = Field(default_factory=Path.cwd)
     timeout: Seconds = 10
     on_timeout: str | None = None

@@ -1,6 +1,7 @@
 import html
 import json
 import shlex
+import shutil
 import subprocess
 import sys
 import time
@@ -178,3 +179,18 @@ def test_a_prompt_on_standard_error_is_pointed_out():
     system = Program(command=["sh", "-c", "printf '> ' >&2"], inputs=["a"], prompt="> ")
     with system, pytest.raises(SystemFault, match=r"no prompt .* '>' to standard error"):
         system.reset()
+
+
+@pytest.mark.parametrize("runner", ["timeout 600", "setsid --wait", "timeout 600 setsid --wait"])
+@pytest.mark.parametrize("last", ["system.close()", "os.kill(os.getpid(), 9)"])
+def test_children_end_even_if_they_leave_the_process_group(runner, last):
+    if not (shutil.which("timeout") and shutil.which("setsid")):
+        pytest.skip("GNU timeout or setsid is not installed")
+    stubborn = "trap '' TERM HUP; read line; echo $$; exec sleep 600"
+    script = (
+        "import os, sys; from querist.queries.systems.connectors import Program\n"
+        "system = Program(command=['sh', '-c', sys.argv[1]], inputs=['pid']); system.reset()\n"
+        f"print(system.step('pid'), flush=True); {last}"
+    )
+    command = [sys.executable, "-c", script, f"{runner} sh -c {shlex.quote(stubborn)}; true"]
+    assert ends(int(subprocess.run(command, capture_output=True).stdout))
