@@ -51,12 +51,12 @@ REGEXES = [
 MULTIPLES = (0.5, 1, 2, 4)
 
 
-def champion(face: Face) -> object:
+def budgeted(face: Face) -> object:
     return querist.learn(face.ask, face.alphabet, "budgeted", max_queries=face.budget).model
 
 
 PLAYERS: dict[str, Entrant] = {
-    "querist": champion,
+    "querist": budgeted,
     "AALpy KV": ENTRANTS["aalpy-kv"],
     "AALpy L*": ENTRANTS["aalpy-lstar"],
 }
@@ -121,7 +121,7 @@ def structured(seeds: range) -> None:
                     bound = Setting("", len(target.alphabet), len(target)).information_bound
                     target = shuffled(target, seed)
                     tasks.append(Task.of(target, math.ceil(multiple * bound), seed=seed))
-                ours.append(fmean(score(champion, task) for task in tasks))
+                ours.append(fmean(score(budgeted, task) for task in tasks))
                 theirs.append(fmean(score(PLAYERS["AALpy KV"], task) for task in tasks))
             lead = interval(a - b for a, b in zip(ours, theirs))
             row(family, multiple, f"{fmean(ours):.2f}", f"{fmean(theirs):.2f}", lead)
@@ -134,7 +134,7 @@ def shuffled(target: DFA, seed: int) -> DFA:
     return target.with_alphabet(letters)
 
 
-def champion_needs(task: Task, step: int) -> int:
+def budgeted_needs(task: Task, step: int) -> int:
     """Looks at the model every `step` queries of one run whose budget is ample."""
     learner, referee = Budgeted(), Referee(task)
     face, model = Face(referee.reply), learner.hypothesis
@@ -169,7 +169,7 @@ def bound(seeds: range) -> None:
         tasks = [replace(setting.task(seed), budget=round(2.5 * bits)) for seed in seeds]
         needs = (
             interval(need(task, math.ceil(bits / 50)) / bits for task in tasks)
-            for need in (champion_needs, kv_needs)
+            for need in (budgeted_needs, kv_needs)
         )
         row(setting.letters, setting.states, round(bits), *needs)
 

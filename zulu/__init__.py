@@ -2,7 +2,8 @@
 
 from querist.zulu.entrants import ENTRANTS
 from querist.zulu.isolation import Outcome, play
-from querist.zulu.leaderboard import Leaderboard, Match, Standing
+from querist.zulu.leaderboard import Leaderboard, Standing
+from querist.zulu.matches import Match
 from querist.zulu.referee import BudgetSpent, Entrant, Face, Refusal, enter
 from querist.zulu.tasks import ZULU_2010, Setting, Task, parse_settings
 from querist.zulu.tournaments import tournament

@@ -101,7 +101,7 @@ def check_time_limit(seconds: float) -> None:
 def _referee_side(
     referee: Referee, packed: bytes, requests: IO[bytes], replies: IO[bytes]
 ) -> str | None:
-    """Answer until a submission or the entrant's end, and give its last words."""
+    """Answer until the entrant submits or ends. Gives the reason why it failed, if it sent one."""
     replies.write(packed)
     replies.flush()
     while referee.score is None and (line := requests.readline(_MAX_LINE)):

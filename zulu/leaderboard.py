@@ -13,21 +13,10 @@ from typing import NamedTuple
 
 from querist.automata.errors import UsageError
 from querist.automata.formats.files import PathLike, check_writable, write_atomically
+from querist.zulu.matches import Match
 
 VERSION = 1
 SUFFIXES = (".csv", ".json", ".svg", ".png", ".pdf")
-
-
-class Match(NamedTuple):
-    entrant: str
-    task: str
-    seed: int
-    scale: float
-    budget: int
-    score: float
-    queries: int
-    seconds: float
-    failure: str | None
 
 
 class Standing(NamedTuple):
@@ -103,7 +92,8 @@ class Leaderboard:
         else:
             from querist.zulu.plots import plot
 
-            write_atomically(path, plot(self, suffix[1:]))
+            entrants = list(dict.fromkeys(row.entrant for row in self.standings()))
+            write_atomically(path, plot(self.matches, entrants, suffix[1:]))
 
 
 def check_destination(path: PathLike) -> str:

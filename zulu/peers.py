@@ -13,8 +13,8 @@ from aalpy.learning_algs import run_KV, run_Lstar
 
 from querist.automata.formats.aalpy import from_aalpy
 from querist.automata.machines import DFA
+from querist.automata.machines.typical_words import depth_of, fresh_words
 from querist.automata.symbols import Alphabet
-from querist.learners.budgeted.lengths import depth_of, fresh_words
 from querist.zulu.referee import BudgetSpent, Face
 
 

@@ -3,6 +3,7 @@
 import io
 import math
 from collections import defaultdict
+from collections.abc import Sequence
 from itertools import cycle
 from statistics import fmean, mean
 from typing import Any
@@ -10,16 +11,15 @@ from typing import Any
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, NullFormatter, StrMethodFormatter
 
-from querist.zulu.leaderboard import Leaderboard
+from querist.zulu.matches import Match
 
 _PANELS_ACROSS = 4
 
 
-def plot(board: Leaderboard, kind: str) -> bytes:
+def plot(played: Sequence[Match], entrants: list[str], kind: str) -> bytes:
     """A curve for each task if it was played at several budgets, and otherwise a point."""
-    tasks = list(dict.fromkeys(match.task for match in board.matches))
-    entrants = list(dict.fromkeys(row.entrant for row in board.standings()))
-    curves = len({match.scale for match in board.matches}) > 1
+    tasks = list(dict.fromkeys(match.task for match in played))
+    curves = len({match.scale for match in played}) > 1
     panels = [[task] for task in tasks] if curves else [tasks]
     across = min(len(panels), _PANELS_ACROSS)
     down = math.ceil(len(panels) / across)
@@ -28,7 +28,7 @@ def plot(board: Leaderboard, kind: str) -> bytes:
     for index, shown in enumerate(panels, 1):
         axes = figure.add_subplot(down, across, index)
         lines = [
-            _draw(axes, board, entrant, shown, marker + "-" * curves)
+            _draw(axes, played, entrant, shown, marker + "-" * curves)
             for entrant, marker in zip(entrants, cycle("osD^vPX"))
         ]
         axes.set_title(f"Task {shown[0]}" if curves else "One point a task", parse_math=False)
@@ -47,9 +47,9 @@ def plot(board: Leaderboard, kind: str) -> bytes:
     return picture.getvalue()
 
 
-def _draw(axes: Any, board: Leaderboard, entrant: str, tasks: list[str], style: str) -> Any:
+def _draw(axes: Any, played: Sequence[Match], entrant: str, tasks: list[str], style: str) -> Any:
     groups = defaultdict(list)
-    for match in board.matches:
+    for match in played:
         if match.entrant == entrant and match.task in tasks:
             groups[match.task, match.scale].append(match)
     points = []

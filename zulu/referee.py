@@ -1,4 +1,4 @@
-"""The rules, as the two ends of the competition's original protocol.
+"""Both ends of the competition's original protocol.
 
 A request is a parameter and a value, and a reply is plain text. The `Referee` holds the secrets
 and answers; a `Face` holds only a way to send. A pipe or HTTP goes between them.

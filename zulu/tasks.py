@@ -8,7 +8,8 @@ from string import ascii_lowercase
 
 from querist.automata.errors import LimitError, UsageError
 from querist.automata.machines import DFA, random_dfa
-from querist.learners.budgeted.lengths import depth_of, draw_word
+from querist.automata.machines.typical_words import depth_of, draw_word
+from querist.zulu.baseline import baseline_budget
 
 TEST_WORDS = 1800
 MAX_STATES = 2000
@@ -64,11 +65,13 @@ class Task:
         rng, depth, inputs = random.Random(seed), depth_of(target), target.alphabet
         words = (inputs.decode(draw_word(rng, len(inputs), depth)) for _ in range(TEST_WORDS))
         task = cls(target, budget or 0, tuple("".join(map(str, word)) for word in words))
-        if budget is None:
-            from querist.zulu.entrants import baseline_budget
+        if budget is not None:
+            return task
 
-            return cls(target, baseline_budget(task), task.tests)
-        return task
+        def score(model: DFA) -> float:
+            return task.score(list(map(model.accepts, task.tests)))
+
+        return cls(target, baseline_budget(target, score, MAX_BUDGET), task.tests)
 
     @property
     def alphabet(self) -> str:

@@ -21,7 +21,8 @@ from querist.queries.journal.store import Journal
 from querist.queries.workers.cluster import connect, is_cluster
 from querist.zulu.entrants import built_in
 from querist.zulu.isolation import TIME_LIMIT, check_time_limit, pack, supervise
-from querist.zulu.leaderboard import Leaderboard, Match
+from querist.zulu.leaderboard import Leaderboard
+from querist.zulu.matches import Match
 from querist.zulu.referee import Entrant
 from querist.zulu.tasks import ZULU_2010, Setting, parse_settings
 
@@ -56,10 +57,10 @@ def tournament(
         on_match: Called with each finished match, and the number of matches in all.
     """
     named = entrants if isinstance(entrants, Mapping) else {name: name for name in entrants}
-    players = {name: built_in(e) if isinstance(e, str) else e for name, e in named.items()}
+    functions = {name: built_in(e) if isinstance(e, str) else e for name, e in named.items()}
     chosen = parse_settings(settings) if isinstance(settings, str) else list(settings)
     scales = sorted(set(map(float, scales)))
-    total = len(players) * len(chosen) * seeds * len(scales)
+    total = len(functions) * len(chosen) * seeds * len(scales)
     if not 1 <= total <= MAX_MATCHES:
         raise UsageError(f"a tournament has 1 to {MAX_MATCHES:,} matches, not {total:,}")
     if len({setting.name for setting in chosen}) < len(chosen):
@@ -69,9 +70,9 @@ def tournament(
     if not 1 <= workers <= MAX_WORKERS:
         raise UsageError(f"workers is 1 to {MAX_WORKERS}, not {workers}")
     check_time_limit(time_limit)
-    packed = {name: pack(entrant) for name, entrant in players.items()}
-    editions = {name: _edition(entrant) for name, entrant in players.items()}
-    fixtures = list(product(range(first_seed, first_seed + seeds), chosen, scales, players))
+    packed = {name: pack(entrant) for name, entrant in functions.items()}
+    hashes = {name: _source_hash(entrant) for name, entrant in functions.items()}
+    schedule = list(product(range(first_seed, first_seed + seeds), chosen, scales, functions))
 
     matches: dict[int, Match] = {}
 
@@ -81,13 +82,13 @@ def tournament(
             on_match(match, total)
 
     with ExitStack() as stack:
-        pool, halted = stack.enter_context(_venue(workers, executor))
+        pool, halted = stack.enter_context(_open_executor(workers, executor))
         record = None
         if journal is not None:
             record = stack.enter_context(Journal(journal, "a Zulu tournament"))
         pending = {}
-        for index, (seed, setting, scale, name) in enumerate(fixtures):
-            key = (name, editions[name], *astuple(setting), seed, scale, float(time_limit))
+        for index, (seed, setting, scale, name) in enumerate(schedule):
+            key = (name, hashes[name], *astuple(setting), seed, scale, float(time_limit))
             stored: Any = UNKNOWN if record is None else record.lookup(key)
             if stored is UNKNOWN:
                 job = partial(_play, name, packed[name], setting, seed, scale, time_limit, halted)
@@ -99,7 +100,7 @@ def tournament(
         for future in as_completed(pending):
             index, key = pending[future]
             if error := future.exception():
-                raise SystemFault(f"a match could not be held: {type(error).__name__}: {error}")
+                raise SystemFault(f"a match could not be played: {type(error).__name__}: {error}")
             if record is not None:
                 record.record(key, tuple(future.result()))
             finished(index, future.result())
@@ -109,7 +110,7 @@ def tournament(
 
 
 @contextmanager
-def _venue(
+def _open_executor(
     workers: int, executor: Executor | str | None
 ) -> Iterator[tuple[Executor, threading.Event | None]]:
     """An executor and, if it is our own, the event that ends its running matches."""
@@ -149,7 +150,7 @@ def _play(
     return Match(name, setting.name, seed, scale, task.budget, *outcome)
 
 
-def _edition(entrant: Entrant) -> str:
+def _source_hash(entrant: Entrant) -> str:
     """Changes when the entrant's file is edited, so that its old scores are not resumed."""
     try:
         source = inspect.getsource(inspect.getmodule(entrant) or entrant)

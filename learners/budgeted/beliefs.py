@@ -1,12 +1,12 @@
-"""What is likely: where each transition leads, and what each state answers to each suffix.
+"""Probabilities of each transition's target, and of each state's answer to each suffix.
 
 The two are tied by one rule: if a state's transition on ``a`` leads to ``t``, then the state
 answers ``a·s`` as ``t`` answers ``s``. Belief propagation runs that rule in all three directions.
 
 * Answers seen beyond a transition say which targets it can have.
 * A transition's likely targets predict its source's answers, which then need not be asked.
-* Answers seen beyond a transition are *reported* to its likeliest target, as probably that state's
-  too, and so bear on that state's own transitions. This is how one query checks a whole path.
+* Answers seen beyond a transition go as *messages* to its likeliest target, as probably that
+  state's too, and so bear on its own transitions. This is how one query checks a whole path.
 
 One further target, the last, stands for all states that have not been found yet. Arrays over
 answers have the answer as their first axis. No array is changed once it has been stored.
@@ -18,17 +18,15 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from querist.automata.symbols import Codes
-from querist.learners.budgeted.prior import NO_HABITS, Prior
+from querist.learners.budgeted import constants
+from querist.learners.budgeted.prior import NO_PATTERNS, Prior
 from querist.learners.budgeted.table import UNSEEN, Floats, Ints, SparseTable
 
 _TINY = np.float32(1e-6)
-_DOUBT = np.float32(0.01)  # How often an inferred answer is taken to be as good as a guess.
-_FAINT = 0.4  # Reports that shift the log-odds of an answer by less are not passed on.
-_STEADINESS = 50  # The weight, in states, of the overall rate of an answer in a column's rate.
 
 
-class _Reports(NamedTuple):
-    """Cells, the state that each last reported to, and the log-likelihoods that it reported."""
+class _Messages(NamedTuple):
+    """Cells, the state to which each last sent a message, and the log-likelihoods that it sent."""
 
     rows: Ints
     columns: Ints
@@ -36,24 +34,24 @@ class _Reports(NamedTuple):
     logs: Floats
 
     @classmethod
-    def none(cls, values: int) -> "_Reports":
+    def none(cls, values: int) -> "_Messages":
         nothing = np.zeros(0, np.intp)
         return cls(nothing, nothing, nothing, np.zeros((values, 0), np.float32))
 
 
 class _Evidence(NamedTuple):
-    """Cells with the likelihood of each answer: first `heard` from reports, then those seen."""
+    """Cells with the likelihood of each answer: first `inferred` from messages, then those seen."""
 
     rows: Ints
     columns: Ints
     likelihoods: Floats
-    heard: int
+    inferred: int
 
 
-class _Echoes(NamedTuple):
-    """Evidence that made a report, and what its receiver would answer had it not.
+class _Cavities(NamedTuple):
+    """Cavity distributions: what the receiver of each cell's message would answer without it.
 
-    A cell must not be convinced by its own report coming back.
+    A cell must not be convinced by its own message coming back.
     """
 
     cells: Ints
@@ -70,26 +68,26 @@ class Beliefs:
         self.answers: Floats = np.zeros((0, 0, 0), np.float32)
         """``answers[value, state, column]``: the probability that the state gives that answer."""
         self.predicted: Floats = np.zeros((0, 0, 0), np.float32)
-        """The same for rows, without the reports made to their sources."""
-        self._reports = _Reports.none(0)
-        self._shares = NO_HABITS
+        """The same for rows, without the messages sent to their sources."""
+        self._messages = _Messages.none(0)
+        self._shares = NO_PATTERNS
         self._support: Floats = np.zeros((1, 1), np.float32)  # Log-likelihoods from passed walks.
 
     def update(self, sweeps: int) -> None:
-        """Take in what the table has gained. Each sweep carries news one transition further."""
+        """Take in what the table has gained. Each sweep carries evidence one transition further."""
         table, values = self.table, max(2, len(self.table.labels))
         if len(self.predicted) != values:
             self.predicted = np.zeros((values, 0, 0), np.float32)
-            self._reports = _Reports.none(values)
+            self._messages = _Messages.none(values)
         self.predicted = _grown(self.predicted, (values, *table.seen.shape), 1 / values)
         self._support = _grown(self._support, (len(table.nodes), len(table) + 1), 0)
         for sweep in range(sweeps):
-            hearsay = self._hearsay()
-            self.answers = self._state_answers(hearsay)
-            evidence = self._evidence(hearsay)
-            echoes = self._echoes(evidence)
-            self._weigh(evidence, echoes, recount=sweep == 0)
-            self._reports = self._report(evidence, echoes)
+            received = self._received()
+            self.answers = self._state_answers(received)
+            evidence = self._evidence(received)
+            cavities = self._cavities(evidence)
+            self._weigh(evidence, cavities, recount=sweep == 0)
+            self._messages = self._send(evidence, cavities)
 
     def likeliest(self) -> Ints:
         """Each row's likeliest target among the states that have been found."""
@@ -111,16 +109,16 @@ class Beliefs:
         self._support = self._support.copy()
         self._support[rows, targets] += np.log(others / self.chance()[state] + 1 - others)
 
-    def _hearsay(self) -> Floats:
-        """The log-likelihood of each state's answers by all reports to it; 0 for the likeliest."""
-        reports, shape = self._reports, (len(self.table), len(self.table.suffixes))
-        cells = reports.states * shape[1] + reports.columns
-        sums = [np.bincount(cells, logs, shape[0] * shape[1]) for logs in reports.logs]
-        hearsay = np.array(sums, np.float32).reshape(-1, *shape)
-        return np.asarray(np.maximum(hearsay - hearsay.max(axis=0), -12))
+    def _received(self) -> Floats:
+        """The log-likelihood of each state's answers by all messages to it; 0 for the likeliest."""
+        messages, shape = self._messages, (len(self.table), len(self.table.suffixes))
+        cells = messages.states * shape[1] + messages.columns
+        sums = [np.bincount(cells, logs, shape[0] * shape[1]) for logs in messages.logs]
+        received = np.array(sums, np.float32).reshape(-1, *shape)
+        return np.asarray(np.maximum(received - received.max(axis=0), -12))
 
-    def _state_answers(self, hearsay: Floats) -> Floats:
-        table, (values, states, width) = self.table, hearsay.shape
+    def _state_answers(self, received: Floats) -> Floats:
+        table, (values, states, width) = self.table, received.shape
         seen = table.seen[table.states]
         counts = np.bincount(seen[:, 0], minlength=values)[:, None]
         overall = ((counts + 2) / (states + 2 * values)).astype(np.float32)
@@ -129,57 +127,63 @@ class Beliefs:
         found[:] = overall[:, None]
         below = table.rows_below() * width + table.tails
         found[..., 1 : table.short] = self.predicted.reshape(values, -1).take(below, axis=1)
-        found[:] = _normalised((found + _TINY) * np.exp(hearsay))
+        found[:] = _normalised((found + _TINY) * np.exp(received))
         np.copyto(found, seen == np.arange(values)[:, None, None], where=seen != UNSEEN)
-        answers[:, -1] = (found.sum(axis=1) + _STEADINESS * overall) / (states + _STEADINESS)
-        found += _DOUBT * (seen == UNSEEN) * (answers[:, -1:] - found) + _TINY
+        answers[:, -1] = (found.sum(axis=1) + constants.COLUMN_SMOOTHING * overall) / (
+            states + constants.COLUMN_SMOOTHING
+        )
+        found += np.float32(constants.DOUBT) * (seen == UNSEEN) * (answers[:, -1:] - found) + _TINY
         return answers
 
-    def _evidence(self, hearsay: Floats) -> _Evidence:
+    def _evidence(self, received: Floats) -> _Evidence:
         table = self.table
-        states, short = np.nonzero(hearsay[..., 1 : table.short].min(axis=0) < -_FAINT)
+        states, short = np.nonzero(
+            received[..., 1 : table.short].min(axis=0) < -constants.WEAKEST_MESSAGE
+        )
         rows, columns = 1 + states * table.inputs + table.heads[short], table.tails[short]
         unseen = table.seen[rows, columns] == UNSEEN
-        heard = _normalised(np.exp(hearsay[:, states[unseen], 1 + short[unseen]]))
+        inferred = _normalised(np.exp(received[:, states[unseen], 1 + short[unseen]]))
         seen = np.divmod(np.flatnonzero(table.seen != UNSEEN), len(table.suffixes))
-        certain = table.seen[seen] == np.arange(len(hearsay))[:, None]
+        certain = table.seen[seen] == np.arange(len(received))[:, None]
         return _Evidence(
             np.concatenate([rows[unseen], seen[0]]),
             np.concatenate([columns[unseen], seen[1]]),
-            np.concatenate([heard, certain], axis=1),
-            heard.shape[1],
+            np.concatenate([inferred, certain], axis=1),
+            inferred.shape[1],
         )
 
-    def _echoes(self, evidence: _Evidence) -> _Echoes:
-        reports = self._reports
+    def _cavities(self, evidence: _Evidence) -> _Cavities:
+        messages = self._messages
         position = np.full(self.table.seen.shape, -1, np.int32)
-        position[reports.rows, reports.columns] = np.arange(len(reports.rows))
+        position[messages.rows, messages.columns] = np.arange(len(messages.rows))
         last = position[evidence.rows, evidence.columns]
         cells = np.flatnonzero(last >= 0)
-        states, columns = reports.states[last[cells]], evidence.columns[cells]
-        doubt = _DOUBT * (self.table.seen[self.table.states[states], columns] == UNSEEN)
+        states, columns = messages.states[last[cells]], evidence.columns[cells]
+        doubt = np.float32(constants.DOUBT) * (
+            self.table.seen[self.table.states[states], columns] == UNSEEN
+        )
         guess = doubt * self.answers[:, -1, columns]
         believed = np.maximum(self.answers[:, states, columns] - guess, _TINY)
-        without = _normalised(believed * np.exp(-reports.logs[:, last[cells]]))
-        return _Echoes(cells, states, (1 - doubt) * without + guess)
+        without = _normalised(believed * np.exp(-messages.logs[:, last[cells]]))
+        return _Cavities(cells, states, (1 - doubt) * without + guess)
 
-    def _weigh(self, evidence: _Evidence, echoes: _Echoes, recount: bool) -> None:
+    def _weigh(self, evidence: _Evidence, cavities: _Cavities, recount: bool) -> None:
         """Find each row's targets from how well their answers fit its evidence, and predict."""
-        table, (rows, columns, likelihoods, heard) = self.table, evidence
+        table, (rows, columns, likelihoods, inferred) = self.table, evidence
         by_column = np.ascontiguousarray(self.answers.transpose(0, 2, 1))
-        offered, soft = by_column[:, columns[:heard]], echoes.cells < heard
-        offered[:, echoes.cells[soft], echoes.states[soft]] = echoes.answers[:, soft]
-        fits = np.einsum("vc,vct->ct", likelihoods[:, :heard], offered)
+        offered, soft = by_column[:, columns[:inferred]], cavities.cells < inferred
+        offered[:, cavities.cells[soft], cavities.states[soft]] = cavities.answers[:, soft]
+        fits = np.einsum("vc,vct->ct", likelihoods[:, :inferred], offered)
 
         # A row's score is a sum of rows of `terms`: one for each of its cells with evidence.
         values = table.seen[rows, columns]
         terms = np.log(np.concatenate([fits, *by_column]))
-        term = heard + values * len(table.suffixes) + columns
-        term[:heard] = np.arange(heard)
+        term = inferred + values * len(table.suffixes) + columns
+        term[:inferred] = np.arange(inferred)
         picks = (np.ones(len(rows), np.float32), (rows, term))
         scores = csr_array(picks, (len(table.nodes), len(terms))) @ terms + self._support
-        cells, states = echoes.cells[~soft], echoes.states[~soft]
-        without = echoes.answers[values[cells], np.flatnonzero(~soft)]
+        cells, states = cavities.cells[~soft], cavities.states[~soft]
+        without = cavities.answers[values[cells], np.flatnonzero(~soft)]
         np.add.at(scores, (rows[cells], states), np.log(without) - terms[term[cells], states])
 
         np.copyto(scores[:, :-1], -np.inf, where=table.apart)
@@ -194,9 +198,9 @@ class Beliefs:
         self.targets = targets / targets.sum(axis=1, keepdims=True)
 
         predicted = self.targets @ self.answers
-        otherwise = np.einsum("ct,vct->vc", self.targets[rows[:heard]] / fits, offered)
-        predicted[:, rows[:heard], columns[:heard]] = _normalised(otherwise)
-        predicted[:, rows[heard:], columns[heard:]] = likelihoods[:, heard:]
+        otherwise = np.einsum("ct,vct->vc", self.targets[rows[:inferred]] / fits, offered)
+        predicted[:, rows[:inferred], columns[:inferred]] = _normalised(otherwise)
+        predicted[:, rows[inferred:], columns[inferred:]] = likelihoods[:, inferred:]
         self.predicted = predicted
 
     def _carried_over(self) -> Floats:
@@ -208,16 +212,18 @@ class Beliefs:
         targets[:, -1] = np.maximum(0, 1 - targets.sum(axis=1))
         return targets
 
-    def _report(self, evidence: _Evidence, echoes: _Echoes) -> _Reports:
+    def _send(self, evidence: _Evidence, cavities: _Cavities) -> _Messages:
         table, (rows, columns, likelihoods, _) = self.table, evidence
         states = self.likeliest()[rows]
         theirs = self.answers[:, states, columns]
-        again = states[echoes.cells] == echoes.states
-        theirs[:, echoes.cells[again]] = echoes.answers[:, again]
+        again = states[cavities.cells] == cavities.states
+        theirs[:, cavities.cells[again]] = cavities.answers[:, again]
         sure = self.targets[rows, states] * np.float32(0.9999)
         logs = np.log(1 - sure + sure * likelihoods / (likelihoods * theirs).sum(axis=0))
-        news = (table.seen[table.states[states], columns] == UNSEEN) & (sure > 0.02)
-        return _Reports(rows[news], columns[news], states[news], logs[:, news])
+        useful = (table.seen[table.states[states], columns] == UNSEEN) & (
+            sure > constants.MESSAGE_CERTAINTY
+        )
+        return _Messages(rows[useful], columns[useful], states[useful], logs[:, useful])
 
 
 def _normalised(weights: Floats) -> Floats:

@@ -1,4 +1,4 @@
-"""From beliefs to one machine."""
+"""Choosing one machine from the probabilities of its transitions."""
 
 import math
 from collections.abc import Iterable
@@ -7,13 +7,11 @@ import numpy as np
 
 from querist.automata.machines import Machine
 from querist.automata.symbols import Codes
+from querist.learners.budgeted import constants
 from querist.learners.budgeted.beliefs import Beliefs
-from querist.learners.budgeted.planning import traffic
+from querist.learners.budgeted.planning import usage
 from querist.learners.budgeted.table import Ints
 from querist.queries.gateway import Gateway
-
-_LONG_EDGE = 0.25  # The accuracy that a right target adds to words that go on for long.
-_CERTAIN = 0.9
 
 
 def best_targets(beliefs: Beliefs) -> Ints:
@@ -22,9 +20,9 @@ def best_targets(beliefs: Beliefs) -> Ints:
     Where many targets remain, that is seldom the likeliest: it is the one that answers most like
     all of them together. A target that is apart from the row is the last choice.
     """
-    table, targets, visits = beliefs.table, beliefs.targets[:, :-1], traffic(beliefs)
+    table, targets, visits = beliefs.table, beliefs.targets[:, :-1], usage(beliefs)
     best = beliefs.likeliest()
-    rows = np.flatnonzero(targets.max(axis=1) < _CERTAIN)
+    rows = np.flatnonzero(targets.max(axis=1) < constants.CERTAIN)
     lengths = table.lengths[: min(table.short, np.searchsorted(table.lengths[: table.short], 5))]
     visits = visits[rows] / (visits[rows].sum(axis=1, keepdims=True) + 1e-30)
     weights = visits[:, lengths] / np.bincount(lengths)[lengths].astype(np.float32)
@@ -32,9 +30,9 @@ def best_targets(beliefs: Beliefs) -> Ints:
     given = beliefs.answers[:, :-1, : len(lengths)].argmax(axis=0)
     merit = sum(wanted[value] @ (given == value).T for value in range(len(wanted)))
     longer = visits[:, lengths[-1] + 1 :].sum(axis=1, keepdims=True)
-    best[rows] = (merit + _LONG_EDGE * longer * targets[rows] - 2 * table.apart[rows]).argmax(
-        axis=1
-    )
+    best[rows] = (
+        merit + constants.LONG_WORD_CREDIT * longer * targets[rows] - 2 * table.apart[rows]
+    ).argmax(axis=1)
     return best
 
 
@@ -44,7 +42,7 @@ def machine_of(beliefs: Beliefs, targets: Ints) -> Machine:
     return table.gateway.machine(map(tuple, rows), list(map(table.gateway.labels_at, table.access)))
 
 
-def honour(gateway: Gateway, machine: Machine, words: Iterable[Codes]) -> Machine:
+def fit_examples(gateway: Gateway, machine: Machine, words: Iterable[Codes]) -> Machine:
     """Put right the machine's answers to `words`, and to no others, as far as states are allowed.
 
     The states along such a word are copied, so that it alone reaches the last of them.

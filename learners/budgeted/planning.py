@@ -11,19 +11,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from querist.automata.machines.typical_words import length_shares
 from querist.automata.symbols import Codes
+from querist.learners.budgeted import constants
 from querist.learners.budgeted.beliefs import Beliefs
-from querist.learners.budgeted.lengths import length_shares
 from querist.learners.budgeted.table import UNSEEN, Cell, Floats
-
-# These were fitted on random DFAs. Accuracy changes little near any of them.
-_BASE_COST, _COST_PER_BIT = 2.5, 0.5  # The queries that settling a transition is reckoned to take.
-_SURELY_NEW = 0.92
-_LENGTH_PENALTY = 0.25  # A long suffix says less about the children of a state that proves new.
-_CARRY, _CARRY_POWER = 0.45, 6  # The credit for transitions that a suffix takes from a sure target.
-_BALANCE_POWER = 0.3
-_WALK_CREDIT, _WALK_SURE, _WALK_DISCOUNT = 0.65, 0.94, 0.85
-_FEWEST_CHECKS, _LONGEST_WALK = 6, 40
 
 
 class Plan(NamedTuple):
@@ -34,7 +26,7 @@ class Plan(NamedTuple):
     """The accuracy that the best of these queries is expected to add."""
 
 
-def traffic(beliefs: Beliefs) -> Floats:
+def usage(beliefs: Beliefs) -> Floats:
     """``[row, rest]``: how often a typical word takes the row with `rest` inputs still to come."""
     table, shares = beliefs.table, np.array(length_shares(beliefs.table.depth), np.float32)
     states, inputs = len(table), table.inputs
@@ -54,7 +46,7 @@ class Planner:
 
     def __init__(self, beliefs: Beliefs) -> None:
         self._beliefs, self._table = beliefs, beliefs.table
-        targets, visits = beliefs.targets, traffic(beliefs)
+        targets, visits = beliefs.targets, usage(beliefs)
         self._last_step, self._worth = visits[:, 0], visits[:, 1:].sum(axis=1)
         self._best = beliefs.likeliest()
         self._sure = targets[np.arange(len(targets)), self._best]
@@ -65,8 +57,8 @@ class Planner:
         """At most `count` queries, of which no two settle the same doubt."""
         gains = self._gains()
         columns, scores = gains.argmax(axis=1), gains.max(axis=1)
-        new = self._beliefs.targets[:, -1] > _SURELY_NEW
-        scores[new] = np.maximum(scores, self._worth / _BASE_COST)[new]
+        new = self._beliefs.targets[:, -1] > constants.SURELY_NEW
+        scores[new] = np.maximum(scores, self._worth / constants.BASE_COST)[new]
         order = [row for row in np.argsort(-scores, kind="stable")[: 3 * count] if scores[row] > 0]
         bars = [*scores[order[:count]], *[0.0] * (count - len(order))]
 
@@ -93,16 +85,18 @@ class Planner:
         # Gini impurity splits exactly into the doubt that is due to the target, and the rest.
         impurity = 2 * (1 - np.square(targets @ answers).sum(axis=0))
         gains = impurity - targets @ (2 * (1 - np.square(answers).sum(axis=0)))
-        known = np.maximum(1 - targets[:, -1], 1 - _SURELY_NEW)
-        gains *= (self._worth / (_BASE_COST + _COST_PER_BIT * self._bits) / known)[:, None]
+        known = np.maximum(1 - targets[:, -1], 1 - constants.SURELY_NEW)
+        gains *= (
+            self._worth / (constants.BASE_COST + constants.COST_PER_BIT * self._bits) / known
+        )[:, None]
         gains *= self._novelty()
-        discount = np.log1p(-_LENGTH_PENALTY * (1 - self._sure))
+        discount = np.log1p(-constants.LENGTH_PENALTY * (1 - self._sure))
         gains *= np.exp(discount[:, None] * np.minimum(table.lengths, 4).astype(np.float32))
         gains[:, 0] += self._last_step * impurity[:, 0]
         gains *= self._unseen
 
         carried = np.flatnonzero(self._sure > 0.5)
-        carry = _CARRY * self._sure[:, None] ** _CARRY_POWER
+        carry = constants.ONWARD_CREDIT * self._sure[:, None] ** constants.ONWARD_POWER
         carry[table.states] = 1
         below, lengths = table.rows_below(), table.lengths[1 : table.short]
         for length in range(1, lengths[-1] + 1):
@@ -111,7 +105,7 @@ class Planner:
             level = carried, slice(1 + first, 1 + end)
             gains[level] += carry[carried] * onward * self._unseen[level]
         gains[table.states] = 0
-        return np.asarray(gains * np.clip(impurity, 1e-3, 1) ** _BALANCE_POWER)
+        return np.asarray(gains * np.clip(impurity, 1e-3, 1) ** constants.BALANCE_POWER)
 
     def _novelty(self) -> Floats:
         """Check transitions into one state by different suffixes.
@@ -123,7 +117,7 @@ class Planner:
         settled[table.states] = False
         rows, columns = np.divmod(np.flatnonzero(~self._unseen & settled[:, None]), width)
         tries = np.bincount(self._best[rows] * width + columns, minlength=len(table) * width)
-        stale = (tries / (tries + 0.5)).astype(np.float32).reshape(-1, width)
+        stale = (tries / (tries + constants.REPEAT_TOLERANCE)).astype(np.float32).reshape(-1, width)
         return np.asarray(1 - np.square(self._sure)[:, None] * stale[self._best])
 
     def _proof(self, row: int) -> Cell:
@@ -143,7 +137,7 @@ class Planner:
             if self._sure[row] < 0.5:
                 break
             row = self._table.row(int(self._best[row]), code)
-            if self._worth[row] * self._bits[row] > 0.2 * gain:
+            if self._worth[row] * self._bits[row] > constants.OVERLAP * gain:
                 rows.append(row)
         return rows
 
@@ -151,16 +145,16 @@ class Planner:
         """Group tests, each with its gain and its rows. A failed one is searched by halves."""
         table, tree = self._table, self._table.gateway.tree
         sure, leads = (rows[1:].reshape(len(table), -1) for rows in (self._sure, self._best))
-        usable = sure > _WALK_SURE
+        usable = sure > constants.WALK_CERTAINTY
         stakes = (1 - sure) * self._worth[1:].reshape(sure.shape) * usable
         powers = (1 - self._beliefs.chance()).tolist()
-        while np.count_nonzero(stakes) >= _FEWEST_CHECKS:
+        while np.count_nonzero(stakes) >= constants.FEWEST_CHECKS:
             ahead = stakes
-            for _ in range(4):
-                ahead = stakes + _WALK_DISCOUNT * sure * usable * ahead.max(axis=1)[leads]
+            for _ in range(constants.WALK_LOOKAHEAD):
+                ahead = stakes + constants.WALK_DISCOUNT * sure * usable * ahead.max(axis=1)[leads]
             start = state = int(ahead.max(axis=1).argmax())
             rows, stake, right, gain, length = list[int](), 0.0, 1.0, 0.0, 0
-            while len(rows) < _LONGEST_WALK and right > 0.3:
+            while len(rows) < constants.LONGEST_WALK and right > constants.WALK_SUCCESS:
                 step = state, int(ahead[state].argmax())
                 if ahead[step] <= 0:
                     break
@@ -174,7 +168,9 @@ class Planner:
                     gain, length = value, len(rows)
             taken = np.array(rows[:length], np.intp) - 1
             word = (*tree.word(table.nodes[table.states[start]]), *(taken % table.inputs).tolist())
-            if np.count_nonzero(stakes.flat[np.unique(taken)]) < _FEWEST_CHECKS or tree.known(word):
+            if np.count_nonzero(
+                stakes.flat[np.unique(taken)]
+            ) < constants.FEWEST_CHECKS or tree.known(word):
                 return
             stakes.flat[taken] = 0
-            yield _WALK_CREDIT * gain, word, rows[:length]
+            yield constants.WALK_CREDIT * gain, word, rows[:length]

@@ -1,4 +1,4 @@
-"""What is certain: states that are provably distinct, and the answers seen beyond them.
+"""A sparse observation table: states that are provably distinct, and the answers seen beyond them.
 
 Row 0 is the empty word, and row ``1 + state * inputs + code`` is a transition. A column is a
 suffix. Unlike L*'s table, this one stays almost empty: a cell is asked only when it is worth it.
@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from querist.automata.symbols import Codes
+from querist.learners.budgeted import constants
 from querist.queries.gateway import Gateway
 from querist.queries.tree import ROOT
 
@@ -19,7 +20,6 @@ Floats: TypeAlias = NDArray[np.float32]
 Ints: TypeAlias = NDArray[np.intp]
 
 UNSEEN = -1
-_FEWEST_SUFFIXES, _MOST_SUFFIXES, _LONGEST_SUFFIX = 60, 160, 8
 
 
 class Cell(NamedTuple):
@@ -30,12 +30,12 @@ class Cell(NamedTuple):
 def short_suffixes(inputs: int) -> list[Codes]:
     """Enough words to halve any set of states evenly, shortest first, closed under both ends."""
     words: list[Codes] = [(), *((code,) for code in range(inputs))]
-    for length in range(2, _LONGEST_SUFFIX + 1):
-        if len(words) + inputs**length > _MOST_SUFFIXES:
+    for length in range(2, constants.LONGEST_SUFFIX + 1):
+        if len(words) + inputs**length > constants.MOST_SUFFIXES:
             break
         words += product(range(inputs), repeat=length)
     if len(words) == inputs + 1:  # There are too many pairs to take them all.
-        pairs = range(_FEWEST_SUFFIXES - len(words))
+        pairs = range(constants.FEWEST_SUFFIXES - len(words))
         words += [(i % inputs, (i + 1 + i // inputs) % inputs) for i in pairs]
     return words
 

@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from querist.automata.machines.typical_words import depth_of, fresh_words
 from querist.automata.model import Model
 from querist.automata.symbols import Codes, Word
-from querist.learners.budgeted.lengths import depth_of, fresh_words
 from querist.queries.equivalence.base import Tester, Trial, machine_under_test, require_count
 
 
 @dataclass(frozen=True)
-class ShortWords(Tester):
+class TypicalWords(Tester):
     """Each input by itself, then new random words a little longer than the hypothesis is deep."""
 
     tests: int = 200

@@ -1,4 +1,4 @@
-"""A task on a server, with the same face as a local one."""
+"""The client of a competition server. It gives the same `Face` as a local task."""
 
 import re
 from collections.abc import Iterator

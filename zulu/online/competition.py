@@ -49,7 +49,7 @@ class UnknownKey(Refusal):
 
 
 class Entry(NamedTuple):
-    """One player's go at one task."""
+    """One player's attempt at one task."""
 
     player: str
     task: str
@@ -66,9 +66,9 @@ class Competition:
         check_writable(path)
         with suppress(FileExistsError):
             os.close(os.open(path, os.O_CREAT | os.O_EXCL, 0o600))
-        self._turn = threading.Lock()
+        self._lock = threading.Lock()
         self._tasks: dict[str, Task] = {}
-        with self._blame():
+        with self._our_errors():
             self._db = sqlite3.connect(
                 self.path.absolute(), timeout=30, isolation_level=None, check_same_thread=False
             )
@@ -112,7 +112,7 @@ class Competition:
         return text
 
     def close(self) -> None:
-        with self._turn:
+        with self._lock:
             self._db.close()
 
     def __enter__(self) -> Self:
@@ -155,18 +155,18 @@ class Competition:
                 )
             for statement in [] if tables else _SCHEMA.split(";"):
                 db.execute(statement)
-        with self._blame():
+        with self._our_errors():
             self._db.execute("PRAGMA journal_mode = WAL")
             self._db.execute("PRAGMA synchronous = FULL")
 
     @contextmanager
     def _transaction(self) -> Iterator[sqlite3.Connection]:
-        with self._turn, self._blame(), self._db:
+        with self._lock, self._our_errors(), self._db:
             self._db.execute("BEGIN IMMEDIATE")
             yield self._db
 
     @contextmanager
-    def _blame(self) -> Iterator[None]:
+    def _our_errors(self) -> Iterator[None]:
         try:
             yield
         except sqlite3.Error as error:

@@ -10,7 +10,7 @@ from recording import RecordingFunction, RecordingSystem
 import querist
 from querist import ExactEquivalence, RandomWp
 from querist.automata.regex import regex_dfa
-from querist.learners.budgeted import Budgeted, learner
+from querist.learners.budgeted import Budgeted, constants
 from querist.zulu import Setting, Task
 
 
@@ -96,16 +96,16 @@ def test_max_states_holds_even_against_examples(limit):
 
 
 def test_looking_at_the_model_changes_no_query():
-    target, champion = querist.random_dfa(12, "abc", seed=3), Budgeted()
+    target, learner = querist.random_dfa(12, "abc", seed=3), Budgeted()
     plain, watched = RecordingFunction(target), RecordingFunction(target)
 
     def look_and_answer(word):
         if len(watched.words) % 10 == 9:
-            assert champion.hypothesis().is_complete
+            assert learner.hypothesis().is_complete
         return watched(word)
 
     learn(plain, "abc", max_queries=120)
-    assert querist.learn(look_and_answer, "abc", champion, max_queries=120).error is None
+    assert querist.learn(look_and_answer, "abc", learner, max_queries=120).error is None
     assert watched.words == plain.words
 
 
@@ -131,8 +131,8 @@ def test_a_second_budget_builds_on_the_first():
     assert task.score(list(map(second.model.accepts, task.tests))) > 97
 
 
-def test_a_model_that_outgrows_the_survey_is_finished_by_ttt(monkeypatch):
-    monkeypatch.setattr(learner, "MAX_PAIRS", 200)
+def test_a_model_that_outgrows_the_table_is_finished_by_ttt(monkeypatch):
+    monkeypatch.setattr(constants, "MAX_PAIRS", 200)
     target = querist.random_dfa(20, "abc", seed=6)
     options = {"equivalence": ExactEquivalence(target)}
     assert learn(target.accepts, "abc", **options).model.equivalent(target)

@@ -1,4 +1,4 @@
-"""What the survey holds as certain or as likely, against the target itself."""
+"""What the table and the beliefs hold as certain or as likely, against the target itself."""
 
 import itertools
 import random
@@ -8,33 +8,33 @@ import numpy as np
 import pytest
 
 import querist
+from querist.automata.machines.typical_words import draw_word, fresh_words, length_shares
 from querist.automata.regex import regex_dfa
 from querist.learners.budgeted.beliefs import Beliefs
-from querist.learners.budgeted.lengths import draw_word, fresh_words, length_shares
-from querist.learners.budgeted.survey import Survey
+from querist.learners.budgeted.rounds import Rounds
 from querist.learners.budgeted.table import UNSEEN, short_suffixes
 from querist.queries.budget import Meter
 from querist.queries.gateway import WordGateway
 from querist.queries.tree import ObservationTree
 
 
-def surveyed(target, queries):
+def after_rounds(target, queries):
     gateway = WordGateway(target.accepts, ObservationTree(target.alphabet), Meter())
-    survey = Survey(gateway, random.Random(0))
-    survey.table.close()
-    while gateway.meter.resets < queries and survey.round():
+    rounds = Rounds(gateway, random.Random(0))
+    rounds.table.close()
+    while gateway.meter.resets < queries and rounds.ask_round():
         pass
-    beliefs = Beliefs(survey.table)
+    beliefs = Beliefs(rounds.table)
     beliefs.update(3)
     beliefs.update(3)
-    truth = [target.follow(gateway.tree.word(node), target.initial) for node in survey.table.nodes]
-    return survey.table, beliefs, np.array(truth)
+    truth = [target.follow(gateway.tree.word(node), target.initial) for node in rounds.table.nodes]
+    return rounds.table, beliefs, np.array(truth)
 
 
 @pytest.fixture(scope="module")
 def halfway():
     target = querist.random_dfa(50, "abc", seed=0)
-    return target, *surveyed(target, 500)
+    return target, *after_rounds(target, 500)
 
 
 def test_the_table_holds_only_facts(halfway):
@@ -56,9 +56,9 @@ def test_probabilities_are_about_as_often_right_as_they_say(halfway):
     assert not beliefs.targets[:, :-1][table.apart].any()
 
 
-def test_habits_are_seen_in_a_pattern_and_not_in_a_random_machine(halfway):
+def test_patterns_are_seen_in_a_regex_and_not_in_a_random_machine(halfway):
     assert halfway[2].prior.shares[0] > 0.9
-    assert surveyed(regex_dfa("a*b*c*d*e*", "abcde"), 200)[1].prior.shares[0] < 0.6
+    assert after_rounds(regex_dfa("a*b*c*d*e*", "abcde"), 200)[1].prior.shares[0] < 0.6
 
 
 @pytest.mark.parametrize("inputs", [1, 2, 3, 12, 13, 58, 59, 200])

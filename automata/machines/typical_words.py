@@ -1,7 +1,7 @@
-"""Which words matter when not all can be got right: those a little longer than the model is deep.
+"""The distribution of the Zulu competition's test words, for a machine of a given depth.
 
-This is the Zulu competition's distribution. Inputs are uniform, and the probability of a length
-grows in proportion to it, up to the model's depth plus `MARGIN`.
+Inputs are uniform, and the probability of a length grows in proportion to it, up to the depth plus
+`MARGIN`. This is a rule of the competition: changing it changes every task.
 """
 
 import math
@@ -14,7 +14,7 @@ from querist.automata.machines.separation import access_codes
 from querist.automata.symbols import Codes
 
 MARGIN = 5
-_PATIENCE = 8
+_MISSES_PER_LENGTH = 8
 
 
 def depth_of(machine: Machine) -> int:
@@ -44,5 +44,5 @@ def fresh_words(
         if not known(word):
             misses = 0
             yield word
-        elif (misses := misses + 1) % _PATIENCE == 0:
+        elif (misses := misses + 1) % _MISSES_PER_LENGTH == 0:
             depth += 1

@@ -1,26 +1,23 @@
-"""Rounds of believing, planning and asking, until no query is expected to help much."""
+"""Rounds of updating beliefs, planning and asking, until no query is expected to help much."""
 
 import copy
 import random
 
 from querist.automata.machines import Machine
+from querist.automata.machines.typical_words import fresh_words
 from querist.automata.symbols import Codes
+from querist.learners.budgeted import constants
 from querist.learners.budgeted.beliefs import Beliefs
 from querist.learners.budgeted.fitting import best_targets, machine_of
-from querist.learners.budgeted.lengths import fresh_words
 from querist.learners.budgeted.planning import Planner
 from querist.learners.budgeted.table import Cell, SparseTable
 from querist.learners.counterexamples import find_wrong_transition
 from querist.queries.gateway import Gateway
 
-_SWEEPS = 2
-_ROUND = 0.02  # The share of the queries so far that one round asks.
-_LAST_ROUNDS = 16  # Rounds shrink as the budget ends, so that what they begin is finished.
-_URGENT = 4  # From a quarter of the budget on, typical words get their full share.
-_SETTLED = 0.005  # The accuracy that as many queries again must promise.
 
+class Rounds:
+    """The table, the beliefs about it, and the queries that refine both."""
 
-class Survey:
     def __init__(self, gateway: Gateway, rng: random.Random) -> None:
         self._gateway, self._rng = gateway, rng
         self._due = 0.0
@@ -36,22 +33,27 @@ class Survey:
         table = self.table
         return table.seen.size * len(table) * max(2, len(table.labels))
 
-    def round(self) -> bool:
+    def ask_round(self) -> bool:
         """Ask one batch of queries. False if none was worth asking."""
         table, beliefs, meter = self.table, self._beliefs, self._gateway.meter
         meter.check_time()
-        beliefs.update(_SWEEPS)
+        beliefs.update(constants.SWEEPS)
         if self._due >= 1:
             self._try_typical_words()
             table.close()
             return True
         left = meter.queries_left
-        count = max(1, int(min(2 + _ROUND * self.asked, 2 + left / _LAST_ROUNDS, left)))
+        count = max(
+            1,
+            int(
+                min(2 + constants.ROUND_SHARE * self.asked, 2 + left / constants.LAST_ROUNDS, left)
+            ),
+        )
         cells, walks, gain = Planner(beliefs).plan(count)
-        if not (cells or walks) or gain * max(self.asked, 20) < _SETTLED:
+        if not (cells or walks) or gain * max(self.asked, 20) < constants.SETTLED:
             return False
         # Typical words are wasted on a random machine, so they wait while there is time to tell.
-        urgency = min(1, _URGENT * meter.resets / (meter.resets + left))
+        urgency = min(1, constants.TYPICAL_WORDS * meter.resets / (meter.resets + left))
         self._due += urgency * float(1 - beliefs.prior.shares[0]) * (len(cells) + len(walks))
         self.asked += len(cells) + len(walks)
         table.ask(cells)
@@ -74,11 +76,11 @@ class Survey:
     def hypothesis(self) -> Machine:
         """The machine that fits best. Looking changes nothing about what is asked next."""
         beliefs = copy.copy(self._beliefs)
-        beliefs.update(_SWEEPS + 1)
+        beliefs.update(constants.SWEEPS + 1)
         return self._fit(beliefs)
 
     def _fit(self, beliefs: Beliefs) -> Machine:
-        """Typical words judge between two readings of the beliefs, where they can."""
+        """The best-fitting or the likeliest targets: those that get more typical words right."""
         readings = best_targets(beliefs), beliefs.likeliest()
         known = self._gateway.tree.known
 
