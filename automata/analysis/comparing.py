@@ -12,7 +12,7 @@ from querist.automata.machines import Machine
 from querist.automata.model import Model
 from querist.automata.symbols import show_word
 
-COMPARISONS: dict[type[Model], Callable[[Any, Any, tuple[str, str]], Diff]] = {}
+COMPARISONS: dict[type, Callable[[Any, Any, tuple[str, str]], Diff]] = {}
 """The kinds of model with a comparison of their own. The first that fits either model is used."""
 
 

@@ -45,6 +45,8 @@ class Violation:
     """The model's state before the last step; None if the trace is the system's alone."""
     frequency: Frequency | None = None
     """Set if the system violated the property only some of the time."""
+    turns: int = 0
+    """How many times the system was taken round the loop."""
 
     @classmethod
     def of(cls, machine: Machine, run: Run) -> "Violation":

@@ -5,75 +5,42 @@ Budgets, faults, noise and workers are therefore handled just as they are in lea
 
 import random
 from collections.abc import Iterable
-from concurrent.futures import Executor
 from contextlib import nullcontext
 from dataclasses import replace
-from typing import TypeAlias
 
-from querist.automata.analysis import Always, Never, Property, Violation
+from querist.automata.analysis import Violation
 from querist.automata.errors import UsageError
 from querist.automata.machines import Machine
-from querist.automata.model import Model
-from querist.automata.symbols import Alphabet, Codes, Symbol, Word, identity, show
+from querist.automata.symbols import Alphabet, Codes, Word, show
 from querist.checking.outcome import Check, Verdict
-from querist.checking.replay import inputs_for, observed
-from querist.checking.suite import specification, systematic_tests, without_prefixes
+from querist.checking.replay import inputs_for, replayed
+from querist.checking.settings import CheckSettings
+from querist.checking.suite import (
+    repetition_tests,
+    specification,
+    systematic_tests,
+)
 from querist.checking.witness import Witness
 from querist.learners.base import Learner
 from querist.learners.driver import Driver
 from querist.progress import live_progress
-from querist.queries.budget import Budget, Meter, Stop, StopReason, check_effort
+from querist.queries.budget import Budget, Meter, Stop, StopReason
 from querist.queries.equivalence import DefaultTester, Equivalence, Trial
 from querist.queries.errors import NondeterminismError
 from querist.queries.evidence import Evidence
 from querist.queries.gateway import Gateway, open_gateway
 
-Patterns: TypeAlias = str | Iterable[str]
+_WALKS, _WALK_LENGTH = 100, 20
+_RANDOM_SHARE = 0.04
+"""The part of the default tester's effort that effort 1 buys here."""
 
-_WALKS, _WALK_LENGTH = 300, 20
 
-
-def check(
-    model: Model,
-    system: object = None,
-    alphabet: Iterable[Symbol] | None = None,
-    *,
-    never: Patterns = (),
-    always: Patterns = (),
-    equivalence: Equivalence | None = None,
-    effort: float = 1.0,
-    max_queries: int | None = None,
-    max_seconds: float | None = None,
-    step_timeout: float | None = None,
-    workers: int = 1,
-    executor: Executor | str | None = None,
-    seed: int = 0,
-    progress: bool = False,
-) -> Check:
-    """Test `system` against `model`, and check properties on the model.
-
-    Args:
-        system: Anything that `learn` takes. Without one, only the properties are checked.
-        alphabet: The inputs to test with; by default all the model's. A function is called with
-            strings if this is a string or, by default, if every input is one character.
-        never: Patterns that no stretch of any run may match.
-        always: Patterns that every run must match, or be the beginning of a match of.
-        equivalence: The tester that follows the systematic tests, in place of the default one.
-
-    The other options are those of `learn`. Each violation of a property is tried on the system.
-    """
+def check_machine(model: Machine, system: object, settings: CheckSettings) -> Check:
     machine = specification(model)
-    rules: list[Property] = [*map(Never, _listed(never)), *map(Always, _listed(always))]
-    verdicts = [
-        Verdict(p, tuple(p.violations(model)), tuple(p.unseen_outputs(model))) for p in rules
-    ]
+    verdicts = [Verdict.on_model(rule, model) for rule in settings.properties]
     if system is None:
-        if not rules:
-            raise UsageError("there is nothing to check: give a system, or a property")
         return Check(model, tuple(verdicts))
-    check_effort(effort)
-    if equivalence is not None and not isinstance(equivalence, Equivalence):
-        raise UsageError("equivalence must be an oracle, such as WpMethod(1)")
+    alphabet, equivalence, seed = settings.alphabet, settings.equivalence, settings.seed
     inputs = inputs_for(system, machine, alphabet)
     machine = specification(machine.with_alphabet(inputs))
     if equivalence is not None and not machine.is_complete:
@@ -81,7 +48,7 @@ def check(
     if isinstance(system, Machine) and system.labels_edges != machine.labels_edges:
         raise UsageError(f"a {type(system).__name__} cannot follow a {type(model).__name__}")
 
-    meter = Meter(Budget(max_queries, None, max_seconds))
+    meter = Meter(Budget(settings.max_queries, None, settings.max_seconds))
     meter.states = len(machine)
     with (
         open_gateway(
@@ -89,15 +56,15 @@ def check(
             inputs,
             meter,
             outputs_on="transitions" if machine.labels_edges else "states",
-            workers=workers,
-            executor=executor,
-            step_timeout=step_timeout,
+            workers=settings.workers,
+            executor=settings.executor,
+            step_timeout=settings.step_timeout,
         ) as gateway,
-        live_progress(meter) if progress else nullcontext(),
+        live_progress(meter) if settings.progress else nullcontext(),
     ):
         run = _Run(machine, gateway, verdicts, equivalence)
         try:
-            result = Driver(run, gateway, run, effort=effort, seed=seed).run()
+            result = Driver(run, gateway, run, effort=settings.effort, seed=seed).run()
         except NondeterminismError as error:
             # Answers that were thrown out must not count as having shown no difference.
             result = replace(error.result, evidence=Evidence())
@@ -138,9 +105,7 @@ class _Run(Learner):
             gateway.alphabet, machine.transitions, labels, outputs.values, machine.initial
         )
         self._gateway, self._tester, self.verdicts = gateway, tester, verdicts
-        self._suite = systematic_tests(machine)
-        if gateway.stepwise:
-            self._suite = without_prefixes(self._suite)
+        self._suite = systematic_tests(machine, gateway.stepwise)
         self.witness = Witness(self._machine, gateway, self._suite)
 
     def start(self, gateway: Gateway, rng: random.Random) -> None:
@@ -156,13 +121,19 @@ class _Run(Learner):
         for index, verdict in enumerate(self.verdicts):
             violations = tuple(map(self._tried, verdict.violations))
             self.verdicts[index] = replace(verdict, violations=violations)
-        trial.begin("every transition and its target")
         self._pursue(self._suite)
+        trial.begin("every transition and its target")
+        if self._tester is not None:
+            return self._tester.find_counterexample(hypothesis, trial)
+        self._pursue(repetition_tests(hypothesis, trial.effort))
         if hypothesis.is_complete:
-            tester = self._tester or DefaultTester()
-            return tester.find_counterexample(hypothesis, trial)
-        trial.begin("random walks within the model")
+            trial.passed_up_to(0)
+            lighter = replace(trial, effort=trial.effort * _RANDOM_SHARE)
+            found = DefaultTester().find_counterexample(hypothesis, lighter)
+            trial.evidence = lighter.evidence
+            return found
         self._pursue(self._walk(trial.rng) for _ in trial.repeats(_WALKS))
+        trial.begin("random walks within the model")
         return None
 
     def _pursue(self, words: Iterable[Codes]) -> None:
@@ -175,13 +146,10 @@ class _Run(Learner):
         gateway, trace = self._gateway, violation.trace
         if not all(symbol in gateway.alphabet for symbol in trace.word):
             return violation
-        word = gateway.alphabet.encode(trace.word)
-        live = observed(gateway, word, each_step=True)
-        for length, (step, output) in enumerate(zip(trace.steps, live), 1):
-            if identity(step.outputs[0]) != identity(output):
-                self.witness.offer([word[:length]])
-                return replace(violation, confirmed=False)
-        return replace(violation, confirmed=True)
+        violation, deviating = replayed(gateway, violation)
+        if deviating is not None:
+            self.witness.offer([deviating])
+        return violation
 
     def _walk(self, rng: random.Random) -> Codes:
         rows, state, word = self._machine.transitions, self._machine.initial, []
@@ -192,7 +160,3 @@ class _Run(Learner):
             word.append(rng.choice(defined))
             state = rows[state][word[-1]]
         return tuple(word)
-
-
-def _listed(patterns: Patterns) -> Iterable[str]:
-    return patterns if isinstance(patterns, Iterable) and type(patterns) is not str else [patterns]

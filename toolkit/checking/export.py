@@ -11,7 +11,7 @@ from querist.automata.formats.files import PathLike, check_writable, write_atomi
 from querist.automata.model import Model
 from querist.automata.symbols import Symbol
 from querist.checking.replay import inputs_for, is_stepwise
-from querist.checking.suite import specification, systematic_tests, without_prefixes
+from querist.checking.suite import specification, systematic_tests
 from querist.naming import open_system, relative_name
 
 _HEADING = '"""Tests of a system against its model, written by querist (format 1).'
@@ -65,8 +65,7 @@ def export_pytest(
     machine, stepwise = specification(model), is_stepwise(opened)
     inputs = inputs_for(opened, machine, alphabet)
     machine = specification(machine.with_alphabet(inputs))
-    words = [word for word in systematic_tests(machine) if word]
-    words = without_prefixes(words) if stepwise else words
+    words = [word for word in systematic_tests(machine, stepwise) if word]
     cases = []
     for codes in words if machine.labels_edges else [(), *words]:
         word = machine.alphabet.decode(codes)

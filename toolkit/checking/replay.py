@@ -1,16 +1,22 @@
 """Putting fixed words to a system. Exported tests depend on this module, so it must stay."""
 
+import math
 from collections.abc import Iterable, Sequence
 from contextlib import ExitStack
+from dataclasses import replace
 from typing import Literal, Self
 
-from querist.automata.analysis import Trace
+from querist.automata.analysis import Trace, Violation
 from querist.automata.errors import UsageError
 from querist.automata.formats.codec import Json, decode_symbol
 from querist.automata.machines import Machine
-from querist.automata.symbols import Alphabet, Codes, Symbol
+from querist.automata.symbols import Alphabet, Codes, Symbol, identity
 from querist.queries.gateway import Gateway, open_gateway
 from querist.queries.systems.source import Source
+
+_LEAST_TURNS = 5
+_LOOPED_STEPS = 70
+"""A short loop is turned more often, since a system may leave it after counting to 64."""
 
 
 def inputs_for(
@@ -37,6 +43,21 @@ def observed(gateway: Gateway, word: Codes, *, each_step: bool) -> list[Symbol]:
         return [tree.outputs.values[tree.label[end]]]
     nodes = [gateway.ask(word[:length]) for length in range(1, len(word) + 1)]
     return [tree.outputs.values[tree.label[node]] for node in nodes]
+
+
+def replayed(gateway: Gateway, violation: Violation) -> tuple[Violation, Codes | None]:
+    """Try a violation on the system. If it is not confirmed, also give the word that deviates."""
+    steps, loop = violation.trace.steps, violation.trace.loop
+    turns = loop and max(_LEAST_TURNS, math.ceil(_LOOPED_STEPS / loop))
+    steps += steps[-loop:] * (turns - 1)
+    word = gateway.alphabet.encode(symbol for step in steps for symbol in step.inputs)
+    if gateway.stepwise:
+        gateway.ask(word)  # One query answers every step.
+    for length, step in enumerate(steps, 1):
+        [output] = observed(gateway, word[:length], each_step=False)
+        if identity(step.outputs[0]) != identity(output):
+            return replace(violation, confirmed=False), word[:length]
+    return replace(violation, confirmed=True, turns=turns), None
 
 
 class Replay:

@@ -77,7 +77,7 @@ def test_noise_is_not_a_difference(seed):
             output = super().step(symbol)
             return "garbled" if rng.random() < 0.01 else output
 
-    outcome = check(DOOR, Noisy(DOOR), effort=0.3)
+    outcome = check(DOOR, Noisy(DOOR), effort=5)
     assert outcome.passed
     assert "garbled" in str(outcome.evidence)
 

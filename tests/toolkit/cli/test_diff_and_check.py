@@ -42,6 +42,34 @@ def test_check():
     assert document["mismatch"]["shortest"]
 
 
+def test_an_unfinished_model_gives_status_3_unless_the_system_confirms_a_violation():
+    querist.save(querist.load("old.json").as_unfinished("interrupted"), "guess.json")
+    for arguments in [
+        "diff guess.json old.json",
+        "diff new.dot guess.json",
+        "check guess.json --never /500",
+        "check guess.json --never /200",
+        "check guess.json old.json",
+        "check guess.json new.dot",
+    ]:
+        status, out, _ = querist_command(*arguments.split())
+        assert (status, "unfinished" in out) == (3, True)
+    assert querist_command("check", "guess.json", "old.json", "--never", "/200").status == 1
+
+
+def test_formulas_files_of_properties_logs_and_junit():
+    assert querist_command("check", "old.json", "--ltl", "!get/200 W login").status == 0
+    Path("rules.toml").write_text('[ends]\nltl = "G F /403"')
+    status, out, _ = querist_command("check", "old.json", "--properties", "rules.toml")
+    assert (status, "repeated for ever" in out) == (1, True)
+    Path("log.csv").write_text("who,input,output\n7,login,ok\n8,get,200\n7,get,200\n")
+    status, out, _ = querist_command(
+        "check", "old.json", "--traces", "log.csv", "--column", "case=who", "--junit", "out.xml"
+    )
+    assert (status, "Session 8, step 1: get gave 200" in out) == (1, True)
+    assert "1 of 2 sessions refused" in Path("out.xml").read_text()
+
+
 def test_the_shops_bug_is_found_and_confirmed():
     shop, quick = EXAMPLES / "shop.toml", ("--equivalence", "hybrid-ads", "--extra-states")
     assert querist_command("learn", shop, "-o", "shop.json", *quick, 1).status == 0
@@ -62,6 +90,8 @@ def test_the_shops_bug_is_found_and_confirmed():
         ("diff old.json new.dot -o d.json", "drawn as"),
         ("check old.json", "nothing to check"),
         ("check old.json --never logn", "no input logn"),
+        ("check old.json --never get --junit old.json", "must end in .xml"),
+        ("check old.json --ltl G(get", "ends too soon"),
         ("check old.json --pytest t.py", "needs the SYSTEM"),
         ("check old.json new.dot -i other", "no input 'other'"),
     ],

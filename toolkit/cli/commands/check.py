@@ -10,12 +10,15 @@ from typer import Argument, Option
 from querist import reports
 from querist.automata.errors import UsageError
 from querist.automata.formats import load
-from querist.checking import check, export_pytest
+from querist.checking import check, export_pytest, write_junit
 from querist.checking.export import check_test_path
-from querist.cli import outputs, systems, testers
+from querist.checking.junit import check_junit_path
+from querist.cli import logs, outputs, properties, systems, testers
 from querist.cli.status import Status
 from querist.naming import open_system
+from querist.queries.budget import StopReason
 from querist.reports.page import check_report_path
+from querist.traces import read_traces
 
 
 def register(app: typer.Typer) -> None:
@@ -25,13 +28,14 @@ def register(app: typer.Typer) -> None:
 def command(
     source: Annotated[Path, Argument(metavar="MODEL", help="A model file.")],
     system: Annotated[str | None, Argument(metavar="[SYSTEM]", help=systems.SYSTEM_HELP)] = None,
-    never: Annotated[
-        list[str] | None,
-        Option(metavar="PATTERN", help="Steps that must not occur: 'logout pay/200'. Repeatable."),
-    ] = None,
-    always: Annotated[
-        list[str] | None,
-        Option(metavar="PATTERN", help="A pattern that every run must keep to. Repeatable."),
+    never: properties.Never = None,
+    always: properties.Always = None,
+    ltl: properties.Ltl = None,
+    property_files: properties.Files = None,
+    traces: logs.Traces = None,
+    column: logs.Columns = None,
+    junit: Annotated[
+        Path | None, Option(metavar="FILE.xml", help="Write the outcome as JUnit XML, for CI.")
     ] = None,
     pytest: Annotated[
         Path | None, Option(metavar="TESTS.py", help="Also write the tests as a pytest file.")
@@ -52,13 +56,16 @@ def command(
     cluster: systems.Cluster = None,
     seed: testers.Seed = 0,
 ) -> None:
-    """Test a live SYSTEM against MODEL, and check properties.
+    """Test a live SYSTEM against MODEL, and check properties and logs.
 
     The exit status is 0 if all is well, 1 for a difference or a violation, 3 if a limit cut the
-    tests short, and 4 if the system failed.
+    tests short or MODEL is unfinished, and 4 if the system failed.
     """
     if report is not None:
         check_report_path(report)
+    if junit is not None:
+        check_junit_path(junit)
+    outputs.check_distinct([report, junit, pytest], [source, *(traces or ())])
     if pytest is not None:
         if system is None:
             raise UsageError("--pytest needs the SYSTEM that the tests are to run on")
@@ -78,6 +85,9 @@ def command(
             symbols,
             never=never or (),
             always=always or (),
+            ltl=ltl or (),
+            properties=property_files or (),
+            traces=read_traces(traces or (), columns=logs.chosen_columns(column), system=target),
             equivalence=testers.make_tester(equivalence, target, extra_states),
             effort=effort,
             max_queries=max_queries,
@@ -91,6 +101,7 @@ def command(
         if system is not None:
             files.write(pytest, partial(export_pytest, model, system, alphabet=symbols, **python))
     files.write(report, partial(reports.report, outcome, title=source.name))
+    files.write(junit, partial(write_junit, outcome, name=source.stem))
 
     if as_json:
         outputs.print_json(reports.as_json(outcome), files.written)
@@ -99,6 +110,8 @@ def command(
         outputs.print_lines(files.lines())
     if outcome.failed:
         raise typer.Exit(Status.DIFFERENT)
-    if outcome.stop_reason is not None and not outcome.passed:
-        raise typer.Exit(Status.after(outcome.stop_reason))
+    if not outcome.passed:
+        if outcome.stop_reason is StopReason.FAULT or outcome.stop_reason is StopReason.INTERRUPTED:
+            raise typer.Exit(Status.after(outcome.stop_reason))
+        raise typer.Exit(Status.UNFINISHED)
     raise typer.Exit(Status.OK if files.complete else Status.BAD_INPUT)
