@@ -6,6 +6,7 @@ from querist.automata.analysis.differences import Cause, Diff
 from querist.automata.analysis.properties import LTL, Always, Frequency, Never, Property, Violation
 from querist.automata.analysis.property_files import read_properties
 from querist.automata.analysis.traces import Step, Trace
+from querist.automata.analysis.verdicts import Verdict
 
 __all__ = [
     "LTL",
@@ -18,6 +19,7 @@ __all__ = [
     "Property",
     "Step",
     "Trace",
+    "Verdict",
     "Violation",
     "diff",
     "findings",
