@@ -1,13 +1,15 @@
-"""What a picture shows, apart from how it looks. All text is plain: the renderer escapes it."""
+"""A picture's elements, with the ways to change, convert and render them."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, TypeAlias
+from dataclasses import replace
+from typing import TYPE_CHECKING
 
-from querist.automata.drawing.routes import Routes
-from querist.automata.errors import LimitError, UsageError
+from querist.automata.drawing.elements import Edge, Elements
+from querist.automata.drawing.limits import MAX_SPAN, check_size, too_large
+from querist.automata.drawing.order import NodeOrder
+from querist.automata.errors import UsageError
 from querist.automata.symbols import Symbol, identity
 
 if TYPE_CHECKING:
@@ -15,69 +17,9 @@ if TYPE_CHECKING:
     import networkx
 
 PICTURE_FORMATS = ("svg", "png", "pdf")
-MAX_NODES, MAX_EDGES, MAX_SPAN = 500, 1500, 3500
-
-Line: TypeAlias = str | tuple[str, str]
-"""A line of a label: some text, or inputs and the output that they give."""
 
 
-def state_id(state: int) -> str:
-    """The id of a state's element in SVG."""
-    return f"state-{state}"
-
-
-def too_large(reason: str) -> LimitError:
-    return LimitError(f"too large to draw: {reason}; save it as .json or .dot instead")
-
-
-def check_size(nodes: int, edges: int = 0) -> None:
-    """Refuse a picture that nobody could read. Call it before building a large diagram."""
-    for count, limit, what in ((nodes, MAX_NODES, "states"), (edges, MAX_EDGES, "edges")):
-        if count > limit:
-            raise too_large(f"{count:,} {what}, and the limit is {limit:,}")
-
-
-@dataclass(frozen=True)
-class Node:
-    state: int
-    lines: tuple[str, ...]
-    """The state's name, then whatever it shows."""
-    accepting: bool = False
-    highlighted: bool = False
-    junction: bool = False
-    """Not a state but a meeting point of edges, such as a rule of a tree automaton."""
-
-    @property
-    def id(self) -> str:
-        return state_id(self.state)
-
-
-@dataclass(frozen=True)
-class Edge:
-    """All the transitions between two states; highlighted ones may form an edge of their own."""
-
-    source: int
-    target: int
-    lines: tuple[Line, ...]
-    inputs: tuple[Symbol, ...] = ()
-    """The inputs that take this edge."""
-    highlighted: bool = False
-
-    @property
-    def id(self) -> str:
-        """The id of this edge's element in SVG."""
-        return f"edge-{self.source}-{self.target}" + ("-highlighted" if self.highlighted else "")
-
-
-@dataclass(frozen=True, repr=False)
-class Diagram:
-    nodes: tuple[Node, ...]
-    edges: tuple[Edge, ...]
-    initial: tuple[int, ...] = ()
-    """The states that get a start arrow."""
-    notes: tuple[str, ...] = ()
-    """Sentences under the picture, such as what was left out."""
-
+class Diagram(Elements):
     def edge_for(self, state: int, symbol: Symbol) -> Edge | None:
         """The edge that `symbol` takes from `state`; None if it is undefined or folded away."""
         key = identity(symbol)
@@ -123,7 +65,7 @@ class Diagram:
         if format not in PICTURE_FORMATS:
             raise UsageError(f"a picture is one of {', '.join(PICTURE_FORMATS)}, not {format!r}")
         check_size(len(self.nodes), len(self.edges))
-        if Routes(self).span() > MAX_SPAN:
+        if NodeOrder(self).span() > MAX_SPAN:
             raise too_large(f"its {len(self.edges):,} edges are too tangled to lay out")
         return lay_out(self.to_graphviz().source, format)
 

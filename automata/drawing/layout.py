@@ -10,7 +10,7 @@ import subprocess
 import sys
 from importlib.util import find_spec
 
-from querist.automata.drawing.diagram import too_large
+from querist.automata.drawing.limits import too_large
 from querist.automata.errors import FormatError
 
 MAX_SECONDS = 30

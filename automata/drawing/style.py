@@ -9,9 +9,9 @@ from collections import defaultdict
 
 import graphviz
 
-from querist.automata.drawing.diagram import Diagram, Edge, Node
-from querist.automata.drawing.routes import Routes
-from querist.automata.drawing.text import OUTPUT_COLOUR, coloured, joined, rows, table
+from querist.automata.drawing.elements import Edge, Elements, Node
+from querist.automata.drawing.markup import OUTPUT_COLOUR, coloured, joined, rows, table
+from querist.automata.drawing.order import NodeOrder
 
 FONT = "Helvetica,Arial,DejaVu Sans,sans-serif"
 INK, FAINT, PALE, FILL = "#1f2933", "#5f6b7a", "#a3adb8", "#f1f5f9"
@@ -21,51 +21,53 @@ CROWDED = 40
 """With more edges than this, each says which states it joins."""
 
 
-def styled(diagram: Diagram) -> graphviz.Digraph:
-    wordy = any(len(joined(line)) > SHORT_LABEL for edge in diagram.edges for line in edge.lines)
-    routes = Routes(diagram)
+def styled(diagram: Elements) -> graphviz.Digraph:
+    long_labels = any(
+        len(joined(line)) > SHORT_LABEL for edge in diagram.edges for line in edge.lines
+    )
+    order = NodeOrder(diagram)
     loops: dict[int, list[Edge]] = defaultdict(list)
     for edge in diagram.edges:
-        if wordy and edge.source == edge.target:
+        if long_labels and edge.source == edge.target:
             loops[edge.source].append(edge)
     legend = ["Steps listed inside a state stay in it."] if loops else []
-    graph = _canvas(wordy, [*legend, *diagram.notes])
+    graph = _canvas(long_labels, [*legend, *diagram.notes])
 
-    for node in sorted(diagram.nodes, key=lambda node: routes.position[node.state]):
+    for node in sorted(diagram.nodes, key=lambda node: order.position[node.state]):
         graph.node(str(node.state), **_node(node, loops[node.state]))
     for state in diagram.initial:
         graph.node(f"start{state}", id=f"start-{state}", shape="point")
         graph.edge(f"start{state}", str(state), id=f"start-edge-{state}", color=INK, weight="8")
 
     names = {node.state: "".join(node.lines[:1]) for node in diagram.nodes if not node.junction}
-    crowded = wordy and sum(e.source != e.target for e in diagram.edges) > CROWDED
+    crowded = long_labels and sum(e.source != e.target for e in diagram.edges) > CROWDED
     for edge in diagram.edges:
-        main = routes.before.get(edge.target) == edge.source
-        label = [] if wordy and edge.source == edge.target else rows(edge.lines)
+        main = order.before.get(edge.target) == edge.source
+        label = [] if long_labels and edge.source == edge.target else rows(edge.lines)
         if label and crowded and not main and {edge.source, edge.target} <= names.keys():
             # Saves following one line among many.
             caption = f"{names[edge.source]} → {names[edge.target]}"
             label = [coloured(row, FAINT) for row in rows([caption])] + label
         look = {"id": edge.id, "color": FAINT, "weight": "8" if main else "1"}
         if label:
-            look["label"] = table(label, margin=3 * wordy)
-        if wordy:
+            look["label"] = table(label, margin=3 * long_labels)
+        if long_labels:
             look |= {"color": INK, "penwidth": "1.5"} if main else {"color": PALE}
         if edge.highlighted:
             look |= {"color": HIGHLIGHT, "fontcolor": HIGHLIGHT, "penwidth": "2.5"}
-        if routes.position[edge.target] < routes.position[edge.source]:
+        if order.position[edge.target] < order.position[edge.source]:
             graph.edge(str(edge.target), str(edge.source), dir="back", **look)
         else:
             graph.edge(str(edge.source), str(edge.target), **look)
     return graph
 
 
-def _canvas(wordy: bool, notes: list[str]) -> graphviz.Digraph:
+def _canvas(long_labels: bool, notes: list[str]) -> graphviz.Digraph:
     return graphviz.Digraph(
         "model",
         graph_attr={
             "querist": "picture",  # Tells our reader that transitions are merged or missing.
-            "rankdir": "TB" if wordy else "LR",
+            "rankdir": "TB" if long_labels else "LR",
             "ranksep": "0.35",
             "nodesep": "0.3",
             "pad": "0.2",
@@ -79,7 +81,7 @@ def _canvas(wordy: bool, notes: list[str]) -> graphviz.Digraph:
         node_attr={"fontname": FONT, "fontsize": "12", "fontcolor": INK, "color": INK},
         edge_attr={
             "fontname": FONT,
-            "fontsize": "10" if wordy else "12",
+            "fontsize": "10" if long_labels else "12",
             "fontcolor": INK,
             "arrowsize": "0.8",
         },

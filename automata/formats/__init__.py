@@ -1,7 +1,10 @@
 """Models in files. The suffix of a file's name chooses its format."""
 
+import gc
 import os
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -54,7 +57,7 @@ def load(path: PathLike) -> Model:
     """Read a model from a JSON, DOT, KISS2 or lark file."""
     reader = import_module(READERS[_suffix(path, list(READERS), "read a model from")])
     text = read_text(path)
-    with blaming(path):
+    with blaming(path), _collector_paused():
         model: Model = reader.loads(text)
     return model
 
@@ -105,6 +108,18 @@ def check_destination(path: PathLike) -> str:
     suffix = _suffix(path, [*WRITERS, *(f".{name}" for name in PICTURE_FORMATS)], "write")
     check_writable(path)
     return suffix
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Readers make many small objects and no cycles. Searching those took a third of the time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def _suffix(path: PathLike, known: list[str], action: str) -> str:

@@ -1,8 +1,4 @@
-"""Model JSON: one versioned envelope around the fields of each kind of model.
-
-A kind's module has ``encode(model) -> dict`` and ``decode(document) -> Model``. `decode` gets the
-whole document, unchecked apart from the envelope, and raises only our errors.
-"""
+"""Model JSON: one versioned envelope around the fields of each kind of model."""
 
 from importlib import import_module
 from typing import Any, TypeVar
@@ -15,17 +11,18 @@ from querist.automata.symbols import Alphabet
 FORMAT, VERSION = "querist-model", 1
 
 KINDS = {
-    "dfa": "querist.automata.machines.document",
-    "moore": "querist.automata.machines.document",
-    "mealy": "querist.automata.machines.document",
-    "nondeterministic": "querist.automata.choosing.document",
-    "mdp": "querist.automata.choosing.document",
-    "transducer": "querist.automata.transducers.document",
-    "pfa": "querist.automata.probabilistic.document",
-    "weighted": "querist.automata.probabilistic.document",
-    "ball": "querist.automata.balls.document",
-    "tree": "querist.automata.trees.document",
+    "dfa": "machines",
+    "moore": "machines",
+    "mealy": "machines",
+    "nondeterministic": "choosing",
+    "mdp": "choosing",
+    "transducer": "transducers",
+    "pfa": "probabilistic",
+    "weighted": "probabilistic",
+    "ball": "balls",
+    "tree": "trees",
 }
+"""For each kind, its module in `querist.automata.formats.documents`."""
 
 T = TypeVar("T")
 _JSON_NAMES = {list: "an array", dict: "an object", str: "a string", int: "an integer"}
@@ -87,4 +84,4 @@ def alphabet_field(document: dict[str, Json], name: str = "alphabet") -> Alphabe
 def _module(kind: str) -> Any:
     if kind not in KINDS:
         raise FormatError(f"{kind!r:.40} is not a kind of model; these are: {', '.join(KINDS)}")
-    return import_module(KINDS[kind])
+    return import_module(f"querist.automata.formats.documents.{KINDS[kind]}")

@@ -1,16 +1,10 @@
-"""Two machines side by side. Both must have the same inputs in the same order."""
+"""The first difference and the product of two machines, which share one order of inputs."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
+from querist.automata.machines.core import MachineTables
 from querist.automata.symbols import Codes, Outputs
 
-if TYPE_CHECKING:
-    from querist.automata.machines.core import Machine
 
-
-def first_difference(left: Machine, right: Machine) -> Codes | None:
+def first_difference(left: MachineTables, right: MachineTables) -> Codes | None:
     """The first word on which the machines differ, by length and then by the alphabet's order.
 
     This is Hopcroft and Karp's near-linear test, run breadth first: a pair of states is skipped
@@ -57,7 +51,9 @@ def first_difference(left: Machine, right: Machine) -> Codes | None:
     return None
 
 
-def pair_states(left: Machine, right: Machine) -> tuple[list[tuple[int, int]], list[Codes]]:
+def pair_states(
+    left: MachineTables, right: MachineTables
+) -> tuple[list[tuple[int, int]], list[Codes]]:
     """The reachable pairs of states and their transitions, defined where both machines' are."""
     pairs = [(left.initial, right.initial)]
     number = {pairs[0]: 0}

@@ -6,7 +6,8 @@ from collections.abc import Callable, Hashable, Iterable
 from typing import Self
 
 from querist.automata.graphs import closure
-from querist.automata.machines.core import UNDEFINED, Machine, Table
+from querist.automata.machines.core import UNDEFINED, Table
+from querist.automata.machines.machine import Machine
 from querist.automata.machines.moore import StateLabelled
 from querist.automata.machines.named import NamedTable
 from querist.automata.model import keeps_unfinished

@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterable
 from typing import TypeVar
 
 from querist.automata.errors import UsageError
-from querist.automata.machines.core import Machine
 from querist.automata.machines.dfa import DFA
+from querist.automata.machines.machine import Machine
 from querist.automata.machines.mealy import Mealy
 from querist.automata.machines.moore import Moore
 from querist.automata.symbols import Alphabet, Symbol

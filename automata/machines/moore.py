@@ -5,7 +5,8 @@ from typing import Self
 
 from querist.automata.errors import ModelError
 from querist.automata.machines.comparison import pair_states
-from querist.automata.machines.core import UNDEFINED, Machine, Table
+from querist.automata.machines.core import UNDEFINED, Table
+from querist.automata.machines.machine import Machine
 from querist.automata.machines.named import NamedTable
 from querist.automata.model import keeps_unfinished
 from querist.automata.symbols import Outputs, Symbol

@@ -1,28 +1,25 @@
 """The diagram of a machine: what to merge, what to fold away, and the notes that say so."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
 
 from querist.automata.drawing import Diagram, Edge, Line, Node, check_size
+from querist.automata.machines.core import MachineTables
 from querist.automata.machines.sink import find_sink, sink_notes
 from querist.automata.symbols import ACCEPT, Symbol, show_distinctly
-
-if TYPE_CHECKING:
-    from querist.automata.machines.core import Machine
 
 _SHORT_LIST = 14
 
 
-class Picture:
+class DiagramBuilder:
     def __init__(
-        self, machine: Machine, show_all: bool, highlight: Iterable[tuple[int, Symbol]]
+        self, machine: MachineTables, show_all: bool, highlight: Iterable[tuple[int, Symbol]]
     ) -> None:
         check_size(len(machine))
         self.machine, self.show_all = machine, show_all
-        self.inputs = list(map(_standing_out, machine.alphabet, show_distinctly(machine.alphabet)))
+        self.inputs = list(
+            map(_quoted_if_unclear, machine.alphabet, show_distinctly(machine.alphabet))
+        )
         self.outputs = machine.shown_outputs()
         self.marked = {(machine._state(s), machine.alphabet.code(a)) for s, a in highlight}
         self.sink = frozenset() if show_all else find_sink(machine)
@@ -89,7 +86,7 @@ class Picture:
         return ", ".join(f"{run[0]}–{run[-1]}" if len(run) > 3 else ", ".join(run) for run in runs)
 
 
-def _standing_out(symbol: Symbol, text: str) -> str:
+def _quoted_if_unclear(symbol: Symbol, text: str) -> str:
     """Quote an input that would be lost beside an arrow, or be read as a list."""
     faint = text in tuple(".,:;-_'`")
     return repr(text) if text == symbol and (faint or ", " in text) else text

@@ -15,7 +15,7 @@ BULK_STATES, BULK_ROUNDS = 20_000, 12
 def equivalence_classes(
     transitions: Sequence[Sequence[int]], labels: Sequence[Hashable]
 ) -> list[int]:
-    """`Refinement.block`, sooner.
+    """The same blocks as `Refinement` gives, but faster for a large machine.
 
     A large machine first gets some whole rounds in NumPy. They finish most machines, and leave
     to `Refinement` only those whose states need long words to tell apart.

@@ -1,18 +1,13 @@
 """Words that reach states, and words that tell states apart. All are encoded."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable
-from typing import TYPE_CHECKING
 
+from querist.automata.machines.core import MachineTables
 from querist.automata.machines.refinement import Refinement
 from querist.automata.symbols import Codes
 
-if TYPE_CHECKING:
-    from querist.automata.machines.core import Machine
 
-
-def access_codes(machine: Machine) -> dict[int, Codes]:
+def access_codes(machine: MachineTables) -> dict[int, Codes]:
     """The first word to each reachable state, by length and then by the alphabet's order."""
     access: dict[int, Codes] = {machine.initial: ()}
     queue = [machine.initial]
@@ -30,7 +25,7 @@ class Separators:
     Any two inequivalent states have a word that separates them in both their `identifiers`.
     """
 
-    def __init__(self, machine: Machine) -> None:
+    def __init__(self, machine: MachineTables) -> None:
         self._machine = machine
         self._refinement = Refinement(machine.transitions, machine.labels)
         self.identifiers: list[tuple[Codes, ...]] = [()] * len(machine)

@@ -1,14 +1,9 @@
-"""Finding the dead end of a machine, which its picture folds away, and describing it."""
-
-from __future__ import annotations
+"""The sink states that a machine's picture leaves out, and the notes that describe them."""
 
 from collections import Counter, defaultdict
-from typing import TYPE_CHECKING
 
+from querist.automata.machines.core import MachineTables
 from querist.automata.symbols import ACCEPT
-
-if TYPE_CHECKING:
-    from querist.automata.machines.core import Machine
 
 MAX_SINK_STATES = 4
 RARE = 2
@@ -16,7 +11,7 @@ RARE = 2
 MAX_LISTED = 6
 
 
-def find_sink(machine: Machine) -> frozenset[int]:
+def find_sink(machine: MachineTables) -> frozenset[int]:
     """The states that no input leaves and that most transitions enter; empty if there are none.
 
     This is usually one state. A closed connection may be a few, between which only the test
@@ -25,7 +20,7 @@ def find_sink(machine: Machine) -> frozenset[int]:
     if machine.kind != "dfa" and not machine.is_complete:
         return frozenset()  # An input that is not shown must have one meaning.
     traps = dict.fromkeys(_trap(machine, state) for state in range(len(machine)))
-    sink_of = {state: trap for trap in traps if trap and _is_dead(machine, trap) for state in trap}
+    sink_of = {state: trap for trap in traps if trap and _is_sink(machine, trap) for state in trap}
     entries = Counter(
         sink_of[target]
         for state, row in enumerate(machine.transitions)
@@ -35,7 +30,7 @@ def find_sink(machine: Machine) -> frozenset[int]:
     return max(entries, key=entries.__getitem__, default=frozenset())
 
 
-def _trap(machine: Machine, state: int) -> frozenset[int]:
+def _trap(machine: MachineTables, state: int) -> frozenset[int]:
     """The states that `state` reaches, if they are few."""
     reached = [state]
     for member in reached:
@@ -45,7 +40,7 @@ def _trap(machine: Machine, state: int) -> frozenset[int]:
     return frozenset(reached)
 
 
-def _is_dead(machine: Machine, trap: frozenset[int]) -> bool:
+def _is_sink(machine: MachineTables, trap: frozenset[int]) -> bool:
     said = Counter(label for state in trap for label in machine.labels[state])
     if machine.initial in trap or (machine.kind == "dfa" and ACCEPT in said):
         return False
@@ -61,7 +56,7 @@ def _is_dead(machine: Machine, trap: frozenset[int]) -> bool:
     )
 
 
-def sink_notes(machine: Machine, sink: frozenset[int], inputs: list[str]) -> list[str]:
+def sink_notes(machine: MachineTables, sink: frozenset[int], inputs: list[str]) -> list[str]:
     """What the picture leaves out. `inputs` has the text of each input."""
     outputs = machine.shown_outputs()
     names = ", ".join(map(machine.name, sorted(sink)))

@@ -7,8 +7,7 @@ from querist.automata.probabilistic.distances import (
     total_variation,
 )
 from querist.automata.probabilistic.generate import random_pfa, uniform_pfa
-from querist.automata.probabilistic.pfa import END, PFA, EmptyLanguageError
-from querist.automata.probabilistic.weighted import WeightedAutomaton
+from querist.automata.probabilistic.models import END, PFA, EmptyLanguageError, WeightedAutomaton
 
 __all__ = [
     "END",

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from typing import Any
 
 from querist.automata.model import common_alphabet
-from querist.automata.probabilistic.weighted import TOLERANCE, WeightedAutomaton, close
+from querist.automata.probabilistic.weighted import TOLERANCE, WeightTables, close
 from querist.automata.symbols import Codes, Word
 
 _INDEPENDENT = 1e-12
 
 
-def first_difference(left: WeightedAutomaton, right: WeightedAutomaton) -> Word | None:
+def first_difference(left: WeightTables, right: WeightTables) -> Word | None:
     inputs = common_alphabet(left, right)
     left, right = left.over(inputs), right.over(inputs)
     search = _by_ratios if left.is_deterministic and right.is_deterministic else _by_span
@@ -23,7 +23,7 @@ def first_difference(left: WeightedAutomaton, right: WeightedAutomaton) -> Word 
     return None
 
 
-def _logs_differ(left: WeightedAutomaton, right: WeightedAutomaton, word: Word) -> bool:
+def _logs_differ(left: WeightTables, right: WeightTables, word: Word) -> bool:
     """Compare two weights that may both be too small for a float."""
     codes = left.alphabet.encode(word)
     (ours, low), (theirs, high) = left.forward(codes), right.forward(codes)
@@ -33,8 +33,8 @@ def _logs_differ(left: WeightedAutomaton, right: WeightedAutomaton, word: Word) 
     return abs(math.log(a / b) + (low - high) * math.log(2)) > 2 * TOLERANCE * (len(word) + 2)
 
 
-def _by_ratios(left: WeightedAutomaton, right: WeightedAutomaton) -> Iterator[Codes]:
-    """Suspects, shortest first: walk pairs of states with the ratio of the two weights so far.
+def _by_ratios(left: WeightTables, right: WeightTables) -> Iterator[Codes]:
+    """Candidates, shortest first: walk pairs of states with the ratio of the two weights so far.
 
     A continuation makes up for one ratio only, so a pair is followed again just for a new ratio.
     """
@@ -62,7 +62,7 @@ def _by_ratios(left: WeightedAutomaton, right: WeightedAutomaton) -> Iterator[Co
                 queue.append((ours, theirs, after, steps + 1, index, code))
 
 
-def _by_span(left: WeightedAutomaton, right: WeightedAutomaton) -> Iterator[Codes]:
+def _by_span(left: WeightTables, right: WeightTables) -> Iterator[Codes]:
     """Tzeng (1992): extend only the words whose pair of state vectors is linearly new.
 
     The shortest such words may be nearly dependent, and then agreeing on them to a tolerance says
@@ -96,7 +96,7 @@ def _by_span(left: WeightedAutomaton, right: WeightedAutomaton) -> Iterator[Code
                     residues = numpy.vstack([residues, vector - (basis @ vector) @ basis])
 
 
-def _step(automaton: WeightedAutomaton, code: int, vector: Any) -> Any:
+def _step(automaton: WeightTables, code: int, vector: Any) -> Any:
     """One step, with 0 in place of what cancelling terms leave behind."""
     after = automaton.matrices[code] @ vector
     noise = automaton.is_signed * TOLERANCE * automaton.sizes[code] * abs(vector).max()

@@ -5,7 +5,7 @@ import math
 from querist.automata.errors import ModelError, UsageError
 from querist.automata.model import common_alphabet
 from querist.automata.probabilistic.mass import Masses, explore
-from querist.automata.probabilistic.pfa import PFA
+from querist.automata.probabilistic.models import PFA
 
 
 def euclidean_distance(left: PFA, right: PFA) -> float:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from querist.automata.errors import UsageError
 from querist.automata.machines.generate import random_transitions
-from querist.automata.probabilistic.pfa import PFA
+from querist.automata.probabilistic.models import PFA
 from querist.automata.symbols import Alphabet, Symbol
 
 

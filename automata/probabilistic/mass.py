@@ -49,6 +49,8 @@ def useful_states(start: Iterable[int], moves: Moves, final: Sequence[float]) ->
 
 
 class Masses:
+    """The mass of each state of an automaton, given as its three tables."""
+
     def __init__(self, start: Mapping[int, float], moves: Moves, final: Sequence[float]) -> None:
         import networkx
 

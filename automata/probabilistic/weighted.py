@@ -1,4 +1,4 @@
-"""Weighted automata over the real numbers.
+"""The tables of weighted automata over the real numbers, and their runs.
 
 A path weighs the product of its start, transition and final weights, and a word weighs the sum of
 its paths. Products of many weights leave the range of a float, so every run keeps its power of two
@@ -12,15 +12,12 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from numbers import Real
-from typing import TYPE_CHECKING, Any, Self, TypeAlias
+from typing import Any, Self, TypeAlias
 
 from querist.automata.drawing import Diagram, Edge, Node, check_size
 from querist.automata.errors import ModelError
 from querist.automata.model import Model, keeps_unfinished
 from querist.automata.symbols import Alphabet, Codes, Symbol, Word, show, show_distinctly
-
-if TYPE_CHECKING:
-    from querist.automata.probabilistic.pfa import PFA
 
 Move: TypeAlias = tuple[int, float, int]
 """An input's code, a weight that is not zero, and a target."""
@@ -43,10 +40,8 @@ def close(left: float, right: float, steps: int = 1, tolerance: float = TOLERANC
     return same_sign and math.log(large / small) <= steps * math.log1p(tolerance)
 
 
-class WeightedAutomaton(Model):
-    """Its weights are any real numbers, so they need not make a distribution."""
-
-    kind = "weighted"
+class WeightTables(Model):
+    """The part of a `WeightedAutomaton` that the algorithms of this package read."""
 
     start: Mapping[int, float]
     moves: tuple[tuple[Move, ...], ...]
@@ -252,15 +247,6 @@ class WeightedAutomaton(Model):
 
         return numpy.array([abs(matrix).max() for matrix in self.matrices])
 
-    def shortest_difference(self, other: WeightedAutomaton) -> Word | None:
-        """A shortest word whose two weights are not `close`."""
-        from querist.automata.probabilistic.comparison import first_difference
-
-        if not isinstance(other, WeightedAutomaton):
-            kinds = f"a {type(self).__name__} with a {type(other).__name__}"
-            raise ModelError(f"cannot compare {kinds}")
-        return first_difference(self, other)
-
     @keeps_unfinished
     def over(self, inputs: Alphabet) -> Self:
         """This automaton with the same inputs in another order."""
@@ -269,16 +255,6 @@ class WeightedAutomaton(Model):
             return self
         moves = [sorted([(codes[c], w, t) for c, w, t in row]) for row in self.moves]
         return self.from_moves(inputs, self.start, moves, self.final)
-
-    @keeps_unfinished
-    def normalized(self) -> PFA:
-        """The PFA whose probabilities are proportional to these weights, none of them negative."""
-        from querist.automata.probabilistic.mass import Masses
-        from querist.automata.probabilistic.pfa import PFA
-
-        if self.is_signed:
-            raise ModelError("the automaton has negative weights, so scaling cannot make it a PFA")
-        return PFA.from_moves(self.alphabet, *Masses(self.start, self.moves, self.final).pushed())
 
     # Showing
 

@@ -126,7 +126,7 @@ class TreeAutomaton(Model):
 
     @keeps_unfinished
     def minimize(self) -> Self:
-        """The smallest automaton of this language. It has no state for hopeless trees."""
+        """The smallest automaton of this language. Only parts of accepted trees get states."""
         states = [state for state in self.access if state in self.contexts]
         useful = set(states)
         rules = {r: t for r, t in self.rules.items() if t in useful and useful.issuperset(r[1:])}

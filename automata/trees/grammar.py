@@ -47,19 +47,23 @@ class Grammar(TreeAutomaton):
     @classmethod
     def from_lark(cls, text: str, start: str = "start") -> Self:
         """The grammar that lark compiles `text` to, with helper rules for ``*`` and ``+``."""
-        from querist.automata.trees.lark_format import determinized, productions
+        from querist.automata.trees.productions import determinized, productions
 
-        return cls.from_codes(*determinized(*productions(text, start), start)).minimize()
+        found, spelled = productions(text, start)
+        terminals = {name: t if isinstance(t, str) else Token(*t) for name, t in spelled.items()}
+        ordered = sorted(set(terminals.values()), key=lambda t: (t,) if isinstance(t, str) else t)
+        alphabet = skeleton_alphabet(ordered, sorted({len(body) for _, body in found}))
+        return cls.from_codes(alphabet, *determinized(found, terminals, alphabet, start)).minimize()
 
     def to_lark(self) -> str:
         """A lark grammar with these skeletons."""
-        return _Writer(self.minimize()).text()
+        return _LarkWriter(self.minimize()).text()
 
     def __str__(self) -> str:
         return self.to_lark() if self.contexts else repr(self)
 
 
-class _Writer:
+class _LarkWriter:
     def __init__(self, grammar: Grammar) -> None:
         self._grammar = grammar
         self._terminals: dict[int, list[str]] = defaultdict(list)

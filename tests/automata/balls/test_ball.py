@@ -4,7 +4,8 @@ import pytest
 from brute import levenshtein, words_up_to
 
 import querist
-from querist.automata.balls import Ball, document, edit_distance
+from querist.automata.balls import Ball, edit_distance
+from querist.automata.formats.documents import balls as document
 
 
 def test_distances_and_nearest_words_match_the_plain_table():

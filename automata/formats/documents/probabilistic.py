@@ -3,8 +3,7 @@
 from querist.automata.errors import FormatError
 from querist.automata.formats.codec import Json, decode_symbol, encode_symbol
 from querist.automata.formats.envelope import alphabet_field, field
-from querist.automata.probabilistic.pfa import PFA
-from querist.automata.probabilistic.weighted import WeightedAutomaton
+from querist.automata.probabilistic.models import PFA, WeightedAutomaton
 
 
 def encode(automaton: WeightedAutomaton) -> dict[str, Json]:

@@ -1,18 +1,14 @@
 """The order in which a diagram's nodes are laid out."""
 
-from __future__ import annotations
-
 from collections import defaultdict
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from querist.automata.drawing.diagram import Diagram
+from querist.automata.drawing.elements import Elements
 
 
-class Routes:
+class NodeOrder:
     """A breadth-first search from the start, and then from whatever that does not reach."""
 
-    def __init__(self, diagram: Diagram) -> None:
+    def __init__(self, diagram: Elements) -> None:
         self.position: dict[int, int] = {}
         self.before: dict[int, int] = {}
         """The node before each node on a shortest route."""

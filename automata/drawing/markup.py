@@ -4,7 +4,7 @@ import html
 import re
 from collections.abc import Iterable
 
-from querist.automata.drawing.diagram import Line
+from querist.automata.drawing.elements import Line
 
 OUTPUT_COLOUR = "#1463b8"
 LINE_WIDTH = 36

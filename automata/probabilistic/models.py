@@ -1,4 +1,4 @@
-"""Probabilistic finite automata: distributions over words."""
+"""Weighted automata, and probabilistic ones: those whose weights are a distribution over words."""
 
 from __future__ import annotations
 
@@ -12,8 +12,9 @@ from itertools import accumulate
 from querist.automata.errors import LimitError, ModelError, UsageError
 from querist.automata.machines import DFA, UNDEFINED
 from querist.automata.model import common_alphabet, keeps_unfinished
+from querist.automata.probabilistic.comparison import first_difference
 from querist.automata.probabilistic.mass import Masses, explore, useful_states
-from querist.automata.probabilistic.weighted import WeightedAutomaton
+from querist.automata.probabilistic.weighted import WeightTables
 from querist.automata.symbols import ACCEPT, Symbol, Word
 
 END = None
@@ -25,6 +26,26 @@ _SLACK = 1e-6  # How far from 1 a sum may be: enough for probabilities that were
 
 class EmptyLanguageError(ModelError):
     """A word was to be drawn from a language that has none, or none that is possible."""
+
+
+class WeightedAutomaton(WeightTables):
+    """Its weights are any real numbers, so they need not make a distribution."""
+
+    kind = "weighted"
+
+    def shortest_difference(self, other: WeightedAutomaton) -> Word | None:
+        """A shortest word whose two weights are not `close`."""
+        if not isinstance(other, WeightedAutomaton):
+            kinds = f"a {type(self).__name__} with a {type(other).__name__}"
+            raise ModelError(f"cannot compare {kinds}")
+        return first_difference(self, other)
+
+    @keeps_unfinished
+    def normalized(self) -> PFA:
+        """The PFA whose probabilities are proportional to these weights, none of them negative."""
+        if self.is_signed:
+            raise ModelError("the automaton has negative weights, so scaling cannot make it a PFA")
+        return PFA.from_moves(self.alphabet, *Masses(self.start, self.moves, self.final).pushed())
 
 
 class PFA(WeightedAutomaton):
