@@ -1,7 +1,10 @@
 """A function that refuses a word by raising an exception."""
 
+import inspect
 from collections.abc import Callable
 from typing import Any
+
+from querist.queries.systems.asynchronous import EventLoop
 
 
 class Parser:
@@ -9,6 +12,7 @@ class Parser:
 
     def __init__(self, function: Callable[[Any], object], *rejects: type[Exception]) -> None:
         self._function, self._rejects = function, rejects or (ValueError,)
+        self._loop = EventLoop()
         self.alphabet = getattr(function, "alphabet", None)
         self.fingerprint = " ".join(
             f"{getattr(each, '__module__', '')}.{getattr(each, '__qualname__', '')}"
@@ -17,7 +21,15 @@ class Parser:
 
     def __call__(self, word: Any) -> bool:
         try:
-            self._function(word)
+            result = self._function(word)
+            if inspect.isawaitable(result):
+                self._loop.run(result)
         except self._rejects:
             return False
         return True
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_loop": EventLoop()}
+
+    def close(self) -> None:
+        self._loop.close()

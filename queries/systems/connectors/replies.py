@@ -14,8 +14,12 @@ class Replies:
         self._settings, self._variables = settings, variables
 
     def output(self, reply: str) -> str:
-        """The name of the first of `outputs` that matches, else what is kept of the reply."""
+        """Store what the captures find in a reply, and return its output."""
         self.capture(reply)
+        return self.named(reply)
+
+    def named(self, reply: str) -> str:
+        """The name of the first of `outputs` that matches, else what is kept of the reply."""
         name = self.name(reply)
         if name is not None:
             return name
