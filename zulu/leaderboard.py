@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from querist.automata.errors import UsageError
 from querist.automata.formats.files import PathLike, check_writable, write_atomically
-from querist.zulu.matches import Match
+from querist.zulu.matches import Match, mean_score
 
 VERSION = 1
 SUFFIXES = (".csv", ".json", ".svg", ".png", ".pdf")
@@ -126,7 +126,8 @@ def _standing(matches: list[Match]) -> Standing:
     by_task = defaultdict(list)
     for match in matches:
         by_task[match.task].append(match.score)
-    score, half = fmean(match.score for match in matches), margin(list(by_task.values()))
+    score = mean_score((match.score for match in matches), len(matches))
+    half = margin(list(by_task.values()))
     return Standing(
         matches[0].entrant,
         matches[0].scale,

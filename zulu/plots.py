@@ -1,4 +1,4 @@
-"""Accuracy against queries."""
+"""Plots of a tournament's scores."""
 
 import io
 import math
@@ -9,37 +9,22 @@ from statistics import fmean, mean
 from typing import Any
 
 from matplotlib.figure import Figure
-from matplotlib.ticker import LogLocator, NullFormatter, StrMethodFormatter
 
 from querist.zulu.matches import Match
 
 _PANELS_ACROSS = 4
+_MARKERS = "osD^vPX"
+_ACCURACY = "Accuracy (%), mean and range"
 
 
-def plot(played: Sequence[Match], entrants: list[str], kind: str) -> bytes:
-    """A curve for each task if it was played at several budgets, and otherwise a point."""
-    tasks = list(dict.fromkeys(match.task for match in played))
-    curves = len({match.scale for match in played}) > 1
-    panels = [[task] for task in tasks] if curves else [tasks]
-    across = min(len(panels), _PANELS_ACROSS)
-    down = math.ceil(len(panels) / across)
-    size = (8, 5) if len(panels) == 1 else (3 * across + 2, 2.4 * down + 0.8)
-    figure = Figure(figsize=size, layout="constrained")
-    for index, shown in enumerate(panels, 1):
-        axes = figure.add_subplot(down, across, index)
-        lines = [
-            _draw(axes, played, entrant, shown, marker + "-" * curves)
-            for entrant, marker in zip(entrants, cycle("osD^vPX"))
-        ]
-        axes.set_title(f"Task {shown[0]}" if curves else "One point a task", parse_math=False)
-        axes.grid(alpha=0.3)
-        if not curves:
-            axes.set_xscale("symlog", linthresh=1)
-            axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
-            axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
-            axes.xaxis.set_minor_formatter(NullFormatter())
-    figure.supxlabel("Queries allowed")
-    figure.supylabel("Accuracy (%), mean and range")
+def plot(matches: Sequence[Match], entrants: list[str], kind: str) -> bytes:
+    """A curve for each task if it was played at several budgets, and otherwise a row."""
+    tasks: dict[str, list[Match]] = defaultdict(list)
+    for match in matches:
+        tasks[match.task].append(match)
+    figure = Figure(layout="constrained")
+    draw = _curves if len({match.scale for match in matches}) > 1 else _rows
+    lines = draw(figure, tasks, entrants)
     for label in figure.legend(lines, entrants, loc="outside right upper").get_texts():
         label.set_parse_math(False)
     picture = io.BytesIO()
@@ -47,14 +32,56 @@ def plot(played: Sequence[Match], entrants: list[str], kind: str) -> bytes:
     return picture.getvalue()
 
 
-def _draw(axes: Any, played: Sequence[Match], entrant: str, tasks: list[str], style: str) -> Any:
-    groups = defaultdict(list)
-    for match in played:
-        if match.entrant == entrant and match.task in tasks:
-            groups[match.task, match.scale].append(match)
-    points = []
-    for matches in groups.values():
-        own, budget = [match.score for match in matches], fmean(match.budget for match in matches)
-        points.append((budget, mean(own), mean(own) - min(own), max(own) - mean(own)))
-    budgets, scores, *errors = zip(*points)
-    return axes.errorbar(budgets, scores, errors, fmt=style, markersize=4, elinewidth=0.6)
+def _rows(figure: Figure, tasks: dict[str, list[Match]], entrants: list[str]) -> list[Any]:
+    """Draw a row for each task. Gives each entrant's marks."""
+    figure.set_size_inches(9, min(60, 1.5 + len(tasks) * (0.12 + 0.07 * len(entrants))))
+    axes, lines = figure.add_subplot(), []
+    for index, (entrant, marker) in enumerate(zip(entrants, cycle(_MARKERS))):
+        shift = 0.7 * ((index + 0.5) / len(entrants) - 0.5)
+        points = [
+            (row + shift, *_spread(own))
+            for row, matches in enumerate(tasks.values())
+            if (own := [match for match in matches if match.entrant == entrant])
+        ]
+        rows, scores, *errors = zip(*points)
+        lines.append(axes.errorbar(scores, rows, xerr=errors, fmt=marker, ms=4, elinewidth=0.8))
+    for row in range(0, len(tasks), 2):
+        axes.axhspan(row - 0.5, row + 0.5, color="0.94", zorder=0)
+    titles = [f"{task} ({_budget(matches):,.0f})" for task, matches in tasks.items()]
+    axes.set_yticks(range(len(tasks)), titles, parse_math=False)
+    axes.set(xlabel=_ACCURACY, ylabel="Task (queries allowed)", ylim=(len(tasks) - 0.5, -0.5))
+    axes.grid(axis="x", alpha=0.4)
+    return lines
+
+
+def _curves(figure: Figure, tasks: dict[str, list[Match]], entrants: list[str]) -> list[Any]:
+    """Draw a panel of accuracy against queries for each task. Gives each entrant's curve."""
+    across = min(len(tasks), _PANELS_ACROSS)
+    down = math.ceil(len(tasks) / across)
+    figure.set_size_inches((8, 5) if len(tasks) == 1 else (3 * across + 2, 2.4 * down + 0.8))
+    for index, (task, matches) in enumerate(tasks.items(), 1):
+        axes, lines = figure.add_subplot(down, across, index), []
+        for entrant, marker in zip(entrants, cycle(_MARKERS)):
+            by_scale = defaultdict(list)
+            for match in matches:
+                if match.entrant == entrant:
+                    by_scale[match.scale].append(match)
+            budgets, scores, *errors = zip(*((_budget(m), *_spread(m)) for m in by_scale.values()))
+            lines.append(
+                axes.errorbar(budgets, scores, errors, fmt=f"{marker}-", ms=4, elinewidth=0.6)
+            )
+        axes.set_title(f"Task {task}", parse_math=False)
+        axes.grid(alpha=0.3)
+    figure.supxlabel("Queries allowed")
+    figure.supylabel(_ACCURACY)
+    return lines
+
+
+def _budget(matches: list[Match]) -> float:
+    return fmean(match.budget for match in matches)
+
+
+def _spread(matches: list[Match]) -> tuple[float, float, float]:
+    """The mean score, and how far below and above it the extremes lie."""
+    scores = [match.score for match in matches]
+    return mean(scores), mean(scores) - min(scores), max(scores) - mean(scores)

@@ -1,5 +1,6 @@
 """Tasks, the rules and the built-in entrants."""
 
+import hashlib
 import itertools
 from dataclasses import replace
 
@@ -104,3 +105,8 @@ def test_a_broken_run_does_not_use_up_the_submission(failure):
     with pytest.raises((KeyboardInterrupt, QueristError)):
         enter(ENTRANTS["kv"], Face(send))
     assert not referee.locked
+
+
+def test_a_seed_gives_the_test_words_that_it_always_gave():
+    words = ",".join(ZULU_2010[1].task(0).tests)
+    assert hashlib.sha256(words.encode()).hexdigest()[:16] == "59f17510746ebb53"

@@ -92,6 +92,19 @@ class Competition:
                 held.add(setting.name)
         return [entry for entry in self.entries() if entry.player == player]
 
+    def settings(self) -> list[Setting]:
+        """The sizes of the tasks that have been given out, in order."""
+        with self._transaction() as db:
+            query = "SELECT task, key, min(budget), max(budget) FROM entries GROUP BY task"
+            settings = []
+            for name, key, least, most in db.execute(f"{query} ORDER BY min(rowid)").fetchall():
+                target = self._task(key).target
+                derived = least < most or name == f"{len(target.alphabet)}x{len(target)}"
+                settings.append(
+                    Setting(name, len(target.alphabet), len(target), None if derived else least)
+                )
+        return settings
+
     def entries(self) -> list[Entry]:
         with self._transaction() as db:
             rows = db.execute(f"SELECT {', '.join(Entry._fields)} FROM entries ORDER BY rowid")
@@ -99,14 +112,14 @@ class Competition:
 
     def reply(self, key: str, parameter: str, value: str) -> str:
         with self._transaction() as db:
-            query = "SELECT budget, spent, locked, score FROM entries WHERE key = ?"
+            query = "SELECT spent, locked, score FROM entries WHERE key = ?"
             row = db.execute(query, (key,)).fetchone()
             if row is None:
                 raise UnknownKey("no task has this key")
-            referee = Referee(self._task(key, row[0]), *row[1:])
+            referee = Referee(self._task(key), *row)
             text = referee.reply(parameter, value)
             state = (referee.spent, referee.locked, referee.score)
-            if state != row[1:]:
+            if state != row:
                 update = "UPDATE entries SET spent = ?, locked = ?, score = ? WHERE key = ?"
                 db.execute(update, (*state, key))
         return text
@@ -135,10 +148,10 @@ class Competition:
             )
             db.execute("INSERT INTO secrets VALUES (?, ?, ?)", (key, target, ",".join(task.tests)))
 
-    def _task(self, key: str, budget: int) -> Task:
+    def _task(self, key: str) -> Task:
         if key not in self._tasks:
-            query = "SELECT target, tests FROM secrets WHERE key = ?"
-            [(target, tests)] = self._db.execute(query, (key,))
+            query = "SELECT target, budget, tests FROM secrets NATURAL JOIN entries WHERE key = ?"
+            [(target, budget, tests)] = self._db.execute(query, (key,))
             self._tasks[key] = Task(DFA(*json.loads(target)), budget, tuple(tests.split(",")))
         return self._tasks[key]
 

@@ -12,6 +12,7 @@ from starlette.responses import HTMLResponse, PlainTextResponse, Response
 from starlette.routing import Route
 
 from querist.automata.errors import FormatError, UsageError
+from querist.zulu.matches import mean_score
 from querist.zulu.online.competition import Competition, Entry, UnknownKey
 from querist.zulu.referee import PARAMETERS, Refusal
 
@@ -22,10 +23,28 @@ _HEADERS = {
 }
 
 
-class _Row(NamedTuple):
+class Row(NamedTuple):
+    rank: int
     player: str
     mean: float
+    """Over all the competition's tasks. One that was not submitted counts as 0."""
     entries: dict[str, Entry]
+
+
+def ranking(entries: list[Entry]) -> list[Row]:
+    """The players, best first. Those with equal means share a rank."""
+    tasks = len({entry.task for entry in entries})
+    by_player: dict[str, dict[str, Entry]] = defaultdict(dict)
+    for entry in entries:
+        by_player[entry.player][entry.task] = entry
+    means = {
+        player: mean_score((entry.score or 0 for entry in own.values()), tasks)
+        for player, own in by_player.items()
+    }
+    return sorted(
+        Row(1 + sum(other > mean for other in means.values()), player, mean, by_player[player])
+        for player, mean in means.items()
+    )
 
 
 def create_app(competition: Competition) -> Starlette:
@@ -49,16 +68,10 @@ def create_app(competition: Competition) -> Starlette:
 
     def leaderboard(request: Request) -> Response:
         entries = competition.entries()
-        tasks = list(dict.fromkeys(entry.task for entry in entries))
-        by_player: dict[str, dict[str, Entry]] = defaultdict(dict)
+        best: dict[str, float] = {}
         for entry in entries:
-            by_player[entry.player][entry.task] = entry
-        rows = [
-            _Row(player, sum(entry.score or 0 for entry in own.values()) / len(tasks), own)
-            for player, own in by_player.items()
-        ]
-        rows.sort(key=lambda row: -row.mean)
-        page = pages.get_template("leaderboard.html").render(tasks=tasks, rows=rows)
+            best[entry.task] = max(best.get(entry.task, 0), entry.score or 0)
+        page = pages.get_template("leaderboard.html").render(best=best, rows=ranking(entries))
         return HTMLResponse(page, headers=_HEADERS)
 
     return Starlette(routes=[Route("/oracle.php", oracle), Route("/", leaderboard)])

@@ -12,10 +12,10 @@ import pytest
 from cli import querist_command
 
 from querist import QueristError
-from querist.zulu import ENTRANTS, Setting
+from querist.zulu import ENTRANTS, ZULU_2010, Setting
 from querist.zulu.online.client import connect
-from querist.zulu.online.competition import Competition
-from querist.zulu.online.server import create_server, listen
+from querist.zulu.online.competition import Competition, Entry
+from querist.zulu.online.server import create_server, listen, ranking
 
 SETTING = Setting("small", 2, 3, 60)
 
@@ -113,6 +113,35 @@ def test_a_restart_keeps_keys_and_refunds_nothing(tmp_path):
         with Competition(path) as competition:
             assert competition.reply(ann, "word", "ab") in expected
     assert querist_command(*arguments).out == listing
+
+
+def test_a_new_player_gets_the_tasks_of_the_competition(tmp_path):
+    serve = ("zulu", "serve", tmp_path / "state", "--keys-only")
+    querist_command(*serve, "-p", "ada", "--tasks", "2x3:7,2x4,2")
+    with Competition(tmp_path / "state") as competition:
+        competition.enrol("ada", [SETTING])
+    assert querist_command(*serve, "-p", "grace").err == ""
+    with Competition(tmp_path / "state") as competition:
+        sizes = [Setting("2x3:7", 2, 3, 7), Setting("2x4", 2, 4), ZULU_2010[1], SETTING]
+        assert competition.settings() == sizes
+        assert [e.task for e in competition.entries()] == [size.name for size in sizes] * 2
+    assert "say with -p" in querist_command(*serve, "--tasks", "1").err
+    assert "ada has no key for 1 of 5" in querist_command(*serve, "-p", "grace", "--tasks", "1").err
+
+
+def test_equal_numbers_of_right_words_tie():
+    right = {"ada": (1507, 1700), "alan": (1508, 1699), "grace": (1508, 1698), "al": (1800, 1800)}
+    entries = [
+        Entry(player, str(task), "", 0, 0, 100 * count / 1800)
+        for player, counts in right.items()
+        for task, count in enumerate(counts)
+    ]
+    assert [row[:2] for row in ranking(entries)] == [
+        (1, "al"),
+        (2, "ada"),
+        (2, "alan"),
+        (4, "grace"),
+    ]
 
 
 def test_a_file_of_version_1_still_opens(tmp_path):

@@ -1,6 +1,7 @@
 """``querist zulu``: a tournament, and ``serve`` and ``play`` for a competition over HTTP."""
 
 import sys
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -16,16 +17,12 @@ from querist.queries.systems.importing import resolve
 
 if TYPE_CHECKING:
     from querist.zulu import Entrant, Match
+    from querist.zulu.online.competition import Entry
 
-Tasks = Annotated[
-    str,
-    Option(
-        "--tasks",
-        metavar="LIST",
-        help="zulu2010 (the 24 published tasks), numbers and ranges such as 1-6,19, or "
-        "LETTERSxSTATES:QUERIES. Without :QUERIES, the budget is what the baseline needs for 70%.",
-    ),
-]
+_TASKS = (
+    "zulu2010 (the 24 published tasks), numbers and ranges such as 1-6,19, or "
+    "LETTERSxSTATES:QUERIES. Without :QUERIES, the budget is what the baseline needs for 70%."
+)
 _ENTRANT = (
     "budgeted, baseline, another learner of DFAs such as kv or ttt, aalpy-kv, aalpy-lstar, "
     "or your own as module:function or file.py:function."
@@ -51,7 +48,7 @@ def compete(
             help=f"{_ENTRANT} Repeatable. By default budgeted, kv and baseline.",
         ),
     ] = None,
-    tasks: Tasks = "zulu2010",
+    tasks: Annotated[str, Option(metavar="LIST", help=_TASKS)] = "zulu2010",
     seeds: Annotated[int, Option(metavar="N", min=1, help="Targets drawn for each task.")] = 3,
     first_seed: Annotated[int, Option(metavar="N", help="The seed of the first target.")] = 0,
     scale: Annotated[
@@ -117,7 +114,13 @@ def serve(
         list[str] | None,
         Option("--player", "-p", metavar="NAME", help="Enrol a player for --tasks. Repeatable."),
     ] = None,
-    tasks: Tasks = "zulu2010",
+    tasks: Annotated[
+        str | None,
+        Option(
+            metavar="LIST",
+            help=f"{_TASKS} By default the competition's, or zulu2010 for a new one.",
+        ),
+    ] = None,
     host: Annotated[
         str, Option(metavar="ADDRESS", help="0.0.0.0 lets other machines connect.")
     ] = "127.0.0.1",
@@ -127,14 +130,18 @@ def serve(
     ] = False,
 ) -> None:
     """Host a competition over the original HTTP protocol. Prints each player's keys."""
-    from querist.zulu import parse_settings
+    from querist.zulu import ZULU_2010, parse_settings
     from querist.zulu.online.competition import Competition
     from querist.zulu.online.server import create_server, listen
 
-    settings = parse_settings(tasks)
+    named = [] if tasks is None else parse_settings(tasks)
     with Competition(state) as competition:
-        for name in player or ([] if competition.entries() else ["guest"]):
-            competition.enrol(name, settings)
+        held = competition.settings()
+        if held and not player and {s.name for s in named} - {s.name for s in held}:
+            raise UsageError("--tasks names new tasks; say with -p which players get them")
+        for name in player or ([] if held else ["guest"]):
+            competition.enrol(name, named or held or ZULU_2010)
+        _warn_of_missing_keys(competition.entries())
         print(f"{'Key':<10}{'Queries':>9}  {'Task':<12}Player")
         for entry in competition.entries():
             print(f"{entry.key:<10}{entry.budget:>9}  {entry.task:<11} {entry.player}")
@@ -176,6 +183,16 @@ def play(
             complain(f"{entrant} raised {type(error).__name__}: {error}")
             raise typer.Exit(Status.FAULT) from None
     print(f"Score {score:.2f}")
+
+
+def _warn_of_missing_keys(entries: list["Entry"]) -> None:
+    tasks = len({entry.task for entry in entries})
+    for name, keys in Counter(entry.player for entry in entries).items():
+        if keys < tasks:
+            complain(
+                f"{name} has no key for {tasks - keys} of {tasks} tasks, which count as 0; "
+                "enrol the player again without --tasks to give the keys"
+            )
 
 
 def _entrant(name: str) -> "Entrant":
