@@ -19,7 +19,7 @@ Steps: TypeAlias = list[tuple[str, str]]
 _ESCAPE = r"(?s)\\(.)|&#?\w{1,8};"
 _LINE_BREAKS = {"n": "\n", "l": "\n", "r": "\n"}
 _SPACED_SLASH = r"(?<=\s)/(?!\S)"
-_SLASH_OUTSIDE_PATH = r"(?!(?<=<)/\w+>)(?:(?<!\s)/|/(?!\S))"  # Nor in a closing tag.
+_SLASH_OUTSIDE_PATH = r"(?!(?<=<)/\w+>)(?:(?<=\S)/|/(?!\S))"  # Nor in a closing tag.
 
 
 class Label(NamedTuple):
@@ -157,6 +157,12 @@ def mealy_steps(labels: Collection[Label]) -> dict[Label, Steps]:
         elif "/" in label.text:
             steps[label] = [split(label.text)]
     return steps
+
+
+def shows_output(label: Label) -> bool:
+    """Whether a label has an input and an output. The slash in ``GET /x`` begins a path."""
+    two_rows = label.is_html and len(_lines(label.text)) > 1
+    return two_rows or re.search(_SLASH_OUTSIDE_PATH, label.text) is not None
 
 
 def could_be_mealy(edges: Collection[tuple[str, Label, str]], labels: Collection[Label]) -> bool:

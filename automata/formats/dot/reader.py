@@ -8,8 +8,8 @@ from querist.automata.formats.dot.labels import (
     could_be_mealy,
     edge_steps,
     have_chances,
-    mealy_steps,
     meaning,
+    shows_output,
     state_parts,
 )
 from querist.automata.formats.dot.states import StateGraph, state_graph
@@ -19,7 +19,7 @@ from querist.automata.machines.named import NamedTable
 from querist.automata.model import Model
 from querist.automata.symbols import Symbol
 
-_EMPTY_WORD = ("ε", "ϵ")
+_EMPTY_WORD = ("", "ε", "ϵ")
 
 
 def loads(text: str) -> Model:
@@ -42,7 +42,7 @@ def loads(text: str) -> Model:
     for symbol in () if header or declared else _EMPTY_WORD:
         if symbol in model.alphabet:
             raise FormatError(
-                f"a machine has no steps on the empty word; if {symbol} is an input, "
+                f"a machine has no steps on the empty word; if {symbol!r} is an input, "
                 f"add the line querist={kind}"
             )
     return model.as_unfinished(header.unfinished) if header and header.unfinished else model
@@ -93,7 +93,7 @@ def _kind(graph: StateGraph) -> str:
                 "or write each / that belongs to an input as &#47;"
             )
         return "dfa" if None in shown else "moore"
-    if mealy_steps(graph.labels):
+    if any(map(shows_output, graph.labels)):
         return "nondeterministic" if _has_choices(graph) else "mealy"
     if any(output is not None for output in shown):
         bare = list(graph.states)[shown.index(None)]

@@ -108,6 +108,11 @@ def _is_bare(node: Attributes) -> bool:
     return node.get("shape", "").lower() in _NO_OUTLINE or _is_invisible(node)
 
 
+def _is_marker_of(tail: Attributes, head: Attributes) -> bool:
+    """Whether `tail` lacks an outline or a text, and `head` does not."""
+    return (_is_bare(tail) and not _is_bare(head)) or tail.get("label") == "" != head.get("label")
+
+
 def _start_markers(
     graph: Graph, arrows: list[tuple[str, Label, str]], unentered: set[str]
 ) -> set[str]:
@@ -117,7 +122,7 @@ def _start_markers(
     states = {
         source
         for source, label, target in (arrows if candidates else ())
-        if label.text.strip() and (not _is_bare(nodes[source]) or _is_bare(nodes[target]))
+        if label.text.strip() and not _is_marker_of(nodes[source], nodes[target])
     }
     return markers | (candidates - states)
 

@@ -40,6 +40,7 @@ EXPECTED = Mealy("ab", [[1, 0], [0, None]], ["10", "0-"])
         TIDY.replace("__start0", '""'),
         TIDY.replace("__start0 -> s0", 'init [shape=point]; init -> s0 [label="start"]'),
         TIDY.replace("__start0 -> s0", 'init [style=invis]; init -> s0 [label="start"]'),
+        TIDY.replace("__start0 -> s0", 'init [label=""]; init -> s0 [label="start"]'),
         TIDY.replace("__start0 -> s0", "s0 -> init [dir=back]"),
         TIDY.replace("__start0 -> s0;", "").replace("{", '{ title [label="On / off"];'),
         TIDY.replace("__start0 -> s0;", "").replace("{", "{ node [shape=plaintext];"),
@@ -140,6 +141,14 @@ def test_a_graph_without_outputs_or_accepting_states_must_say_its_kind():
     assert loads("digraph { s0 -> s0 [label=a] }").shortest_accepted() is None
 
 
+@pytest.mark.parametrize("path", ["/t", "GET /t"])
+def test_a_path_is_not_taken_for_an_output(path):
+    toggle = TOGGLE.replace('"t"', f'"{path}"')
+    with pytest.raises(FormatError, match="querist=moore"):
+        loads(f"digraph {{ {toggle} }}")
+    assert loads(f"digraph {{ querist=moore; {toggle} }}").answer([path]) == "on"
+
+
 def test_an_nfa_is_not_taken_for_a_dfa_whose_inputs_have_commas():
     with pytest.raises(ValueError, match="two transitions on 1"):
         loads('digraph { p -> p [label="0,1"]; p -> q [label=1]; q [shape=doublecircle] }')
@@ -194,6 +203,7 @@ def test_our_own_file_can_be_edited():
         ('s1 -> {s0 s1} [label="b/1"]', "two transitions on b"),
         ('s1 -> s1 [label="b/1", dir=none]', "no arrow at either end"),
         ('s1 -> s1 [label="ε/1"]', "no steps on the empty word"),
+        ('s1 -> s1 [label="/1"]', "no steps on the empty word"),
         ("querist=petri", "must be one of dfa, moore"),
         ("/* s1", "a comment is never closed"),
         ('} s1 -> s1 [label="b/0"]', "line 6: text follows the end"),
