@@ -5,8 +5,26 @@ import sys
 
 import uvicorn
 from starlette.applications import Starlette
-from starlette.responses import JSONResponse, RedirectResponse, Response
+from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse, Response
 from starlette.routing import Route
+
+PAGE = """<!doctype html><title>Shop</title>
+<input id="password" type="password" aria-label="Password">
+<button onclick="post('/login', {password: password.value})">Log in</button>
+<button onclick="post('/orders')">Order</button>
+<button onclick="post(`/orders/${order}/pay`)">Pay</button>
+<button onclick="post('/logout')">Log out</button>
+<pre id="log"></pre>
+<script>
+  let order = "none";
+  async function post(path, json) {
+    const headers = {"Content-Type": "application/json"};
+    const content = json && {body: JSON.stringify(json), headers};
+    const reply = await fetch(path, {method: "POST", redirect: "manual", ...content});
+    if (reply.status == 201) order = (await reply.json()).order;
+    log.append(`${path} ${reply.status}\\n`);
+  }
+</script>"""
 
 sessions = {}
 
@@ -45,6 +63,7 @@ async def pay(request):
 
 app = Starlette(
     routes=[
+        Route("/", HTMLResponse(PAGE)),
         Route("/login", login, methods=["POST"]),
         Route("/logout", logout, methods=["POST"]),
         Route("/orders", order, methods=["POST"]),

@@ -1,0 +1,1 @@
+"""Writing a first description of a web application from OpenAPI or a HAR recording."""
