@@ -8,6 +8,7 @@ from querist.queries.systems.connectors.command import Command
 from querist.queries.systems.connectors.description import connect
 from querist.queries.systems.connectors.http import Http
 from querist.queries.systems.connectors.program import Program
-from querist.queries.systems.connectors.tcp import Tcp
+from querist.queries.systems.connectors.serial_line import Serial
+from querist.queries.systems.connectors.sockets import Tcp, Udp, Unix, WebSocket
 
-__all__ = ["Command", "Http", "Program", "Tcp", "connect"]
+__all__ = ["Command", "Http", "Program", "Serial", "Tcp", "Udp", "Unix", "WebSocket", "connect"]

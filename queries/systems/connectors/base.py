@@ -82,15 +82,22 @@ class Connector(Generic[S]):
         """Covers what decides the answers. A longer wait or a renewed token resumes a journal."""
         waits = {"startup"} if self.settings.on_timeout else {"startup", "timeout"}
         used, values = self._variables.used, self._variables.fixed
-        described = [
+        described: list[object] = [
             self.settings.model_dump(mode="json", exclude={"independent", *waits}),
             [values[name] for name in used if name.startswith("env.") and used[name] & PLACES],
         ]
+        described += self._code_digests()
         # Settings may hold a password, which a quick hash would let someone guess.
         digest = hashlib.scrypt(
             json.dumps(described).encode(), salt=b"querist", n=1 << 13, r=8, p=1
         )
         return f"{type(self).__name__} {digest[:12].hex()}"
+
+    def _code_digests(self) -> list[str]:
+        """One for each file of the user's that the settings name to make or read messages."""
+        names = [getattr(self.settings, key, None) for key in ("encode", "decode")]
+        files = [self.settings.folder / n.rpartition(":")[0] for n in names if isinstance(n, str)]
+        return [hashlib.sha256(file.read_bytes()).hexdigest() for file in files if file.is_file()]
 
     def spawn(self, index: int) -> Self:
         """The instance for worker `index`. It shares no state with those of other workers."""

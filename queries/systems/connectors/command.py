@@ -11,8 +11,8 @@ from pydantic import AfterValidator, field_validator, model_validator
 
 from querist.automata.errors import UsageError
 from querist.queries.systems.connectors.base import Connector
-from querist.queries.systems.connectors.framing import MAX_REPLY_BYTES
 from querist.queries.systems.connectors.settings import Arguments, Inputs, Settings, known_encoding
+from querist.queries.systems.connectors.transports.channel import MAX_REPLY_BYTES
 from querist.queries.systems.connectors.variables import REFERENCE
 
 _INTERPRETER = re.compile(r"\{\{ *python *\}\}|python[\d.]*|(?:ba|da|z)?sh|node|perl|php|ruby")

@@ -1,5 +1,6 @@
 """The TOML file that describes a system."""
 
+import re
 import tomllib
 from collections.abc import Set
 from pathlib import Path
@@ -11,30 +12,30 @@ from querist.queries.systems.connectors.base import Connector
 from querist.queries.systems.connectors.command import Command
 from querist.queries.systems.connectors.http import Http
 from querist.queries.systems.connectors.program import Program
-from querist.queries.systems.connectors.tcp import Tcp
+from querist.queries.systems.connectors.serial_line import Serial
+from querist.queries.systems.connectors.sockets import Tcp, Udp, Unix, WebSocket
 
 VERSION = 1
 MAX_BYTES = 1 << 20
+MAX_EXTENDED = 10
+_ORDINARY_WORDS = {"echo", "encode", "decode", "frame", "ignore", "remember", "replies", "terminal"}
 CONNECTORS: dict[str, type[Connector[Any]]] = {
     "command": Command,
     "http": Http,
     "program": Program,
+    "serial": Serial,
     "tcp": Tcp,
+    "udp": Udp,
+    "unix": Unix,
+    "websocket": WebSocket,
 }
 
 
 def connect(path: PathLike) -> Any:
     """The system that a TOML file describes. Its commands run in the file's folder."""
-    text = read_text(path, MAX_BYTES)
+    keys = _read(Path(path), MAX_EXTENDED)
     with blaming(path):
-        try:
-            keys = tomllib.loads(text)
-        except (ValueError, RecursionError) as error:
-            raise FormatError(f"not valid TOML: {error}") from None
-        version, name = keys.pop("version", VERSION), keys.pop("connector", None)
-        if str(version) != str(VERSION):
-            raise FormatError(f"version: this release reads version {VERSION}, not {version!r:.20}")
-        connector = CONNECTORS.get(str(name).lower())
+        connector = CONNECTORS.get(str(keys.pop("connector", None)).lower())
         if connector is None:
             raise FormatError(f"connector: must be one of {', '.join(CONNECTORS)}, above any table")
         _check_placement(keys, connector.schema.model_fields.keys())
@@ -43,13 +44,53 @@ def connect(path: PathLike) -> Any:
         return connector(**keys)
 
 
+def _read(path: Path, depth: int) -> dict[str, Any]:
+    """The keys of a file, on top of those of the file that it `extends`."""
+    text = read_text(path, MAX_BYTES)
+    with blaming(path):
+        try:
+            keys = tomllib.loads(text)
+        except (ValueError, RecursionError) as error:
+            raise FormatError(f"not valid TOML: {error}") from None
+        version, extends = keys.pop("version", VERSION), keys.pop("extends", None)
+        if str(version) != str(VERSION):
+            raise FormatError(f"version: this release reads version {VERSION}, not {version!r:.20}")
+        if extends is None:
+            return keys
+        if not isinstance(extends, str) or not depth:
+            raise FormatError("extends: name one other file, which does not lead back to this one")
+    inherited = _read(path.parent / extends, depth - 1)
+    for key, value in keys.items():
+        merges = isinstance(value, dict) and isinstance(inherited.get(key), dict)
+        inherited[key] = inherited[key] | value if merges else value
+    return inherited
+
+
 def _check_placement(keys: dict[str, Any], settings: Set[str]) -> None:
     """In TOML, a setting that is added below a table becomes an entry of that table."""
-    for table in ("inputs", "outputs", "mask", "capture", "variables", "preconditions", "remember"):
+    for table in (
+        "inputs",
+        "outputs",
+        "mask",
+        "capture",
+        "variables",
+        "preconditions",
+        "remember",
+        "replies",
+    ):
         entries = keys.get(table)
         for name, value in entries.items() if isinstance(entries, dict) else ():
-            if name in settings and not isinstance(value, dict) and name not in keys:
+            if name in settings and name not in keys and _is_setting(name, value):
                 raise FormatError(
                     f"{table}.{name}: {name} is a setting, so move it above the first table; "
                     f"if it does belong here, spell it differently, such as {name.upper()}"
                 )
+
+
+def _is_setting(name: str, value: object) -> bool:
+    """Inputs may well be called ``echo`` or ``decode``, so their values must tell."""
+    if isinstance(value, dict):
+        return False
+    if not isinstance(value, str) or name not in _ORDINARY_WORDS:
+        return True
+    return name in ("encode", "decode") and bool(re.fullmatch(r"[\w./]+:\w+", value))

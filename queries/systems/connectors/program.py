@@ -1,88 +1,45 @@
 """A long-running program, spoken to by lines."""
 
-import os
-import select
 import subprocess
 import time
-from collections.abc import Callable
 from contextlib import closing
 from functools import partial
-from typing import Any, Self
+from typing import Self
 
 from pydantic import model_validator
 
 from querist.queries.errors import SystemFault
-from querist.queries.systems.connectors.dialogue import Dialogue, DialogueSettings
-from querist.queries.systems.connectors.framing import End, Stream
-from querist.queries.systems.connectors.processes import Child, ending
+from querist.queries.systems.connectors.control_settings import optional
+from querist.queries.systems.connectors.dialogues.connections import Connection
+from querist.queries.systems.connectors.dialogues.dialogue import Dialogue
+from querist.queries.systems.connectors.dialogues.messages import DialogueSettings
+from querist.queries.systems.connectors.processes import GRACE_SECONDS, ending
 from querist.queries.systems.connectors.settings import Arguments
+from querist.queries.systems.connectors.transports.channel import Channel
+from querist.queries.systems.connectors.transports.devices import StandardStreams
 
 
 class ProgramSettings(DialogueSettings):
+    lacks = ("connection", "open", "drop", "starttls")
+
     command: Arguments
     restart: bool = True
     stderr: bool = False
     on_crash: str | None = None
+    terminal: bool | None = optional(default=None)
 
     @model_validator(mode="after")
     def _can_reset(self) -> Self:
-        if not self.restart and not any(message.reply for message in self.reset):
+        if not self.restart and not any(message.awaits_reply for message in self.reset):
             raise ValueError("restart: to do without it, give a `reset` message that has a reply")
-        for name, message in (*self.inputs.items(), *(("", each) for each in self.reset)):
-            if message.connection:
-                key = f"inputs.{name}" if name else "reset"
-                raise ValueError(f"{key}.connection: a program has only one connection")
+        if self.terminal and self.binary:
+            raise ValueError("terminal: a terminal carries text, and would alter binary messages")
         return self
 
-
-class _Pipes(Stream):
-    """The program writes to a pseudo-terminal, since most would buffer their output to a pipe."""
-
-    def __init__(self, start: Callable[..., Child], stderr: bool) -> None:
-        import tty  # POSIX only, unlike the network connectors.
-
-        super().__init__()
-        self._terminal, theirs = os.openpty()
-        try:
-            tty.setraw(theirs)
-            self.child = start(
-                stdin=subprocess.PIPE,
-                stdout=theirs,
-                env=os.environ | {"TERM": "dumb", "NO_COLOR": "1", "PAGER": "cat"},
-                **({"stderr": theirs} if stderr else {}),
-            )
-        except BaseException:
-            os.close(self._terminal)
-            raise
-        finally:
-            os.close(theirs)
-        pipe: Any = self.child.process.stdin
-        self._input: int = pipe.fileno()
-        os.set_blocking(self._input, False)
-
-    def send(self, data: bytes, seconds: float) -> None:
-        while data:
-            try:
-                data = data[os.write(self._input, data) :]
-            except BlockingIOError:
-                if not _ready(self._input, select.POLLOUT, seconds):
-                    raise TimeoutError from None
-            except BrokenPipeError:
-                return
-
-    def _read(self, seconds: float) -> bytes | None:
-        if not _ready(self._terminal, select.POLLIN, seconds):
-            return None
-        try:
-            return os.read(self._terminal, 1 << 16)
-        except OSError:  # How Linux reports that the other side of a terminal has closed.
-            return b""
-
-    def close(self) -> None:
-        try:
-            self.child.close()
-        finally:
-            os.close(self._terminal)
+    @property
+    def reads_from_terminal(self) -> bool:
+        """A program that is given a terminal tends to prompt, so by default only with `prompt`."""
+        return self.prompt is not None if self.terminal is None else self.terminal
 
 
 class Program(Dialogue[ProgramSettings]):
@@ -92,45 +49,41 @@ class Program(Dialogue[ProgramSettings]):
 
     def _configure(self, settings: ProgramSettings, worker: int) -> None:
         super()._configure(settings, worker)
-        self._lagging = False  # A reply is overdue, and might yet arrive in the next query.
         self._known_to_start = False
 
-    def reset(self) -> None:
+    @property
+    def _keeps_connection(self) -> bool:
+        # A reply that is overdue might yet arrive in the next query.
+        return not self.settings.restart and self._connections.overdue_since is None
+
+    @property
+    def _echoes(self) -> bool:
+        return self.settings.echo or self.settings.reads_from_terminal
+
+    def _prepare(self, keeping: bool) -> None:
         self._control.reset()
-        running = None if self.settings.restart or self._lagging else self._streams.get("")
-        if running is not None and not running.unread() and not running.ended:
-            self._run_reset_command(self.settings.startup)
-            for message in self.settings.reset:
-                self._exchange(message)
-            if not running.ended:  # If the last input ended the program, it shows only now.
-                return
-        self._hang_up()
-        self._empty_scratch()
-        self._lagging = False
+        if not keeping:
+            self._empty_scratch()
         self._run_reset_command(self.settings.startup)
-        self._send_reset()
 
-    def _open(self) -> _Pipes:
-        return _Pipes(partial(self._start, self.settings.command), self.settings.stderr)
+    def _open(self, port: int | None = None) -> Channel:
+        settings = self.settings
+        start = partial(self._start, settings.command)
+        streams = StandardStreams(start, settings.stderr, settings.reads_from_terminal)
+        self._child = streams.child
+        return streams
 
-    def _greeting(self, stream: Stream) -> str:
-        assert isinstance(stream, _Pipes)
+    def _await_greeting(self, connection: Connection) -> None:
         try:
-            return super()._greeting(stream)
+            super()._await_greeting(connection)
         except SystemFault as fault:  # Many interpreters prompt on standard error.
-            if said := stream.child.last_words():
+            if said := self._child.last_words():
                 raise self._fault(f"{fault}{said} to standard error (see `stderr`)") from None
             raise
 
-    def _receive(self, stream: Stream, seconds: float) -> tuple[str, End]:
-        text, end = super()._receive(stream, seconds)
-        self._lagging |= end is End.TIMEOUT
-        return text, end
-
-    def _closed(self, stream: Stream) -> str:
-        assert isinstance(stream, _Pipes)
-        child = stream.child
-        status = child.wait(self.settings.timeout)
+    def _closed(self, connection: Connection) -> str:
+        child = self._child
+        status = child.wait(max(self.settings.timeout, GRACE_SECONDS))
         if status is None:
             raise self._fault(f"{child.name} closed its output but did not end")
         if status < 0:
@@ -151,10 +104,3 @@ class Program(Dialogue[ProgramSettings]):
         # A fresh process that still needs resetting keeps its state somewhere else.
         outside = self.settings.restart and self.settings.reset
         return "tmp" in self._variables.used or (not outside and super()._isolated(index))
-
-
-def _ready(descriptor: int, event: int, seconds: float) -> bool:
-    """Unlike ``select.select``, this works however many files the process has open."""
-    poll = select.poll()
-    poll.register(descriptor, event)
-    return bool(poll.poll(max(0.0, min(seconds, 1e6)) * 1000))

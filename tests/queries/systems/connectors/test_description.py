@@ -46,7 +46,7 @@ def test_version_1_opens_however_it_was_saved(described, text):
         (TCP + 'Inputs = ["a"]', "Inputs: there is no such key; did you mean inputs"),
         (TCP + 'inputs = ["a"]\ntimeout = -1', "timeout: must be greater than 0"),
         (TCP + 'inputs = ["a"]\nformat = "xml"', "format: must be 'line'"),
-        (TCP + 'inputs = ["a"]\nquiet = 1\nprompt = ">"', "prompt: quiet also"),
+        (TCP + 'inputs = ["a"]\nuntil = "x"\nprompt = ">"', "until: prompt also"),
         (TCP + 'inputs = ["a"]\nencoding = "zip"', "encoding: "),
         (TCP + 'inputs = ["a"]\nreset = [3]', r"reset\.0: a message is a string"),
         (TCP + 'inputs = ["a"]\n[mask]\ntime = "("', r"mask\.time: not a regular expression"),
@@ -109,3 +109,28 @@ def test_smtp():
     assert model.run(["MAIL", "EHLO", "MAIL", "RCPT", "DATA", "QUIT", "NOOP"]) == (
         ("503", "250", "250", "250", "354 + 250", "221", "closed")
     )
+
+
+def test_journals_of_version_0_1_still_know_their_systems():
+    inputs = {"a": "a", "b": {"send": "b", "when": "x", "then": "c", "connection": "o"}}
+    systems = [
+        querist.Tcp(address="a.invalid:1", folder="/", inputs=inputs, reset="r"),
+        querist.Program(command=["cat"], folder="/", inputs=["a"], prompt="> "),
+        querist.Command(command=["cat"], folder="/", inputs="a"),
+        querist.Http(url="http://a.invalid", folder="/", inputs=["GET /"]),
+    ]
+    assert [system.fingerprint for system in systems] == [
+        "Tcp 1e7e801f17cde36a32646bf1",
+        "Program b791bef1a1534df553af620b",
+        "Command 8a7cce01803d5209de507fc6",
+        "Http 796e8685b0e9150e59047473",
+    ]
+
+
+def test_a_file_extends_another(described, tmp_path):
+    (tmp_path / "base.toml").write_text(TCP + 'timeout = 1\n[inputs]\na = "a"\necho = "ECHO"')
+    system = described('extends = "base.toml"\ntimeout = 2\n[inputs]\na = "A"\nb = "B"')
+    sent = [message.send for message in system.settings.inputs.values()]
+    assert (system.settings.timeout, sent) == (2, ["A", "ECHO", "B"])
+    with pytest.raises(FormatError, match=r"extends: .* lead back"):
+        described('extends = "system.toml"')

@@ -12,7 +12,6 @@ from servers import replying, run, serving
 
 from querist import SystemFault, UsageError
 from querist.queries.systems.connectors import Tcp
-from querist.queries.systems.connectors.framing import FORMATS
 
 echo = replying(lambda line: None if line == b"quit" else line + b"\r\n")
 
@@ -127,21 +126,6 @@ def test_binary_messages():
         inputs = {"ping": "00 c0 ff"}
         with Tcp(address=server.address, inputs=inputs, encoding="hex", until=r"\x00") as system:
             assert run(system, "ping", "ping") == ["ff c0 00", "closed"]
-
-
-@pytest.mark.parametrize(
-    ("name", "reply"),
-    [
-        ("numbered", b"250-a\r\n250-b\r\n250 c\r\n"),
-        ("numbered", b"250\r\n"),
-        ("resp", b"*3\r\n$4\r\na\r\nb\r\n*1\r\n:1\r\n$-1\r\n"),
-        ("resp", b"%1\r\n+key\r\n$0\r\n\r\n"),
-        ("resp", b"*0\r\n"),
-    ],
-)
-def test_a_reply_is_complete_at_its_last_byte_and_no_earlier(name, reply):
-    assert [FORMATS[name](reply[:n]) for n in range(len(reply))] == [None] * len(reply)
-    assert FORMATS[name](reply + reply) == len(reply)
 
 
 def test_each_worker_gets_its_own_server_which_ends_with_it():

@@ -1,0 +1,1 @@
+"""Messages and replies over any transport: framing, naming and waiting."""
