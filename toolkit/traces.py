@@ -8,9 +8,10 @@ from typing import Any, TypeAlias
 
 from querist.automata.errors import UsageError
 from querist.automata.formats.files import PathLike
-from querist.automata.samples.logs import Log, read_log
+from querist.automata.samples.logs import LOG_FORMATS, Log, read_log
 from querist.automata.samples.traces import Trace, of_lists
 
+TRACE_FORMATS = (*LOG_FORMATS, "har")
 TraceSource: TypeAlias = PathLike | Iterable[Any]
 
 

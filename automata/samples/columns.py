@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from difflib import get_close_matches
 from itertools import chain
 
 from querist.automata.errors import FormatError
@@ -16,12 +17,14 @@ _NAMES = {
     "count": "count frequency occurrences",
 }
 _ROLES = {name: role for role, names in _NAMES.items() for name in names.split()}
+WORD_NAMES = _NAMES["word"].split()
 _YES = "+ true t yes y accept accepted positive pos"
 _NO = "- false f no n reject rejected negative neg"
 _TRUTH = dict.fromkeys(_YES.split(), True) | dict.fromkeys(_NO.split(), False)
 _NUMBERS = {1.0: True, 0.0: False, -1.0: False}
 _MISSING = ("", "?", "nan", "na", "n/a")
 _EMPTY_WORD = ("ε", "λ")
+_MISTYPED_SHARE = 0.2
 MAX_COUNT = 10**12
 
 
@@ -63,7 +66,8 @@ def records(
         if _are_labels(cells, columns["word"]):
             answers = _labels(cells, lines)
         else:
-            outputs = zip(cells, _words([cell or "" for cell in cells], symbols, "outputs"))
+            division = symbols or ("spaces" if _are_names(cells, columns["word"]) else None)
+            outputs = zip(cells, _words([cell or "" for cell in cells], division, "outputs"))
             answers = [UNKNOWN if cell is None else tuple(word) for cell, word in outputs]
     if "count" in columns:
         counts = list(map(_count, columns["count"], lines))
@@ -77,6 +81,12 @@ def _are_labels(outputs: Sequence[Symbol], words: Sequence[Symbol]) -> bool:
     return all(truth(cell) is not None for cell in outputs) and any(len(w) != 1 for w in words)
 
 
+def _are_names(outputs: Sequence[Symbol], words: Sequence[Symbol]) -> bool:
+    """Beside ``coin push``, a recurring ``tea`` is one output and not three."""
+    spaced = any(" " in word for word in words) and not any(" " in (cell or "") for cell in outputs)
+    return spaced and all(outputs) and 2 * len(set(outputs)) <= max(len(outputs), 6)
+
+
 def _labels(cells: Sequence[Symbol], lines: Sequence[int]) -> list[Symbol]:
     """Booleans if every label is a way to write yes or no; otherwise classes, as they stand."""
     labels = [cell.strip() if isinstance(cell, str) else cell for cell in cells]
@@ -84,13 +94,27 @@ def _labels(cells: Sequence[Symbol], lines: Sequence[int]) -> list[Symbol]:
     missing = set(filter(is_missing, uses))
     meaning = {label: truth(label) for label in uses if label not in missing}
     others = [label for label, said in meaning.items() if said is None]
-    lone = len(others) == 1 == uses[others[0]] and not str(others[0]).isdecimal()
-    if lone and {True, False} <= set(meaning.values()):
-        line = lines[labels.index(others[0])]
-        raise FormatError(f"line {line}: {others[0]!r:.40} is the only label that is not yes or no")
+    check_spelling(labels, lines)
     if others or {"-1", "0"} <= {str(label).removesuffix(".0") for label in meaning}:
         return [UNKNOWN if label in missing else label for label in labels]
     return [meaning.get(label, UNKNOWN) for label in labels]
+
+
+def check_spelling(labels: Sequence[Symbol], lines: Sequence[int]) -> None:
+    """Refuse labels among yes and no that are too few, or too like them, to be further classes."""
+    uses = Counter(labels)
+    meaning = {label: truth(label) for label in uses if not is_missing(label)}
+    odd = [label for label, said in meaning.items() if said is None]
+    numbered = all(re.fullmatch(r"[+-]?\d+(\.0*)?", str(label)) for label in meaning)
+    if not odd or numbered or not {True, False} <= set(meaning.values()):
+        return
+    spellings = [str(label).lower() for label, said in meaning.items() if said is not None]
+    count = sum(map(uses.__getitem__, odd))
+    rare = count <= max(1, _MISTYPED_SHARE * len(labels)) and max(map(uses.__getitem__, odd)) <= 2
+    if rare or all(get_close_matches(str(label).lower(), spellings, cutoff=0.65) for label in odd):
+        which = "the only label that is" if count == 1 else f"one of {count:,} labels that are"
+        line = lines[labels.index(odd[0])]
+        raise FormatError(f"line {line}: {odd[0]!r:.40} is {which} not yes or no")
 
 
 def _words(cells: Sequence[Symbol], symbols: str | None, what: str) -> list[Sequence[Symbol]]:

@@ -2,7 +2,7 @@
 
 Abbadingo and PAutomaC files open with the number of words and the size of the alphabet. A line
 then has a label (Abbadingo only), a length and the symbols. A StaMinA line has a sign and the
-symbols. Symbols stay text.
+symbols. Symbols stay text. FlexFringe extends Abbadingo with attributes, which are left out.
 """
 
 import re
@@ -10,6 +10,7 @@ from itertools import chain
 from typing import TypeAlias
 
 from querist.automata.errors import FormatError, LimitError
+from querist.automata.samples.columns import check_spelling
 from querist.automata.samples.sample import Records
 from querist.automata.symbols import UNKNOWN, Symbol
 
@@ -22,7 +23,8 @@ _LABELS: dict[str, Symbol] = {"1": True, "0": False, "-1": UNKNOWN, **_SIGNS}
 # A title is a line that could not be mistaken for a damaged line of data.
 _OPENING = re.compile(
     r"(?:[^\S\n]*+(?:[^\s\d+?-].*+)?\n)*+[^\S\n]*+"
-    r"(?P<first>[+?-](?=\s|\Z)|(?P<words>\d{1,15})[^\S\n]+(?P<size>\d{1,15})[^\S\n]*(?=\n|\Z))"
+    r"(?P<first>[+?-](?=\s|\Z)|(?P<words>\d{1,15})(?P<of_words>:\S+)?[^\S\n]+(?P<size>\d{1,15})"
+    r"(?P<more>[:/]\S.*|(?:[^\S\n]+\d+)+)?[^\S\n]*(?=\n|\Z))"
 )
 
 
@@ -41,7 +43,19 @@ def read(text: str, format: str | None) -> Records:
         return _stamina(rows)
     if opening is None or not counted:
         raise FormatError("the first line must give the number of words and the alphabet's size")
+    if opening["more"] and opening["more"][0] not in ":/":
+        raise FormatError(
+            f"line {rows[0][0]} is all numbers, but a header has two: the number of words and the "
+            "alphabet's size; if it is a word, set the format to csv"
+        )
+    if opening["more"] or opening["of_words"]:
+        rows = [(line, list(map(_without_attributes, fields))) for line, fields in rows]
     return _counted(rows[1:], int(opening["words"]), int(opening["size"]), format)
+
+
+def _without_attributes(field: str) -> str:
+    """FlexFringe writes ``symbol:attributes/data``, and says so in its header."""
+    return field.partition("/")[0].partition(":")[0]
 
 
 def _stamina(rows: list[Row]) -> Records:
@@ -67,7 +81,7 @@ def _counted(rows: list[Row], promised: int, size: int, format: str | None) -> R
     used, numbered = set(chain.from_iterable(words)), list(map(str, range(size)))
     if len(used) > size:
         raise FormatError(f"the header promises {size:,} symbols but the words have {len(used):,}")
-    labels = _labels([fields[0] for _, fields in rows]) if start == 2 else None
+    labels = _labels(rows) if start == 2 else None
     declared = numbered if used.issubset(numbered) else []
     return Records(words, [line for line, _ in rows], labels, declared=declared)
 
@@ -84,8 +98,10 @@ def _dialect(rows: list[Row]) -> str:
     return "abbadingo" if labelled >= plain else "pautomac"
 
 
-def _labels(texts: list[str]) -> list[Symbol]:
+def _labels(rows: list[Row]) -> list[Symbol]:
     """Booleans or, if there are further classes, the texts themselves."""
+    texts = [fields[0] for _, fields in rows]
+    check_spelling(texts, [line for line, _ in rows])
     if set(texts) <= _LABELS.keys():
         return [_LABELS[text] for text in texts]
     return [UNKNOWN if text == "-1" else text for text in texts]

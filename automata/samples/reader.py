@@ -21,16 +21,17 @@ def read_sample(
     *,
     symbols: str | None = None,
     alphabet: Iterable[Symbol] | None = None,
+    noisy: bool = False,
 ) -> Sample:
     """Read a file of words. Its suffix, or else its content, shows which of `FORMATS` it has.
 
     `symbols` says how the text of a word in CSV or JSON Lines divides: into "characters", or at
-    "spaces".
+    "spaces". A `noisy` sample may give one word several answers.
     """
     text = read_text(path, MAX_FILE_BYTES)
     format = format or SUFFIXES.get(Path(path).suffix.lower())
     with blaming(path):
-        return parse_sample(text, format, symbols=symbols, alphabet=alphabet)
+        return parse_sample(text, format, symbols=symbols, alphabet=alphabet, noisy=noisy)
 
 
 def parse_sample(
@@ -39,6 +40,7 @@ def parse_sample(
     *,
     symbols: str | None = None,
     alphabet: Iterable[Symbol] | None = None,
+    noisy: bool = False,
 ) -> Sample:
     format = format and format.lower()
     if format not in (None, *FORMATS):
@@ -55,4 +57,4 @@ def parse_sample(
         records = table.read(text, symbols)
     else:
         records = competitions.read(text, format)
-    return Sample.of_records(records, alphabet)
+    return Sample.of_records(records, alphabet, noisy=noisy)

@@ -2,15 +2,18 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from itertools import chain
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import chain, repeat
 from typing import Any, NamedTuple, Self
 
 from querist.automata.errors import FormatError, LimitError, UsageError
+from querist.automata.samples.traces import Trace
 from querist.automata.symbols import (
     UNKNOWN,
     Alphabet,
     Codes,
+    Outputs,
     Symbol,
     Word,
     identity,
@@ -45,6 +48,8 @@ class Sample:
     """How often each word occurs."""
     answers: Mapping[Codes, Symbol]
     """The label, or the tuple of outputs, of each word that has one."""
+    disputed: Mapping[Codes, Sequence[tuple[Symbol, int]]] = field(default_factory=dict)
+    """The words that have several answers, with the count of each, the most frequent first."""
 
     @classmethod
     def of_words(
@@ -55,7 +60,11 @@ class Sample:
 
     @classmethod
     def of_pairs(
-        cls, pairs: Iterable[Sequence[Any]], alphabet: Iterable[Symbol] | None = None
+        cls,
+        pairs: Iterable[Sequence[Any]],
+        alphabet: Iterable[Symbol] | None = None,
+        *,
+        noisy: bool = False,
     ) -> Self:
         """From ``(word, answer)`` pairs. Answers that are all 0 or 1 count as Booleans."""
         rows = list(pairs)
@@ -69,30 +78,52 @@ class Sample:
         except TypeError as error:
             raise UsageError(f"answers must be hashable values: {error}") from None
         records = Records(_listed(word for word, _ in rows), range(1, len(rows) + 1), answers)
-        return cls.of_records(records, alphabet, "item")
+        return cls.of_records(records, alphabet, "item", noisy=noisy)
+
+    @classmethod
+    def of_traces(cls, traces: Sequence[Trace], alphabet: Iterable[Symbol] | None = None) -> Self:
+        """From recorded sessions. Without any output, they are words alone."""
+        with_outputs = any(trace.has_outputs for trace in traces)
+        answers = [trace.outputs for trace in traces] if with_outputs else None
+        records = Records([trace.inputs for trace in traces], range(1, len(traces) + 1), answers)
+        return cls.of_records(records, alphabet, "session", noisy=True)
 
     @classmethod
     def of_records(
-        cls, records: Records, alphabet: Iterable[Symbol] | None = None, unit: str = "line"
+        cls,
+        records: Records,
+        alphabet: Iterable[Symbol] | None = None,
+        unit: str = "line",
+        *,
+        noisy: bool = False,
     ) -> Self:
+        """Unless the sample is `noisy`, a word with two answers is an error."""
         _check_size(records, unit)
         inputs, words = _encoded(records, alphabet)
         counts = Counter(words)
         for word, count in zip(words, records.counts or ()):
             counts[word] += count - 1
         answers: dict[Codes, Symbol] = {}
+        disputed: set[Codes] = set()
         for word, answer, place in zip(words, records.answers or (), records.places):
             if answer is UNKNOWN:
                 continue
             known = answers.setdefault(word, answer)
             if known is not answer and identity(known) != identity(answer):
+                if noisy:
+                    disputed.add(word)
+                    continue
                 rows = zip(words, records.answers or (), records.places)
                 first = next(at for w, a, at in rows if w == word and a is not UNKNOWN)
                 raise FormatError(
                     f"the word {show_word(inputs.decode(word)):.80} is {_described(known)} on "
-                    f"{unit} {first} but {_described(answer)} on {unit} {place}"
+                    f"{unit} {first} but {_described(answer)} on {unit} {place}; "
+                    "the learner tolerant allows for wrong labels"
                 )
-        return cls(inputs, counts, answers)
+        tallies = _tallies(words, records, disputed)
+        return cls(
+            inputs, counts, answers | {w: tally[0][0] for w, tally in tallies.items()}, tallies
+        )
 
     def __len__(self) -> int:
         """The number of words, with repetitions."""
@@ -103,16 +134,22 @@ class Sample:
         for word in self.counts:
             yield self.alphabet.decode(word), self.answers.get(word, UNKNOWN)
 
+    def observations(self) -> Iterator[tuple[Codes, Symbol, int]]:
+        """Each word with each answer that it was given, and how often."""
+        for word, answer in self.answers.items():
+            for given, count in self.disputed.get(word) or [(answer, self.counts[word])]:
+                yield word, given, count
+
     @property
     def is_boolean(self) -> bool:
         return all(type(answer) is bool for answer in self.answers.values())
 
-    @property
+    @cached_property
     def has_outputs(self) -> bool:
         """Whether the answers are words of outputs, and not labels."""
         return bool(self.answers) and all(type(a) is tuple for a in self.answers.values())
 
-    @property
+    @cached_property
     def has_traces(self) -> bool:
         """Whether the answers have one output for each input."""
         return self.has_outputs and all(len(w) == len(a) for w, a in self.answers.items())
@@ -150,6 +187,19 @@ def _encoded(records: Records, alphabet: Iterable[Symbol] | None) -> tuple[Alpha
     inputs = Alphabet(sorted(set(symbols()), key=_order))
     code = {symbol: position for position, symbol in enumerate(inputs)}.__getitem__
     return inputs, [tuple(map(code, word)) for word in records.words]
+
+
+def _tallies(
+    words: list[Codes], records: Records, disputed: set[Codes]
+) -> dict[Codes, list[tuple[Symbol, int]]]:
+    table, tallies = Outputs(), {word: Counter[int]() for word in sorted(disputed)}
+    for word, answer, count in zip(words, records.answers or (), records.counts or repeat(1)):
+        if disputed and word in disputed and answer is not UNKNOWN:
+            tallies[word][table.code(answer)] += count
+    return {
+        word: [(table.values[code], count) for code, count in tally.most_common()]
+        for word, tally in tallies.items()
+    }
 
 
 def _order(symbol: Symbol) -> tuple[int, str, str]:

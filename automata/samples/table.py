@@ -11,7 +11,10 @@ from querist.automata.samples.sample import Records
 _FEW_CLASSES = 10
 _TOTAL = re.compile(r"(Grand |Sub)?[Tt]otal:|(Grand |Sub)[Tt]otal|Totals?|TOTALS?:?")
 _UNIT = re.compile(r"-|\([^()]+\)|\[[^][]+\]")
-_NAME_THEM = "put a header above the words that names the columns word, and label or output"
+_NAME_THEM = (
+    "put a header above the words that names the columns word, and label or output; "
+    "for a log with a row for each step, give --column case=NAME --column input=NAME"
+)
 
 
 class _Header(NamedTuple):

@@ -1,11 +1,12 @@
 """Recorded sessions: the inputs that a system received, and the outputs that it gave."""
 
-from collections.abc import Callable, Iterable, Sequence
-from itertools import chain
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from itertools import chain, repeat
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 from querist.automata.errors import UsageError
-from querist.automata.symbols import UNKNOWN, Alphabet, Symbol, Word, show
+from querist.automata.symbols import UNKNOWN, Alphabet, Symbol, Word, identity, show, show_word
 
 
 class Trace(NamedTuple):
@@ -58,6 +59,31 @@ def _listed(session: Any, number: int) -> Sequence[Any]:
     if isinstance(session, dict) or not isinstance(session, Iterable):
         raise UsageError(f"session {number} is not a list of steps: {session!r:.60}")
     return session if isinstance(session, tuple | list) else list(session)
+
+
+def describe_conflict(traces: Iterable[Trace]) -> str | None:
+    """Two sessions that give different outputs for the same inputs, if there are any."""
+    codes: dict[Hashable, int] = {}
+    keyed = [
+        ([codes.setdefault(key, len(codes)) for key in map(identity, trace.inputs)], trace)
+        for trace in traces
+        if trace.has_outputs
+    ]
+    keyed.sort(key=itemgetter(0))  # Sessions with a common start become neighbours.
+    before: list[int] = []
+    known: list[tuple[Symbol, str]] = []  # An output and its case, for each step of `before`.
+    for word, trace in keyed:
+        shared = next((n for n, (a, b) in enumerate(zip(before, word)) if a != b), len(before))
+        for step, (output, (other, case)) in enumerate(zip(trace.outputs, known[:shared])):
+            if other is UNKNOWN:
+                known[step] = output, trace.case
+            elif output is not UNKNOWN and identity(output) != identity(other):
+                return (
+                    f"{show_word(trace.inputs[: step + 1]):.200} gives {show(other):.60} in "
+                    f"session {case:.40} but {show(output):.60} in session {trace.case:.40}"
+                )
+        before, known[shared:] = word, zip(trace.outputs[shared:], repeat(trace.case))
+    return None
 
 
 def respelled(

@@ -3,5 +3,19 @@
 from querist.learners.merging.alergia import Alergia
 from querist.learners.merging.base import SampleLearner
 from querist.learners.merging.consistent import EDSM, OSTIA, RPNI, InformedRPNI, TextRPNI
+from querist.learners.merging.ioalergia import IOAlergia
+from querist.learners.merging.tails import KTails
+from querist.learners.merging.tolerant import Tolerant
 
-__all__ = ["EDSM", "OSTIA", "RPNI", "Alergia", "InformedRPNI", "SampleLearner", "TextRPNI"]
+__all__ = [
+    "EDSM",
+    "OSTIA",
+    "RPNI",
+    "Alergia",
+    "IOAlergia",
+    "InformedRPNI",
+    "KTails",
+    "SampleLearner",
+    "TextRPNI",
+    "Tolerant",
+]

@@ -1,4 +1,4 @@
-"""The red-blue loop that RPNI, EDSM, ALERGIA and OSTIA share.
+"""The red-blue loop that all the merging learners share.
 
 It starts from the prefix tree of a sample. *Red* nodes are states of the result. *Blue* nodes are
 their other children, and each is still the root of a tree. A step either makes a blue node red or
@@ -63,7 +63,7 @@ class RedBlue(ABC):
 
         This is RPNI's order: the first blue node by length and alphabet, and the first red one.
         """
-        blue = min(self.blue, key=self.rank)
+        blue = self.first_blue()
         return blue, next((red for red in self.red if self.fold(red, blue)), None)
 
     def run(self, watch: Watch = lambda states, word: None) -> None:
@@ -87,6 +87,9 @@ class RedBlue(ABC):
         word = self.red[blue] = self.blue.pop(blue)
         for code, child in self.children[blue].items():
             self.blue[child] = (*word, code)
+
+    def first_blue(self) -> int:
+        return min(self.blue, key=self.rank)
 
     def rank(self, blue: int) -> tuple[int, Codes]:
         return len(self.blue[blue]), self.blue[blue]

@@ -1,8 +1,10 @@
 """Merging states whose frequencies may come from one distribution."""
 
 import math
-from collections.abc import Mapping
+from abc import abstractmethod
+from collections.abc import Iterable, Mapping
 from math import lgamma
+from typing import ClassVar, TypeAlias
 
 from querist.automata.probabilistic import PFA
 from querist.automata.symbols import Alphabet, Codes
@@ -10,27 +12,33 @@ from querist.learners.merging.core import RedBlue, prefix_tree
 from querist.queries.tree import ROOT
 
 _PRIOR = 0.5  # Jeffreys' prior, for each event of a state.
-_EMPTY, _LOG_2 = lgamma(_PRIOR), math.log(2)
+_LOG_2 = math.log(2)
+_PAIRS = 2000  # The most pairs of nodes that one comparison looks at, nearest the top first.
 _RARE = 20
 _PSEUDO_COUNT = 0.5
 
 
-class CloseFrequencies(RedBlue):
-    """ALERGIA (Carrasco and Oncina, 1994).
+Distribution: TypeAlias = tuple[int, int, float, float, list[tuple[int, int]]]
+"""What two nodes saw of one choice: the total of each, the prior count of one event and of all
+events, and the two counts of each event that the second node saw."""
+
+
+class FrequencyMerger(RedBlue):
+    """What ALERGIA and IOAlergia share.
 
     Two nodes are incompatible if a frequency below them differs by more than Hoeffding's bound, as
-    in the paper. That bound lets nearly anything pass on few words or many symbols, so they are
+    in the papers. That bound lets nearly anything pass on few words or many symbols, so they are
     also incompatible if the odds of one distribution against two fall below alpha. The blue node
     with the most words goes first, and joins the red node with the best odds.
     """
 
-    def __init__(
-        self, alphabet: Alphabet, counts: Mapping[Codes, int], alpha: float, smoothing: float | None
-    ) -> None:
+    least_flow: ClassVar[int]
+    """Nodes that fewer words reach are not compared."""
+
+    def __init__(self, alphabet: Alphabet, counts: Mapping[Codes, int], alpha: float) -> None:
         children, ends = prefix_tree(counts)
         super().__init__(alphabet, children)
         self._alpha = alpha
-        self._smoothing = smoothing
         self._stops = [0] * len(children)
         for node, count in zip(ends, counts.values()):
             self._stops[node] = count
@@ -39,6 +47,10 @@ class CloseFrequencies(RedBlue):
             for child in children[node].values():
                 visits[node] += visits[child]
         self._flow = list(visits)  # Along the edge into each node.
+
+    @abstractmethod
+    def _distributions(self, left: int, right: int) -> Iterable[Distribution]:
+        """The choices that both nodes have seen made."""
 
     def step(self) -> tuple[int, int | None]:
         blue = min(self.blue, key=lambda blue: (-self._flow[blue], self.rank(blue)))
@@ -55,28 +67,30 @@ class CloseFrequencies(RedBlue):
         None if the two are incompatible. The i-th pair of nodes is tested at level alpha/i², so
         that a large tree does not fail by chance alone.
         """
-        children, leads, flow = self.children, self.leads, self._flow
-        visits, stops = self._visits, self._stops
-        prior, floor = _PRIOR * (len(self.alphabet) + 1), math.log(self._alpha)
+        children, leads, flow, least = self.children, self.leads, self._flow, self.least_flow
+        floor = math.log(self._alpha)
         total, pairs = 0.0, [(red, blue)]
         for index, (left, right) in enumerate(pairs, 1):
-            n, m, ours = visits[left], visits[right], children[left]
-            events = [(stops[left], stops[right])]
-            for code, child in children[right].items():
-                edge = ours.get(code)
-                events.append((0 if edge is None else flow[edge], flow[child]))
-                if edge is not None and flow[child] > 1:  # One word alone says little.
-                    pairs.append((leads[edge], child))
             level = floor - 2 * math.log(index)
-            hoeffding = math.sqrt((_LOG_2 - level) / 2) * (n**-0.5 + m**-0.5)
-            odds = lgamma(n + prior) + lgamma(m + prior) - lgamma(n + m + prior) - lgamma(prior)
-            for a, b in events:
-                if abs(a / n - b / m) > hoeffding:
+            for n, m, each, prior, events in self._distributions(left, right):
+                hoeffding = math.sqrt((_LOG_2 - level) / 2) * (n**-0.5 + m**-0.5)
+                odds = lgamma(n + prior) + lgamma(m + prior) - lgamma(n + m + prior) - lgamma(prior)
+                for a, b in events:
+                    if abs(a / n - b / m) > hoeffding:
+                        return None
+                    odds += lgamma(a + b + each) - lgamma(a + each) - lgamma(b + each)
+                odds += len(events) * lgamma(each)
+                if odds < level:
                     return None
-                odds += lgamma(a + b + _PRIOR) - lgamma(a + _PRIOR) - lgamma(b + _PRIOR) + _EMPTY
-            total += odds
-            if odds < level or total < floor:
+                total += odds
+            if total < floor:
                 return None
+            if index == _PAIRS:
+                break
+            ours = children[left]
+            for code, child in children[right].items():
+                if flow[child] >= least and code in ours:
+                    pairs.append((leads[ours[code]], child))
         return total
 
     def fold(self, red: int, blue: int) -> bool:
@@ -98,6 +112,26 @@ class CloseFrequencies(RedBlue):
                     pairs.append((leads[edge], child))
         return True
 
+
+class CloseFrequencies(FrequencyMerger):
+    """ALERGIA (Carrasco and Oncina, 1994): a state chooses the next symbol, or to stop."""
+
+    least_flow = 2  # One word alone says little.
+
+    def __init__(
+        self, alphabet: Alphabet, counts: Mapping[Codes, int], alpha: float, smoothing: float | None
+    ) -> None:
+        super().__init__(alphabet, counts, alpha)
+        self._smoothing = smoothing
+
+    def _distributions(self, left: int, right: int) -> Iterable[Distribution]:
+        flow, ours = self._flow, self.children[left]
+        events = [(self._stops[left], self._stops[right])]
+        for code, child in self.children[right].items():
+            events.append((flow[ours[code]] if code in ours else 0, flow[child]))
+        prior = _PRIOR * (len(self.alphabet) + 1)
+        return ((self._visits[left], self._visits[right], _PRIOR, prior, events),)
+
     def model(self) -> PFA:
         """Events that a state never saw share a pseudo-count, and such a step stays where it is.
 
@@ -112,9 +146,7 @@ class CloseFrequencies(RedBlue):
         smoothing = self._smoothing
         if smoothing is None:
             smoothing = _PSEUDO_COUNT * any(0 < n < _RARE for row in counts for n in row)
-        if (
-            self.blue or not self._visits[ROOT]
-        ):  # The run was cut short, and some edges are missing.
+        if self.blue or not self._visits[ROOT]:  # The run was cut short, so edges are missing.
             smoothing = smoothing or _PSEUDO_COUNT
         edges, final = [], []
         for state, row in enumerate(counts):

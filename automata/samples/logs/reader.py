@@ -9,7 +9,7 @@ from pathlib import Path
 from querist.automata.errors import FormatError, LimitError, UsageError
 from querist.automata.formats.files import PathLike, blaming, read_text
 from querist.automata.samples.logs import records, xes
-from querist.automata.samples.logs.roles import Roles
+from querist.automata.samples.logs.roles import NotALogError, Roles
 from querist.automata.samples.logs.sessions import Log, sessions
 from querist.automata.samples.reader import MAX_FILE_BYTES, SUFFIXES
 
@@ -30,7 +30,11 @@ def read_log(
             return xes.read(_chunks(path), roles)
     text = read_text(path, MAX_FILE_BYTES)
     with blaming(path):
-        return parse_log(text, format or SUFFIXES.get(Path(name).suffix), columns)
+        try:
+            return parse_log(text, format or SUFFIXES.get(Path(name).suffix), columns)
+        except NotALogError as error:  # `blaming` would make it a plain FormatError.
+            cause = str(error)
+    raise NotALogError(f"{path}: {cause}")
 
 
 def parse_log(
@@ -42,7 +46,7 @@ def parse_log(
     if format == "xes" or (format is None and re.match(r"\s*<(\?xml|log\b)", text)):
         return xes.read([text], roles)
     if format == "jsonl" or (format is None and re.match(r"\s*[{[]", text)):
-        return sessions(records.of_json(text, roles), roles)
+        return records.listed_sessions(text) or sessions(records.of_json(text, roles), roles)
     return sessions(records.of_csv(text, roles), roles)
 
 

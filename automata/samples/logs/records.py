@@ -10,24 +10,24 @@ from querist.automata.errors import FormatError, LimitError
 from querist.automata.formats.codec import MAX_NESTING, Json, decode_symbol, parse_json
 from querist.automata.samples import delimited, json_lines
 from querist.automata.samples.logs.roles import NotALogError, Roles
-from querist.automata.samples.logs.sessions import Table
+from querist.automata.samples.logs.sessions import Log, Table
 from querist.automata.samples.logs.times import looks_like_a_time
+from querist.automata.samples.traces import is_pair, of_lists
 from querist.automata.symbols import Symbol
 
 
 def of_csv(text: str, roles: Roles) -> Table:
     headers = [
-        (sum(map(roles.knows, cells)), len(cells), -line, delimiter)
+        (sum(map(roles.knows, cells)), len(cells), -line, delimiter, cells)
         for delimiter in delimited.DELIMITERS
         for line, cells in delimited.top_rows(text, delimiter)
     ]
     if not headers:
         raise NotALogError("the log has no steps")
-    *_, top, delimiter = max(headers)
-    rows = (row for row in delimited.rows(text, delimiter) if row[0] >= -top)
-    _, header = next(rows)
+    *_, top, delimiter, header = max(headers)
     names = list(map(str.strip, header))
     roles.assign(names)  # A file of words is told from a log before it is read whole.
+    rows = (row for row in delimited.rows(text, delimiter) if row[0] > -top)
     first = next(rows, None)
     if first is None:
         raise FormatError("the log has no steps")
@@ -46,6 +46,23 @@ def of_csv(text: str, roles: Roles) -> Table:
         for place, at in enumerate(kept)
     }
     return Table(names, columns, lines)
+
+
+def listed_sessions(text: str) -> Log | None:
+    """JSON Lines with a whole session on each line: ``[["coin", "ok"], ["push", "tea"]]``."""
+    if not re.match(r"\s*(\[ *\]\s*)*\[ *\[", text):
+        return None
+    lines = dict(json_lines.lines(text))
+    if not all(type(steps) is list and all(map(is_pair, steps)) for steps in lines.values()):
+        return None
+    if all(map(is_pair, lines.values())):
+        raise FormatError(
+            "each line could be two steps [input, output], or a word and its outputs; "
+            'write a step as {"case": 1, "input": "a", "output": "x"}, '
+            'or a word as {"word": ["a", "b"], "output": ["x", "y"]}'
+        )
+    traces = of_lists(_symbol(steps, line) for line, steps in lines.items())
+    return Log([trace._replace(case=str(line)) for line, trace in zip(lines, traces)], {})
 
 
 def of_json(text: str, roles: Roles) -> Table:

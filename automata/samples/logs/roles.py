@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 
 from querist.automata.errors import FormatError, UsageError
+from querist.automata.samples.columns import WORD_NAMES, truth
 
 USUAL_NAMES = {
     "case": "case:concept:name case case_id case_name session session_id trace trace_id run run_id "
@@ -19,7 +20,7 @@ LIFECYCLE = "lifecycle:transition"
 
 
 class NotALogError(FormatError):
-    """A file has no column for the case or none for the input."""
+    """A file lacks the columns of a log, and may hold words instead."""
 
 
 def _key(name: str) -> str:
@@ -59,10 +60,15 @@ class Roles:
             for role, keys in _USUAL.items()
             if role not in found
         }
-        if not (columns := usual | found)["input"]:
-            raise NotALogError(f"no column holds the input; {_choose('input', names)}")
+        columns = usual | found
+        # A file of words has a column for them, a single column, or no header.
+        of_words = any(n.strip().lower() in WORD_NAMES or truth(n) is not None for n in names)
+        unrelated = len(names) == 1 or not (columns["case"] or columns["input"])
+        error = NotALogError if of_words or unrelated else FormatError
+        if not columns["input"]:
+            raise error(f"no column holds the input; {_choose('input', names)}")
         if not columns["case"] and "case" not in found:
-            raise NotALogError(
+            raise error(
                 f"no column says which session a step belongs to; {_choose('case', names)}, "
                 "or give --column case= if the file is one session"
             )

@@ -177,3 +177,35 @@ def test_the_public_samples_are_read_whole():
     for path in CORPUS.iterdir():
         lines = [line for line in path.read_text().splitlines() if line.strip()]
         assert len(read_sample(path)) == len(lines) - (path.suffix == ".a")
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["2 2:1\n1 2 a:0.5 b:1.5\n0 1 a:2", "2:1 2:x/1\n1:7 2 a:0.5/x b/y\n0:3 1:9 a:2"],
+)
+def test_flexfringe_attributes_are_no_symbols(text):
+    assert dict(parse_sample(text)) == {("a", "b"): True, ("a",): False}
+
+
+def test_a_numeric_header_is_never_a_word():
+    with pytest.raises(FormatError, match="line 1 is all numbers"):
+        parse_sample("2 2 1\n1 2 a b\n0 1 a")
+
+
+@pytest.mark.parametrize("typos", [["yse", "on"], ["yess"] * 9, ["x", "x"]])
+def test_mistyped_labels_are_no_classes(typos):
+    labels = [*typos, *["yes", "no"] * 24]
+    with pytest.raises(FormatError, match=f"line 2: '{typos[0]}' is one of {len(typos)} labels"):
+        parse_sample("word,label\n" + "\n".join(f"{n:b},{a}" for n, a in enumerate(labels)))
+
+
+def test_a_third_class_is_no_typo_but_a_letter_for_a_digit_is():
+    labels = ["yes", "no", "maybe"] * 5
+    sample = parse_sample("word,label\n" + "\n".join(f"{n:b},{a}" for n, a in enumerate(labels)))
+    assert set(sample.answers.values()) == {"yes", "no", "maybe"}
+    with pytest.raises(FormatError, match="line 4: 'O' is the only label"):
+        parse_sample("3 2\n1 1 a\n0 1 b\nO 2 a b")
+
+
+def test_a_word_in_csv_may_be_as_long_as_any():
+    assert dict(parse_sample("word,label\n" + "a" * 200_000 + ",1")) == {("a",) * 200_000: True}

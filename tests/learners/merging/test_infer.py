@@ -170,7 +170,7 @@ def test_auto_chooses_by_the_sample():
     assert type(infer({"a": 1, "b": 0})) is DFA
     assert type(infer({"a": "red", "b": "green"})) is Moore
     assert type(infer([("ab", [0, 1])])) is Mealy
-    assert infer([("ab", ["x"])]).kind == "transducer"
+    assert infer([("ab", ["x", "y", "z"])]).kind == "transducer"
     assert type(infer(["ab", "b"])) is PFA
 
 
@@ -182,7 +182,7 @@ def test_auto_chooses_by_the_sample():
             "rpni",
             "accepted on item 1 but rejected on item 3",
         ),
-        ([("ab", (0, 0)), ("aa", (1, 0))], "edsm", "different outputs for a$"),
+        ([("ab", (0, 0)), ("aa", (1, 0))], "edsm", "^a gives both 0 and 1"),
         (["a", "b"], "edsm", "no labels"),
         ([], "auto", "no words"),
         ([("a", True)], "lstar", "does not learn from samples"),

@@ -1,0 +1,136 @@
+"""The search behind the tolerant learner, and its constants.
+
+Merging proposes machines, local search improves each, and the shortest description of the sample
+wins. The search is seeded and its work is counted, so a sample always gives the same machine.
+"""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import count
+
+import numpy as np
+
+from querist.automata.errors import UsageError
+from querist.automata.machines import Machine
+from querist.automata.samples import Sample
+from querist.automata.symbols import NO_LABEL
+from querist.learners.merging.evidence import BestEvidence
+from querist.learners.merging.labelled import FirstFit, LabelledTree
+from querist.learners.merging.noisy import BestOdds
+from querist.learners.merging.shortest import Descriptions, Table
+
+_NOISE = 0.05
+"""The share of wrong labels that the first merging assumes. Later ones draw it at random."""
+_WORK = 600_000_000
+"""The search's budget, in cells of arrays: a few seconds."""
+_ROUND_SHARE = 0.05
+"""A machine is not improved if one round would take more of the budget."""
+_MERGE_COST = 400
+"""What merging is charged for each node of the tree."""
+_CONFIRMATIONS, _EXPLAINED = 3, 0.6
+"""The search ends early when it has come back to its best machine so often, if that removes this
+share of the errors of one state."""
+_SMALL, _MUTATED, _LOW_PRICE = 12, 0.15, 0.3
+"""A fresh start has at least `_SMALL` states. It is random, or the best machine with a share of its
+edges mutated, and is first improved with states at a low price."""
+
+
+class _TooLargeError(Exception):
+    pass
+
+
+class Search:
+    def __init__(
+        self, sample: Sample, effort: float, seed: int, exact: Machine | None = None
+    ) -> None:
+        """`exact` is a machine without errors that the result is to beat, if one is known."""
+        self._tree, self._votes = _voted(sample)
+        self.descriptions = Descriptions(self._tree, self._votes)
+        self._limit, self._exact = effort * _WORK, exact
+        self._rng = np.random.default_rng(seed)
+        self._best: Table = np.zeros((1, len(sample.alphabet)), np.intp)
+        self._errors = self._baseline = self.descriptions.errors(self._best)
+        self.length = self.descriptions.length(1, self._errors)
+
+    def run(self) -> Machine:
+        descriptions, confirmed = self.descriptions, 0
+        for start in self._starts() if self._baseline else ():
+            table = self._improved(start, 1.0)
+            errors = descriptions.errors(table)
+            length = descriptions.length(len(table), errors)
+            if math.isclose(length, self.length):
+                confirmed += 1
+            elif length < self.length:
+                self._best, self._errors, self.length, confirmed = table, errors, length, 0
+            if confirmed >= _CONFIRMATIONS and self._errors <= (1 - _EXPLAINED) * self._baseline:
+                break
+        return descriptions.machine(self._best).minimize()
+
+    def _improved(self, table: Table, price: float) -> Table:
+        affordable = self.descriptions.round_cost(len(table)) <= _ROUND_SHARE * _WORK
+        return self.descriptions.improved(table, price, self._limit if affordable else 0)
+
+    def _starts(self) -> Iterator[Table]:
+        rng, width = self._rng, len(self._tree.alphabet)
+        yield self._merged(BestOdds(self._tree.copy(), self._votes, _NOISE))
+        for turn in count():
+            size = max(_SMALL, len(self._best))
+            if self.descriptions.work + self.descriptions.round_cost(size) > self._limit:
+                return
+            if not turn and self._errors and self._exact is None and self._is_small():
+                yield self._merged(BestEvidence(self._tree.copy()))  # No label may be wrong.
+            noise = 10 ** rng.uniform(-3, -0.7)
+            yield self._merged(BestOdds(self._tree.copy(), self._votes, noise))
+            yield self._improved(self._mutated(), _LOW_PRICE)
+            yield self._improved(rng.integers(size, size=(size, width)), _LOW_PRICE)
+
+    def _is_small(self) -> bool:
+        return _MERGE_COST * len(self._tree.label) <= _ROUND_SHARE * _WORK
+
+    def _merged(self, merger: FirstFit) -> Table:
+        """The merger's table, cut short if it grows too large to beat the best one."""
+
+        def watch(states: int, word: object) -> None:
+            beaten = self._exact is not None and states > len(self._exact)
+            if beaten or self.descriptions.length(states, 0) > self.length:
+                raise _TooLargeError
+
+        self.descriptions.work += _MERGE_COST * len(self._tree.label)
+        with suppress(_TooLargeError):
+            merger.run(watch)
+        return np.array(merger.model(complete=True).transitions, np.intp)
+
+    def _mutated(self) -> Table:
+        table, rng = self._best.copy(), self._rng
+        if len(table) < _SMALL:  # Two copies of each state, which can then grow apart.
+            table = np.vstack([table, table])
+            table += len(self._best) * rng.integers(2, size=table.shape)
+        changed = rng.random(table.shape) < _MUTATED
+        table[changed] = rng.integers(len(table), size=changed.sum())
+        return table
+
+
+def _voted(sample: Sample) -> tuple[LabelledTree, list[int]]:
+    """The tree with the most frequent label of each node, and how many votes that label has.
+
+    A step has a vote for each session by which its output leads. A word has one at most, since a
+    wrong label may have been copied with it.
+    """
+    if not sample.answers:
+        raise UsageError("the words have no labels; alergia and ktails learn from words alone")
+    tree, marks = LabelledTree.unlabelled(sample)
+    label, votes = tree.label, [0] * len(tree.label)
+    disputed: dict[int, Counter[int]] = defaultdict(Counter)
+    for node, shown, times in marks:
+        if label[node] in (NO_LABEL, shown):
+            label[node] = shown
+            votes[node] += times
+        else:
+            disputed[node][shown] += times
+    for node, tally in disputed.items():
+        tally[label[node]] = votes[node]
+        (label[node], most), (_, second) = tally.most_common(2)
+        votes[node] = most - second
+    return tree, votes if tree.on_edges else [min(1, vote) for vote in votes]
