@@ -101,5 +101,4 @@ async def delete(note: OwnNote) -> None:
     del notes[note.id]
 
 
-if __name__ == "__main__":
-    uvicorn.run(app, host="127.0.0.1", port=int(sys.argv[1]), log_level="error")
+uvicorn.run(app, host="127.0.0.1", port=int(sys.argv[1]), log_level="error")
