@@ -99,8 +99,8 @@ def holds_finished_model(path: PathLike) -> bool:
 
 
 def unfinished_path(path: PathLike) -> Path:
-    """Where to keep an unfinished model that may not go to `path`: ``a.unfinished.json``."""
-    return Path(path).with_suffix(".unfinished" + Path(path).suffix)
+    """Where to keep an unfinished model that may not go to `path`: ``a.partial.json``."""
+    return Path(path).with_suffix(".partial" + Path(path).suffix)
 
 
 def check_destination(path: PathLike) -> str:

@@ -71,7 +71,7 @@ def test_derived_models_keep_the_mark(model, derive):
 
 def test_an_unfinished_model_is_saved_beside_a_finished_one(tmp_path):
     path = querist.save(MEALY, tmp_path / "good.json")
-    with pytest.warns(UserWarning, match="good.unfinished.json"):
+    with pytest.warns(UserWarning, match="good.partial.json"):
         beside = querist.save(DFA.as_unfinished(REASON), path)
     assert querist.load(path).equivalent(MEALY)
     assert querist.load(beside).equivalent(DFA)
