@@ -70,6 +70,11 @@ def is_user(name: str) -> bool:
     )
 
 
+def is_title(name: str) -> bool:
+    """Whether it names what a user calls a thing, which often must be unique."""
+    return snake(name).rpartition("_")[2] in ("name", "title", "slug") and not is_user(name)
+
+
 def is_id(name: str) -> bool:
     return re.search(r"(^|_)(ids?|uuid|guid|slug|pk|ref|number)$", snake(name)) is not None
 

@@ -223,16 +223,16 @@ class _Writer:
             return reference
         stored = place in ("path", "body") and (names.snake(name) == "key" or names.is_id(name))
         if names.is_credential(name) and not stored:
-            return self._token(name) if names.is_token(name) else self._secret(name)
+            return (
+                self._token(name)
+                if names.is_token(name) and "key" not in name.lower()
+                else self._secret(name)
+            )
         if isinstance(given, str) and names.holds_credential(given):
             return self._secret(name or f"{operation.name}_body")
         must_be_new = operation.method == "POST" and "409" in table(operation.node.get("responses"))
         free = not schema.keys() & {"pattern", "format", "maxLength"} and isinstance(given, str)
-        if (
-            must_be_new
-            and free
-            and (names.is_user(name) or name.lower() in ("name", "title", "slug"))
-        ):
+        if must_be_new and free and (names.is_user(name) or names.is_title(name)):
             return FRESH + self._draft.literal(given)
         return None
 

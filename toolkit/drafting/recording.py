@@ -15,10 +15,9 @@ from querist.queries.systems.connectors.concealing import DISTINCTIVE
 from querist.queries.systems.connectors.http.cookies import split_cookies
 from querist.queries.systems.connectors.http.har import FORM, MULTIPART, Exchange
 from querist.queries.systems.connectors.http.json_paths import leaves, parse_json
+from querist.queries.systems.connectors.http.sessions import WRONG
 from querist.queries.systems.connectors.variables import REFERENCE
 
-WRONG = "Wrong-1!"
-"""Stands for a credential that the recording only ever shows to be refused."""
 _ASSET_TYPES = {"font", "image", "manifest", "media", "ping", "script", "stylesheet", "websocket"}
 _ASSET_MEDIA = re.compile(r"(image|font|audio|video)/|text/css|\w+/(x-)?javascript|.*event-stream")
 _ASSET_PATH = re.compile(r"\.(css|m?js|map|ico|png|jpe?g|gif|svg|webp|avif|woff2?|ttf|wasm)$")
@@ -72,16 +71,13 @@ class _Writer:
         """The values that the client was the first to use."""
         self._private: dict[str, str] = {}
         """What stands for each credential and each name of a user."""
-        self._accepted = {
-            value
-            for each in recorded
-            if each.response.status < 400
-            for _, value in _named_values(each)
-        }
+        self._new_names: dict[str, str] = {}
+        self._logins = _accepted_logins(recorded)
 
     def write(self, selection: Selection) -> None:
         draft = self._draft
         self._find_accounts()
+        self._find_new_names()
         self._add_earlier_cookies()
         distinct: dict[str, Input] = {}
         for exchange in self._recorded:
@@ -123,36 +119,31 @@ class _Writer:
 
     def _find_accounts(self) -> None:
         """Replace users and passwords first, since they may also occur in earlier requests."""
+        accepted = {value for each in self._logins for _, value in _account(each)}
         for exchange in self._recorded:
-            fields = [(name, value) for name, value in _named_values(exchange) if value]
-            if not any(names.is_password(name) for name, _ in fields):
-                continue
-            response = exchange.response
-            registers = names.is_registration(exchange.url.path) or (
-                response.status == 201 and not names.is_login(exchange.url.path)
-            )
-            for name, value in fields:
-                password = names.is_password(name)
-                if value in self._private or not (password or names.is_user(name)):
+            path = exchange.url.path
+            made = exchange.response.status == 201 and not names.is_login(path)
+            for kind, value in _account(exchange):
+                if value in self._private:
                     continue
-                if value not in self._accepted and any(
-                    map(self._is_accepted_login, self._recorded)
-                ):
-                    stand_in = WRONG if password else "nobody" + "@example.com" * ("@" in value)
-                elif registers:
-                    stand_in = (
-                        FRESH_PASSWORD if password else FRESH + "@example.com" * ("@" in value)
-                    )
+                domain = "@example.com" if "@" in value else ""
+                if accepted and value not in accepted:
+                    stand_in = WRONG if kind == "password" else WRONG + domain
+                elif made or names.is_registration(path):
+                    stand_in = FRESH_PASSWORD if kind == "password" else FRESH + domain
                 else:
-                    label = "password" if password else "user"
-                    meaning = f"{name} of request {exchange.number}"
-                    stand_in = self._draft.env(label, meaning, new=True)
+                    meaning = f"the {kind} of request {exchange.number}"
+                    stand_in = self._draft.env(kind, meaning, new=True)
                 self._private[value] = stand_in
 
-    @staticmethod
-    def _is_accepted_login(exchange: Exchange) -> bool:
-        fields = _named_values(exchange)
-        return exchange.response.status < 400 and any(names.is_password(name) for name, _ in fields)
+    def _find_new_names(self) -> None:
+        """A name that the user gave to a new thing would be taken from the second query on."""
+        for place, exchange in enumerate(self._recorded):
+            if exchange.method == "POST" and exchange.response.status < 400:
+                for name, value in _fields(exchange):
+                    earlier = (each.response.body for each in self._recorded[:place])
+                    if names.is_title(name) and not any(value in body for body in earlier):
+                        self._new_names[value] = self._draft.literal(value) + FRESH
 
     def _add_earlier_cookies(self) -> None:
         """A session that began before the recording is a credential too."""
@@ -164,7 +155,7 @@ class _Writer:
             for name in dict.fromkeys(name for pairs in sent for name, _ in pairs)
             if name not in given and names.is_credential(name)
         ]
-        if earlier and not any(map(self._is_accepted_login, self._recorded)):
+        if earlier and not self._logins:
             self._draft.headers["Cookie"] = "; ".join(
                 f"{self._draft.literal(name)}={self._draft.env(name, f'the cookie {name}')}"
                 for name in earlier
@@ -221,7 +212,8 @@ class _Writer:
 
     def _json(self, name: str, value: Any, exchange: Exchange) -> Any:
         if isinstance(value, dict):
-            return {key: self._json(key, part, exchange) for key, part in value.items()}
+            inherited = names.is_password(name) and name  # As in {"password": {"new": ...}}.
+            return {k: self._json(inherited or k, part, exchange) for k, part in value.items()}
         if isinstance(value, list):
             return [self._json(name, part, exchange) for part in value]
         if type(value) not in (str, int):
@@ -240,8 +232,10 @@ class _Writer:
     def _value(self, name: str, value: str, exchange: Exchange, in_path: bool = False) -> str:
         """The template for one value: a stand-in, a capture, or the value itself."""
         draft = self._draft
-        of_account = names.is_password(name) or names.is_user(name) or len(value) >= DISTINCTIVE
-        if value in self._private and of_account:
+        of_account = names.is_user(name) or (
+            not in_path and value in (each for _, each in _account(exchange))
+        )
+        if value in self._private and (of_account or len(value) >= DISTINCTIVE):
             return self._private[value]
         if value not in self._typed and (source := self._replies.source(name, value, in_path)):
             label = f"{name}_id" if in_path else "csrf" if names.is_csrf(name) else name
@@ -256,7 +250,10 @@ class _Writer:
             return self._private[value]
         if len(value) >= DISTINCTIVE and not in_path:
             self._typed.add(value)
-        text = draft.literal(value)
+        named = names.is_title(name) or in_path
+        text = (
+            self._new_names[value] if named and value in self._new_names else draft.literal(value)
+        )
         for private, stand_in in self._private.items():
             if len(private) >= DISTINCTIVE and not in_path:
                 text = text.replace(draft.literal(private), stand_in)
@@ -287,10 +284,36 @@ def _document(exchange: Exchange) -> Any:
     return document if isinstance(document, dict | list) else None
 
 
-def _named_values(exchange: Exchange) -> list[tuple[str, str]]:
+def _fields(exchange: Exchange) -> list[tuple[str, str]]:
+    """The names and values in the query and the body."""
     nested = [
         (str(path[-1]), str(value))
         for path, value in leaves(_document(exchange))
         if type(value) in (str, int)
     ]
-    return [*exchange.query, *exchange.form.items(), *nested]
+    return [pair for pair in (*exchange.query, *exchange.form.items(), *nested) if pair[1]]
+
+
+def _account(exchange: Exchange) -> list[tuple[str, str]]:
+    """Each "password" of a request and, if it has one, each "user", with its value."""
+    fields = _fields(exchange)
+    if any(names.is_password(name) for name, _ in fields):
+        return [
+            ("password" if names.is_password(name) else "user", value)
+            for name, value in fields
+            if names.is_password(name) or names.is_user(name)
+        ]
+    # In a login whose fields have other names, such as u and p, any may be the password.
+    unnamed = names.is_login(exchange.url.path.rstrip("/").rpartition("/")[2]) and len(fields) == 2
+    if unnamed and exchange.method == "POST" and not any(names.is_credential(k) for k, _ in fields):
+        return list(zip(("user", "password"), (value for _, value in fields)))
+    return []
+
+
+def _accepted_logins(recorded: list[Exchange]) -> list[Exchange]:
+    """Where a login can lead to a redirect, a 200 is its form again, with an error."""
+    attempts = [each for each in recorded if each.response.status < 400 and _account(each)]
+    redirecting = {each.url.path for each in attempts if each.response.status >= 300}
+    return [
+        each for each in attempts if each.response.status >= 300 or each.url.path not in redirecting
+    ]

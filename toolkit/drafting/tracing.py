@@ -28,40 +28,28 @@ class Replies:
 
     def source(self, name: str, value: str, in_path: bool) -> Source | None:
         """`name` is the value's field or, in a path, what the segment before it holds."""
-        secret = names.is_credential(name) and not in_path
-        keyed = names.is_id(name) or secret
-        if not value or not (keyed or re.search(r"\d", value) or names.looks_random(value)):
-            # A word in a path is an id only if a reply calls it so, as with a slug.
-            return self._first(value, name, by_key=True) if in_path and value else None
-        if len(value) >= DISTINCTIVE:
-            return self._first(
-                value,
-                name,
-                by_key=not (
-                    keyed
-                    or in_path
-                    or names.looks_random(value)
-                    or bool(names.UUID.fullmatch(value))
-                ),
-            )
-        if not (in_path or keyed):
+        keyed = not in_path and (names.is_id(name) or names.is_credential(name))
+        random = names.looks_random(value) or names.UUID.fullmatch(value) is not None
+        if not value:
             return None
-        # A small number occurs by chance, so only a request that made something can give it.
+        if len(value) >= DISTINCTIVE:
+            # A word in a path, or a value of any other field, counts if a reply calls it an id.
+            plain = keyed or random or (in_path and re.search(r"\d", value) is not None)
+            return self._first(value, name, by_key=not plain)
+        return self._maker(value, name) if in_path or keyed else None
+
+    def _maker(self, value: str, name: str) -> Source | None:
+        """A short value occurs by chance, so only the request that made the thing can give it."""
         thing = names.snake(name).removesuffix("_id")
-        found = [
-            Source(exchange, capture)
-            for exchange, text in reversed(self._replies)
-            if exchange.method not in SAFE_METHODS and value in text
-            for capture in _captures(exchange, text, value, name, by_key=True)
-        ]
-        related = [
-            each for each in found if thing in names.snake(each.exchange.url.path + each.capture)
-        ]
-        made = [each for each in related if f"/{value}/" not in f"{each.exchange.url.path}/"]
-        # The request to /orders made the order; one to /orders/1/items made something else.
-        return min(
-            made, key=lambda each: each.exchange.url.path.rstrip("/").count("/"), default=None
-        )
+        for exchange, text in reversed(self._replies):
+            path = f"{exchange.url.path}/"
+            used = re.search(rf"{thing[:-1]}\w*/{re.escape(value)}/", path.replace("-", "_"))
+            if exchange.method not in SAFE_METHODS and value in text and not used:
+                for capture in _captures(exchange, text, value, name, by_key=True):
+                    where = path + capture if capture.startswith("$") else capture
+                    if thing.removesuffix("y") in names.snake(where):
+                        return Source(exchange, capture)
+        return None
 
     def _first(self, value: str, name: str, by_key: bool) -> Source | None:
         for exchange, text in self._replies:

@@ -21,6 +21,9 @@ from querist.queries.systems.connectors.http.retrying import SAFE_METHODS, retry
 from querist.queries.systems.connectors.http.settings import HttpSettings, Request
 from querist.queries.systems.connectors.variables import REFERENCE, Variables
 
+WRONG = "Wrong-1!"
+"""In a description, this stands for any credential that is refused."""
+
 Session = tuple[str, list[tuple[str, Symbol]]]
 _Fields = dict[tuple[object, ...], str]
 """The parts of a request, under keys such as ``("path", 2)`` and ``("form", "user")``."""
@@ -49,8 +52,8 @@ def har_sessions(path: PathLike, system: Http) -> list[Session]:
 
 
 class _Match(NamedTuple):
-    rank: tuple[int, int]
-    """How many parts are exactly the input's, and how few the request has beyond them."""
+    rank: tuple[int, int, int]
+    """How many parts are exactly the input's, how few are made up, and how few are extra."""
     fresh: str | None
     """What the recording has in the place of ``{{fresh}}``."""
 
@@ -66,6 +69,8 @@ class _Replay:
         self._outputs = Outputs(settings, self._variables)
         url = self._variables.fill(settings.url[0]) if settings.url else ""
         base = urlsplit(url).path.rstrip("/")
+        self._foreign: set[str] = set()
+        """The environment's variables whose values the recording never sends."""
         self._templates = {
             id(request): _written_fields(request, base)
             for request in (*settings.inputs.values(), *settings.reset)
@@ -87,7 +92,13 @@ class _Replay:
         self, recorded: list[Exchange]
     ) -> Iterator[tuple[int, int, str, list[tuple[str, Symbol]]]]:
         """The first and last request of each, why it ended early if it did, and its steps."""
-        settings = self._settings
+        settings, variables = self._settings, self._variables
+        sent = "\n".join(text for each in recorded for text in _recorded_fields(each).values())
+        self._foreign = {
+            name
+            for name in variables.used
+            if name.startswith("env.") and variables.value(name) not in sent
+        }
         lines = {request.send for request in settings.inputs.values()}
         resets = {str(n): each for n, each in enumerate(settings.reset) if each.send not in lines}
         steps: list[tuple[str, Symbol]] = []
@@ -142,7 +153,7 @@ class _Replay:
         return best
 
     def _match(self, template: _Fields, fields: _Fields, exchange: Exchange) -> _Match | None:
-        exact, fresh = 0, None
+        exact, made_up, fresh = 0, 0, None
         for key, text in template.items():
             if key not in fields:
                 if key[0] == "header":  # Browsers leave credentials out of what they save.
@@ -152,19 +163,21 @@ class _Replay:
                 exact += 1
             elif found := self._pattern(text, exchange).fullmatch(fields[key]):
                 fresh = found.groupdict().get("fresh") or fresh
-            elif "{{fresh}}" not in text:  # Around it stands what was made up, such as a domain.
+            elif "{{fresh}}" in text or WRONG in text:
+                made_up += 1
+            else:
                 return None
         extra = sum(key not in template for key in fields if key[0] != "header")
-        return _Match((exact, -extra), fresh)
+        return _Match((exact, -made_up, -extra), fresh)
 
     def _pattern(self, text: str, exchange: Exchange) -> re.Pattern[str]:
-        """Whoever made the recording had other credentials, which are as good if they worked."""
+        """The recording may have used other credentials, which are as good if they worked."""
         parts = REFERENCE.split(text)
         pattern = re.escape(parts[0])
         for name, literal in zip(parts[1::2], parts[2::2]):
             if name == "fresh":
                 pattern += ".+" if "?P<" in pattern else "(?P<fresh>.+)"
-            elif name.startswith("env.") and exchange.response.status not in (401, 403):
+            elif name in self._foreign and exchange.response.status not in (401, 403):
                 pattern += ".+"
             else:
                 pattern += re.escape(self._variables.value(name))

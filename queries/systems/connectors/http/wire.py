@@ -142,6 +142,9 @@ class Connection:
         if left <= 0:
             raise TimeoutError
         connected.settimeout(left)
+        # Many servers hold the body back until the head is acknowledged, which would take 40 ms.
+        if hasattr(socket, "TCP_QUICKACK"):
+            connected.setsockopt(socket.IPPROTO_TCP, socket.TCP_QUICKACK, True)
         try:
             # Look below TLS first: it answers a hang-up with an alert, which would draw a reset.
             arrived = self._heard or socket.socket.recv(connected, 1, socket.MSG_PEEK)
