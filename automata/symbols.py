@@ -71,7 +71,9 @@ def show_distinctly(symbols: Iterable[Symbol]) -> list[str]:
 
 
 def show_word(word: Iterable[Symbol]) -> str:
-    """A word on one line. The empty word is ``ε``."""
+    """A word on one line. The empty word is ``ε``, and a word of text is in quotes."""
+    if isinstance(word, str):
+        return repr(word)
     return " ".join(map(show, word)) or "ε"
 
 

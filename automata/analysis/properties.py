@@ -17,8 +17,8 @@ from querist.automata.analysis.traces import Trace, trace_of
 from querist.automata.errors import ModelError, UsageError
 from querist.automata.machines import DFA, Machine
 from querist.automata.model import Model
+from querist.automata.patterns.syntax import Choice, atoms, parse
 from querist.automata.regex import pattern_dfa
-from querist.automata.regex.syntax import Choice, atoms, parse
 from querist.automata.symbols import ACCEPT, Alphabet
 
 SHOWN_VIOLATIONS = 5

@@ -39,7 +39,7 @@ READERS = {
     ".gv": "querist.automata.formats.dot.reader",
     ".kiss2": "querist.automata.formats.kiss2",
     ".kiss": "querist.automata.formats.kiss2",
-    ".lark": "querist.automata.trees.lark_format",
+    ".lark": "querist.automata.formats.lark",
 }
 """Modules with ``loads(text) -> Model``."""
 
@@ -47,7 +47,7 @@ WRITERS = {
     ".json": "querist.automata.formats.envelope",
     ".dot": "querist.automata.formats.dot.writer",
     ".gv": "querist.automata.formats.dot.writer",
-    ".lark": "querist.automata.trees.lark_format",
+    ".lark": "querist.automata.formats.lark",
     ".prism": "querist.automata.choosing.prism",
 }
 """Modules with ``dumps(model) -> str``."""

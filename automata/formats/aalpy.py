@@ -16,6 +16,8 @@ def to_aalpy(model: Model) -> Any:
     peer = _aalpy()
     if not isinstance(model, Machine | ChoosingMachine):
         raise UsageError(f"AALpy has no model like a {type(model).__name__}")
+    if model.kind == "text":
+        raise UsageError("AALpy has no classes of characters; narrow the DFA with with_alphabet()")
     if len(set(model.alphabet)) < len(model.alphabet):
         raise UsageError("AALpy cannot tell apart inputs that Python calls equal, like 1 and True")
     if isinstance(model, ChoosingMachine):

@@ -21,6 +21,8 @@ KINDS = {
     "weighted": "probabilistic",
     "ball": "balls",
     "tree": "trees",
+    "text": "languages",
+    "nested": "languages",
 }
 """For each kind, its module in `querist.automata.formats.documents`."""
 

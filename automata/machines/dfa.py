@@ -3,7 +3,8 @@
 import operator
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
-from typing import Self
+from functools import cached_property
+from typing import Any, Self
 
 from querist.automata.graphs import closure
 from querist.automata.machines.core import UNDEFINED, Table
@@ -11,6 +12,9 @@ from querist.automata.machines.machine import Machine
 from querist.automata.machines.moore import StateLabelled
 from querist.automata.machines.named import NamedTable
 from querist.automata.model import keeps_unfinished
+from querist.automata.patterns.writing import write_pattern
+from querist.automata.pushdown import Pushdown
+from querist.automata.pushdown.generation import generate
 from querist.automata.symbols import ACCEPT, REJECT, Alphabet, Outputs, Symbol, Word
 
 _YES, _NO = (ACCEPT,), (REJECT,)
@@ -133,6 +137,31 @@ class DFA(StateLabelled):
 
     def is_subset(self, other: "DFA") -> bool:
         return self.shortest_outside(other) is None
+
+    @cached_property
+    def table(self) -> Pushdown:
+        """The transitions in the form that DFAs share with nested automata."""
+        accepting = (state for state, labels in enumerate(self.labels) if labels == _YES)
+        return Pushdown.finite(self.transitions, accepting, self.initial)
+
+    def to_regex(self) -> str:
+        """A pattern that `re.fullmatch` matches with exactly the accepted words.
+
+        Over symbols that are not characters, it is in `regex_dfa`'s notation for names.
+        Raises `LimitError` if it would be too long to read.
+        """
+        smallest = self.minimize().trim()
+        return write_pattern(smallest.alphabet, smallest.table)
+
+    def generate(
+        self, count: int | None = None, seed: int = 0, *, rejected: bool = False
+    ) -> list[Any]:
+        """Up to `count` distinct accepted words; by default, enough to cover every transition.
+
+        The covering words come first. With `rejected`, the words are near misses instead.
+        Over characters, they are strings.
+        """
+        return generate(self.alphabet, self.table, count, seed, rejected)
 
     def _comparable(self, inputs: Alphabet) -> Machine:
         return self.with_alphabet(inputs).complete()

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from querist.automata.errors import FormatError
+from querist.automata.formats.dot import pushdown
 from querist.automata.formats.dot.header import KINDS, Header, find_header
 from querist.automata.formats.dot.labels import (
     could_be_mealy,
@@ -30,6 +31,8 @@ def loads(text: str) -> Model:
     if declared not in (None, *KINDS):
         raise FormatError(f"querist={declared:.40} must be one of {', '.join(KINDS)}")
     graph = state_graph(parsed, keep_isolated=header is not None)
+    if not (header or declared) and pushdown.fits(graph):
+        return pushdown.read(graph)
     kind = header.kind if header else declared or _kind(graph)
 
     model: Model

@@ -22,7 +22,7 @@ _LONGEST_LABEL = 1200  # Graphviz reads 16,384 bytes, and a label may hold two, 
 
 
 def dumps(model: Model) -> str:
-    if not isinstance(model, Machine | ChoosingMachine):
+    if not isinstance(model, Machine | ChoosingMachine) or model.kind == "text":
         raise FormatError(f"DOT cannot hold a model of kind {model.kind}; save it as .json")
     names = list(map(model.name, range(len(model))))
     nodes = names

@@ -8,6 +8,8 @@ import querist
 from querist import DFA, PFA, Ball, Grammar, Mealy, Moore, Transducer, TreeAutomaton
 from querist.automata.choosing import MDP, NondeterministicMealy
 from querist.automata.formats.envelope import KINDS, to_document
+from querist.automata.languages import NestedAutomaton
+from querist.automata.text import TEXT
 
 STORED = Path(__file__).parent / "stored"
 EDGES = [(0, "a", 0.5, 1), (1, 7, 0.25, 0)]
@@ -23,6 +25,10 @@ MODELS = {
     "weighted": querist.WeightedAutomaton(["a", 7], EDGES, [-1.0, 2.0], {0: 1.0, 1: -3.0}),
     "ball": Ball(["a", 7], ["a", 7, 7], 1),
     "tree": TreeAutomaton({"z": 0, "s": 1}, [("z", [], 0), ("s", [0], 1), ("s", [1], 0)], [0]),
+    "text": querist.regex_dfa("[a-zé]+", TEXT),
+    "nested": NestedAutomaton.from_edges(
+        [(0, 7, 1)], calls=[(0, "(", "x", 0)], returns=[(1, ")", "x", 1)], initial=0, accepting=[1]
+    ),
 }
 
 

@@ -9,8 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from querist import FormatError, LimitError, ModelError, QueristError
+from querist.automata.formats.lark import dumps, loads
 from querist.automata.trees import Grammar, Tree
-from querist.automata.trees.lark_format import dumps, loads
 
 GRAMMARS = [
     'start: "a" start "b" |',

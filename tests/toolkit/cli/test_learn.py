@@ -12,7 +12,7 @@ from querist.automata.analysis import diff
 from querist.automata.probabilistic import random_pfa
 from querist.automata.regex import regex_dfa
 from querist.automata.transducers import random_transducer
-from querist.automata.trees import lark_format, random_tree_automaton
+from querist.automata.trees import Grammar, random_tree_automaton
 from querist.cli.testers import Method
 from querist.learners.registry import LEARNERS, make_learner
 
@@ -123,7 +123,7 @@ def target_for(name):
         "probability": random_pfa(3, "ab", seed=1),
         "next symbol": random_pfa(3, "ab", seed=1),
         "edit correction": regex_dfa("[ab]|[ab]b|aa|[ab]ab|ab[ab]"),
-        "structural": lark_format.loads('start: "a" start "b" | "a" "b"'),
+        "structural": Grammar.from_lark('start: "a" start "b" | "a" "b"'),
     }
     return by_name.get(name) or by_query.get(make_learner(name).asks) or regex_dfa("(ab)*")
 

@@ -5,7 +5,9 @@ from itertools import product
 import pytest
 
 from querist.automata.errors import FormatError, LimitError, QueristError, UsageError
+from querist.automata.machines import random_dfa
 from querist.automata.regex import pattern_dfa, regex_dfa, unquote
+from querist.automata.text import TEXT
 
 ATOMS = ["a", "b", "1", ".", r"\d", r"\.", "[ab]", "[^a]", "[]a]", "[a-c.]", r"\x61", "()", r"\W"]
 QUANTIFIERS = ["*", "+", "?", "*?", "{2}", "{0}", "{1,}", "{2,}", "{,2}", "{1,3}", "{,}"]
@@ -111,3 +113,69 @@ def test_blow_up_is_refused(pattern):
 def test_large_patterns_within_the_limits():
     assert len(regex_dfa("[ab]*a[ab]{9}")) == 1024
     assert len(regex_dfa("(" * 3000 + "a" + ")" * 3000)) == 3
+
+
+@pytest.mark.filterwarnings("ignore::FutureWarning")
+def test_anchors_comments_and_flags_mean_what_they_do_to_re_anywhere():
+    pieces = [*"aaA.|*?^$\n", "(", ")", ")", r"\A", r"\Z", "(?#c)", "(?i:", "(?s:", "(?-i:"]
+    rng, texts = random.Random(3), ["".join(word) for word in words("aA\n", 3)]
+    patterns = ["^a$|^A$", r"\AaA\Z", "(?#c)a", "a(?#c)*", "a$\n", r"a\Z\n", "(?i)(?s)a.", "a^"]
+    for _ in range(3000):
+        patterns.append(
+            rng.choice(["", "", "(?i)"]) + "".join(rng.choices(pieces, k=rng.randrange(7)))
+        )
+    for pattern in patterns:
+        try:
+            reference = re.compile(pattern)
+        except re.error:
+            continue
+        dfa = regex_dfa(pattern, "aA\n")
+        assert list(filter(dfa.accepts, texts)) == list(filter(reference.fullmatch, texts)), pattern
+
+
+def test_random_dfas_become_patterns_that_re_agrees_with():
+    texts = ["".join(word) for word in words("a-]", 5)]
+    for seed in range(32):
+        dfa = random_dfa(1 + seed % 4, "a-]", seed=seed)
+        pattern = re.compile(dfa.to_regex())
+        assert list(filter(dfa.accepts, texts)) == list(filter(pattern.fullmatch, texts))
+
+
+def test_random_patterns_come_back_equivalent_over_text():
+    rng = random.Random(4)
+    texts = ["".join(word) for word in words("ab1.٣\n", 3)]
+    for _ in range(80):
+        source = random_pattern(rng, 2)
+        found = re.compile(regex_dfa(source, TEXT).to_regex())
+        assert list(filter(found.fullmatch, texts)) == list(
+            filter(re.compile(source).fullmatch, texts)
+        )
+
+
+@pytest.mark.parametrize(
+    "pattern",
+    [
+        r"[%+.0-9_a-z-]+@[.0-9a-z-]+\.[a-z]{2,}",
+        r'"(?:[^"\\]|\\.)*"',
+        r"(?:[01]\d|2[0-3])(?::[0-5]\d){1,2}",
+        r"[a-z](?:[0-9a-z-]{0,61}[0-9a-z])?",
+        r"https?://[^\s#$./?].\S*",
+        r"[^\W\d]\w*",
+        "[ab]*a[ab]{3}",
+        r"[^\s\S]",
+        "",
+    ],
+)
+def test_patterns_that_people_write_come_back_as_written(pattern):
+    assert regex_dfa(pattern, TEXT).to_regex() == pattern
+
+
+def test_named_symbols_come_back_in_their_own_notation():
+    alphabet = ["log in", "ping", 200, "200", "."]
+    dfa = regex_dfa('"log in" (ping [200 "."])+ \'200\'?', alphabet)
+    assert dfa.to_regex() == '"log in" (ping [200 "."])+ \'200\'?'
+
+
+def test_a_huge_pattern_is_refused_with_the_reason():
+    with pytest.raises(LimitError, match="too long to read"):
+        random_dfa(60, "abc", seed=0).to_regex()

@@ -3,11 +3,11 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from itertools import pairwise
+from typing import NamedTuple
 
 from querist.automata.errors import LimitError
 from querist.automata.graphs import closure
-from querist.automata.machines import DFA
-from querist.automata.regex.syntax import Atom, Choice, Expression, Repeat, Sequence
+from querist.automata.patterns.syntax import Anchor, Atom, Choice, Expression, Repeat, Sequence
 from querist.automata.symbols import Alphabet
 
 MAX_STATES = 100_000
@@ -16,18 +16,32 @@ MAX_WORK = 10_000_000
 """For the sizes of all subsets and rows together, since a few states can also be costly."""
 
 _START, _END = 0, 1
+_ANYTHING, _NEWLINE, _NOTHING = range(3)
+"""What may still be read. As in `re`, ``$`` also holds before a final newline."""
+
+
+class Compiled(NamedTuple):
+    """A complete DFA that starts in state 0. Symbols that no atom tells apart share a column."""
+
+    alphabet: Alphabet
+    columns: list[int]
+    rows: list[list[int]]
+    accepting: list[int]
 
 
 class _Thompson:
     def __init__(self, expression: Expression) -> None:
         self.silent: list[list[int]] = [[], []]
         self.reading: list[list[tuple[Atom, int]]] = [[], []]
+        self.anchored: dict[int, list[tuple[Anchor, int]]] = defaultdict(list)
         # A task adds no edge into its start or out of its end, so tasks can share those states.
         self._tasks: list[tuple[Expression, int, int]] = [(expression, _START, _END)]
         for part, start, end in self._tasks:
             match part:
                 case Atom():
                     self.reading[start].append((part, end))
+                case Anchor():
+                    self.anchored[start].append((part, end))
                 case Choice():
                     self._tasks += [(option, start, end) for option in part.parts]
                 case Sequence():
@@ -60,17 +74,34 @@ class _Thompson:
         self.reading += [[] for _ in range(count)]
         return range(first, first + count)
 
-    def closure(self, states: Iterable[int]) -> list[int]:
-        return closure(states, self.silent)
+    def closures(self, entered: frozenset[int], at_start: bool) -> list[list[int]]:
+        """The states that need no reading, by what their anchors still let be read.
+
+        In `entered`, ``~state`` is a state after which nothing may be read.
+        """
+        starts = [[s for s in entered if s >= 0], [], [~s for s in entered if s < 0]]
+        found: list[list[int]] = []
+        for rest, pending in enumerate(starts):
+            members: list[int] = []
+            while pending:
+                reached = closure(set(pending).difference(members), self.silent, members)
+                members += reached
+                pending = []
+                for anchor, target in (a for s in reached for a in self.anchored.get(s, ())):
+                    needs = {Anchor.LINE_END: _NEWLINE, Anchor.END: _NOTHING}.get(anchor, rest)
+                    if at_start or anchor is not Anchor.START:
+                        (pending if needs <= rest else starts[needs]).append(target)
+            found.append(members)
+        return found
 
 
 def build(
     expression: Expression, alphabet: Alphabet, matched: Mapping[Atom, frozenset[int]]
-) -> DFA:
-    """The minimal complete DFA. `matched` has the codes of the symbols that each atom matches."""
+) -> Compiled:
+    """`matched` has the codes of the symbols that each atom matches."""
     nfa = _Thompson(expression)
-    # Symbols that no atom tells apart form a class, and share a column until the end.
-    distinct = list(set(matched.values()))
+    newline = frozenset([alphabet.code("\n")] if nfa.anchored and "\n" in alphabet else [])
+    distinct = list({newline, *matched.values()})
     classes: dict[tuple[bool, ...], int] = {}
     class_of = [
         classes.setdefault(tuple([code in codes for codes in distinct]), len(classes))
@@ -82,8 +113,8 @@ def build(
     number = {subsets[0]: 0}
     rows, accepting, work = [], [], 0
     for state, subset in enumerate(subsets):
-        members = nfa.closure(subset)
-        if _END in members:
+        members, before_newline, _ = closures = nfa.closures(subset, at_start=not state)
+        if any(_END in each for each in closures):
             accepting.append(state)
         moves: dict[int, set[int]] = defaultdict(set)
         for member in members:
@@ -91,6 +122,9 @@ def build(
                 for column in columns[matched[atom]]:
                     moves[column].add(target)
                 work += 1 + len(columns[matched[atom]])
+        for atom, target in (edge for member in before_newline for edge in nfa.reading[member]):
+            for column in columns[matched[atom]] & columns[newline]:
+                moves[column].add(~target)
         row = []
         for column in range(len(classes)):
             successor = frozenset(moves.get(column, ()))
@@ -98,13 +132,10 @@ def build(
             if row[-1] == len(subsets):
                 subsets.append(successor)
         rows.append(row)
-        work += len(members) + len(alphabet)
+        work += sum(map(len, closures)) + len(alphabet)
         if len(subsets) > MAX_STATES or work > MAX_WORK:
             raise _too_large()
-
-    small = DFA(range(len(classes)), rows, accepting).minimize()
-    widened = [tuple([row[column] for column in class_of]) for row in small.transitions]
-    return DFA.from_codes(alphabet, widened, small.labels, small.values)
+    return Compiled(alphabet, class_of, rows, accepting)
 
 
 def _too_large() -> LimitError:

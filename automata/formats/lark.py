@@ -3,6 +3,7 @@
 import re
 
 from querist.automata.errors import FormatError
+from querist.automata.languages import NestedAutomaton, TextDFA
 from querist.automata.model import Model
 from querist.automata.trees.grammar import Grammar
 
@@ -15,7 +16,7 @@ def loads(text: str) -> Grammar:
 
 
 def dumps(model: Model) -> str:
-    if not isinstance(model, Grammar):
+    if not isinstance(model, Grammar | NestedAutomaton | TextDFA):
         raise FormatError(f"lark cannot hold a {type(model).__name__}; save it as .json")
     mark = "" if model.unfinished is None else f"{_UNFINISHED}{model.unfinished}\n"
     return mark + model.to_lark()

@@ -1,4 +1,4 @@
-"""Which symbols the atoms of a regular expression match."""
+"""From a pattern to a table: which symbols each of its atoms matches."""
 
 import re
 import sys
@@ -7,10 +7,12 @@ from collections.abc import Callable, Iterable
 from functools import cache
 
 from querist.automata.errors import FormatError, LimitError, UsageError
-from querist.automata.machines import DFA
-from querist.automata.regex.construction import build
-from querist.automata.regex.syntax import Expression, atoms, parse
+from querist.automata.patterns.construction import Compiled, build
+from querist.automata.patterns.syntax import Expression, atoms, parse
 from querist.automata.symbols import Alphabet, Symbol, show_distinctly
+from querist.automata.text.alphabets import CharacterClasses, Text, is_characters
+from querist.automata.text.ranges import CodeSet
+from querist.automata.text.unicode import matched_by
 
 MAX_IMPLIED_ALPHABET = 1000
 
@@ -18,28 +20,22 @@ Matcher = Callable[[str], Iterable[Symbol]]
 """From an atom as it is written, with any quotes, to the symbols that it matches."""
 
 
-def regex_dfa(pattern: str, alphabet: Iterable[Symbol] | None = None) -> DFA:
-    """The minimal complete DFA of the words that `pattern` matches in full.
-
-    Over characters, the pattern is written as for Python's `re`, and the alphabet defaults to the
-    characters that it names. Over any other symbols, it is written as for `pattern_dfa`.
-    """
-    inputs = None if alphabet is None else Alphabet(alphabet)
-    if inputs is not None and not all(type(s) is str and len(s) == 1 for s in inputs):
-        return pattern_dfa(pattern, inputs, _by_name(inputs))
+def compile_pattern(pattern: str, alphabet: Alphabet | None) -> Compiled:
+    """Over text, the alphabet of the result has the classes that the pattern tells apart."""
+    if alphabet is not None and not is_characters(alphabet):
+        return compile_names(pattern, alphabet, _by_name(alphabet))
     expression = parse(pattern, names=False)
-    if inputs is None:
-        inputs = _implied_alphabet(expression)
-    return _dfa(expression, inputs, _by_character(inputs))
+    texts = list(dict.fromkeys(text for atom in atoms(expression) for text in atom.texts))
+    if alphabet is None:
+        alphabet = _implied_alphabet(texts)
+    elif isinstance(alphabet, Text | CharacterClasses):
+        given = alphabet.sets if isinstance(alphabet, CharacterClasses) else ()
+        alphabet = CharacterClasses.dividing([*given, *map(_matched, [*texts, "\n"])])
+    return _build(expression, alphabet, _by_character(alphabet))
 
 
-def pattern_dfa(pattern: str, alphabet: Iterable[Symbol], match: Matcher) -> DFA:
-    """The DFA of a pattern whose atoms are names, and mean whatever `match` says.
-
-    A name is a run of characters other than spaces and ``()[]{}|*+?``; a part in double quotes
-    may hold anything. ``.`` is any symbol, ``[a b]`` one of some, and ``[^a b]`` any other.
-    """
-    return _dfa(parse(pattern, names=True), Alphabet(alphabet), match)
+def compile_names(pattern: str, alphabet: Alphabet, match: Matcher) -> Compiled:
+    return _build(parse(pattern, names=True), alphabet, match)
 
 
 def unquote(name: str) -> str:
@@ -47,7 +43,7 @@ def unquote(name: str) -> str:
     return re.sub(r'"((?:[^"\\]|\\.)*)"', lambda part: re.sub(r"\\(.)", r"\1", part[1]), name)
 
 
-def _dfa(expression: Expression, alphabet: Alphabet, match: Matcher) -> DFA:
+def _build(expression: Expression, alphabet: Alphabet, match: Matcher) -> Compiled:
     @cache
     def codes(texts: tuple[str, ...], negated: bool) -> frozenset[int]:
         named = frozenset(alphabet.code(symbol) for text in texts for symbol in match(text))
@@ -78,9 +74,16 @@ def _by_character(alphabet: Alphabet) -> Matcher:
     return match
 
 
-def _implied_alphabet(expression: Expression) -> Alphabet:
+def _matched(text: str) -> CodeSet:
+    if len(text) == 1 and text != ".":
+        return CodeSet.of([ord(text)])
+    with warnings.catch_warnings(action="ignore"):
+        return matched_by(_compiled(text).pattern)
+
+
+def _implied_alphabet(texts: list[str]) -> Alphabet:
     characters: set[str] = set()
-    for text in dict.fromkeys(text for atom in atoms(expression) for text in atom.texts):
+    for text in texts:
         matcher = _compiled(text, re.ASCII)
         if text == "." or (len(text) > 1 and matcher.match(chr(sys.maxunicode))):
             raise UsageError(f"{text!r:.40} stands for any character, so give an alphabet")

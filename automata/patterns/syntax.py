@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from enum import Enum
 from functools import cache
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from querist.automata.errors import FormatError, LimitError
 
@@ -15,21 +16,29 @@ MAX_LENGTH = 100_000
 
 _OPERATORS = r"""
 choice: sequence ("|" sequence)*
-sequence: (item | repeat)*
 repeat: item QUANTIFIER
-?item: atom | _OPEN choice ")"
 QUANTIFIER.2: /([*+?]|\{([0-9]+|[0-9]*,[0-9]*)\})\??/
 """
 _CHARACTERS = r"""
-?start: "^"? choice "$"?
+start: FLAGS* choice
+sequence: (item | repeat | anchor)*
+?item: atom | _OPEN choice ")" | FLAGGED choice ")" -> flagged
+anchor: ANCHOR
 atom: CHARACTER | CLASS | ESCAPE
 _OPEN: /\((\?:|\?P<\w+>)?/
+FLAGS.2: /\(\?[aisu]+\)/
+FLAGGED.2: /\(\?([aisu]+(-[is]+)?|-[is]+):/
+ANCHOR: /[$^]|\\[AZ]/
+%ignore COMMENT
+COMMENT.2: /\(\?#(?:[^\\)]|\\.)*+\)/s
 CHARACTER: /[^\\\[()|*+?^$]/
 CLASS: /\[\^?+\]?+(?:[^\\\]]|\\.)*+\]/s
 ESCAPE: /\\(x..|u....|U........|N\{[^}]*\}|0[0-7]{0,2}|[0-7]{3}|[^AZzbB1-9])/s
 """
 _NAMES = r"""
 ?start: choice
+sequence: (item | repeat)*
+?item: atom | _OPEN choice ")"
 ?atom: NAME -> atom | "[" NAME+ "]" -> one_of | "[^" NAME+ "]" -> none_of | "." -> none_of
 _OPEN: "("
 NAME: /(?!\.(?![^\s.()\[\]{}|*+?]))(?:[^\s"()\[\]{}|*+?]|"(?:[^"\\]|\\.)*+")++/
@@ -43,6 +52,10 @@ class Atom:
 
     texts: tuple[str, ...]
     negated: bool = False
+
+
+class Anchor(Enum):
+    START, LINE_END, END = "^", "$", r"\Z"
 
 
 @dataclass(eq=False)
@@ -62,7 +75,7 @@ class Repeat:
     most: int | None
 
 
-Expression: TypeAlias = Atom | Sequence | Choice | Repeat
+Expression: TypeAlias = Atom | Anchor | Sequence | Choice | Repeat
 
 
 def parse(pattern: str, *, names: bool) -> Expression:
@@ -88,7 +101,7 @@ def atoms(expression: Expression) -> list[Atom]:
         part = pending.pop()
         if isinstance(part, Atom):
             found.append(part)
-        else:
+        elif not isinstance(part, Anchor):
             pending += [part.part] if isinstance(part, Repeat) else reversed(part.parts)
     return found
 
@@ -97,6 +110,21 @@ class _Builder:
     """Lark calls these as it reduces each rule, so deep nesting needs no recursion."""
 
     choice, sequence = Choice, Sequence
+
+    def start(self, children: list[Any]) -> Expression:
+        *flags, expression = children
+        letters = "".join(flag[2:-1] for flag in flags)
+        return self.flagged((letters and f"(?{letters}:", expression))
+
+    def flagged(self, children: tuple[str, Expression]) -> Expression:
+        """These flags change only what single characters match, so they move into the atoms."""
+        opening, expression = children
+        for atom in atoms(expression) if opening else ():
+            atom.texts = tuple(f"{opening}{text})" for text in atom.texts)
+        return expression
+
+    def anchor(self, tokens: list[str]) -> Anchor:
+        return Anchor.START if tokens[0] == r"\A" else Anchor(str(tokens[0]))
 
     def atom(self, tokens: list[str]) -> Atom:
         return Atom(tuple(map(str, tokens)))
