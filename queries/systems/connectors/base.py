@@ -151,6 +151,10 @@ class Connector(Generic[S]):
         if self.traffic is not None:
             self.traffic.append(Traffic(time.monotonic(), direction, data, connection))
 
+    def conceal(self, text: str) -> str:
+        """`text` without the values of the environment variables that the settings use."""
+        return self._variables.conceal(text)
+
     def _fault(self, message: str) -> SystemFault:
         return SystemFault(self._variables.conceal(message))
 

@@ -12,6 +12,7 @@ from pydantic import model_validator
 from querist.automata.errors import UsageError
 from querist.queries.systems.connectors.control_settings import optional
 from querist.queries.systems.connectors.server import Served, ServerSettings
+from querist.queries.systems.connectors.transports.sockets import udp_port_is_bound
 from querist.queries.systems.connectors.variables import REFERENCE
 
 LOOPBACK = "127.0.0.1"
@@ -91,8 +92,12 @@ class Networked(Served[N], ABC):
         return context
 
     def _start_server(self, command: list[str]) -> None:
-        with socket.create_server((LOOPBACK, 0)) as vacant:
-            self._variables.fixed["port"] = str(vacant.getsockname()[1])
+        while True:
+            with socket.create_server((LOOPBACK, 0)) as vacant:
+                port = vacant.getsockname()[1]
+            if not udp_port_is_bound(port):
+                break
+        self._variables.fixed["port"] = str(port)
         super()._start_server(command)
 
     def _listening(self) -> bool:

@@ -124,7 +124,7 @@ class WebSocket(_Internet[WebSocketSettings]):
         headers = {
             key: self._variables.fill(text).strip() for key, text in settings.headers.items()
         }
-        binary = settings.binary or settings.frame is not None
+        binary = settings.shows_bytes
         return WebSocketChannel(channel, url, headers, settings.subprotocols, binary, seconds)
 
 

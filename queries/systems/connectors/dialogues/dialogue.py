@@ -176,6 +176,8 @@ class Dialogue(Connector[D], ABC):
     def _perform(self, first: Message, expected: str | None) -> str:
         connections = self._connections
         exchange = Exchange(connections, self.timing, self._naming, first.connection, expected)
+        if first.send is not None:
+            self._control.pace()
         if (pause := self._not_before - time.monotonic()) > 0:
             time.sleep(pause)
         if connections.unheard_until is not None:
@@ -188,6 +190,8 @@ class Dialogue(Connector[D], ABC):
         self._late.begin_step()
         gather = False
         for message in first.chain():
+            if message is not first and message.send is not None:
+                self._control.pace()
             reply = self._act(message, exchange)
             gather |= message.listen or bool(message.wait)
             if message.when and (reply is None or not message.when.search(reply)):
@@ -233,7 +237,6 @@ class Dialogue(Connector[D], ABC):
         self._variables.fixed[MESSAGE_NUMBER] = str(self._connections.sent)
         data, seconds = self._codec.encode(template), self.settings.timeout
         if not connection.channel.ended:
-            self._control.pace()
             self._record("sent", data, connection.name)
             try:
                 connection.channel.send(data, seconds)

@@ -101,8 +101,8 @@ class LateReplies:
         """`delay` is the time since a message whose reply timed out, if one did."""
         settings, timing = self._settings, self._timing
         corrected, keys = False, []
-        if delay is not None:
-            corrected = timing.lengthen_timeout(self._timeout, delay)
+        if delay is not None and (self.timed_out or delay < MAX_QUIET + self._timeout):
+            corrected = timing.lengthen_timeout(self._timeout, delay * self.timed_out)
             keys.append(f"`timeout = {timing.timeout:g}`")
         if delay is None or not self.timed_out:  # After an earlier timeout, either may be at fault.
             corrected = timing.lengthen_quiet(self._quiet, gap)

@@ -185,6 +185,11 @@ class DialogueSettings(Settings):
     def binary(self) -> bool:
         return self.encoding == "hex"
 
+    @property
+    def shows_bytes(self) -> bool:
+        """Whether the traffic is best read as hexadecimal."""
+        return self.binary or self.frame is not None
+
     def messages(self) -> Iterator[tuple[str, Message]]:
         """Every message, with its dotted key."""
         firsts = [(f"inputs.{name}", message) for name, message in self.inputs.items()]

@@ -42,6 +42,7 @@ class Session(Dialogue[S], Served[S]):
 
     def _configure(self, settings: S, worker: int) -> None:
         super()._configure(settings, worker)
+        self._data_connections = {each.connection for _, each in settings.messages() if each.port}
         self._first: Channel | None = None
         """The connection that found the server ready, which may be the only one that it takes."""
 
@@ -101,7 +102,8 @@ class Session(Dialogue[S], Served[S]):
 
     def _closed(self, connection: Connection) -> str:
         """Hanging up is behaviour, but dying is a fault and must not be stored as an answer."""
-        probe = self._connect(MAIN)
-        with closing(probe.channel):
-            self._await_greeting(probe)
+        if connection.name not in self._data_connections:
+            probe = self._connect(MAIN)
+            with closing(probe.channel):
+                self._await_greeting(probe)
         return connection.channel.ending

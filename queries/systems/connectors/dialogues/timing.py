@@ -53,11 +53,14 @@ class Timing:
         """The seconds to listen after `step`, which may be `missing` a reply."""
         first = step not in self._listened
         self._listened.add(step)
-        least = LISTEN_AGAIN if not first else LISTEN_FOR_MISSING if missing else LISTEN_FIRST
-        usual = max(self.quiet, self.timeout * timed_out)
-        seconds = max(
-            least, (3 if first else 1) * usual, min(4 * self._latency, MAX_LISTEN_FOR_LATENCY)
-        )
+        if first:
+            usual = max(self.quiet, self.timeout * timed_out)
+            seconds = max(LISTEN_FOR_MISSING if missing else LISTEN_FIRST, 3 * usual)
+        else:
+            seconds = max(
+                LISTEN_AGAIN, self.quiet, min(3 * self.timeout * timed_out, LISTEN_FOR_MISSING)
+            )
+        seconds = max(seconds, min(4 * self._latency, MAX_LISTEN_FOR_LATENCY))
         return min(seconds, self._max_listening, self._max_timeout)
 
     def routine(self, key: Hashable) -> str | None:
