@@ -5,7 +5,7 @@ from typing import Self
 
 from querist.automata.choosing.core import ChoosingMachine, NondeterministicMealy
 from querist.automata.choosing.intervals import interval
-from querist.automata.choosing.strategies import Goal, Strategy, optimise
+from querist.automata.choosing.strategies import Goal, Product, Strategy
 from querist.automata.errors import UsageError
 from querist.automata.model import keeps_unfinished
 from querist.automata.symbols import Symbol, identity, show
@@ -56,11 +56,11 @@ class MDP(ChoosingMachine):
 
     def greatest(self, output: Symbol, within: int | None = None) -> Strategy:
         """The strategy that is likeliest to see `output` within so many steps, or ever."""
-        return optimise(self, self._seeing(output), within, greatest=True)
+        return Product(self, self._seeing(output)).optimise(within, greatest=True)
 
     def least(self, output: Symbol, within: int | None = None) -> Strategy:
         """The strategy that is least likely to see `output` within so many steps, or ever."""
-        return optimise(self, self._seeing(output), within, greatest=False)
+        return Product(self, self._seeing(output)).optimise(within, greatest=False)
 
     def _seeing(self, output: Symbol) -> Goal:
         shown = self.shown_outputs()

@@ -10,6 +10,7 @@ from __future__ import annotations
 import heapq
 from collections.abc import Callable, Generator, Hashable, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any, NamedTuple, Protocol
 
 from querist.automata.errors import LimitError, UsageError
@@ -51,7 +52,7 @@ class Strategy:
     goal: str
     within: int | None
     model: Any
-    _product: _Product
+    _product: Product
     _decisions: Sequence[Sequence[int]]
     """An input code for each state of the product, by steps left. The last serves for more."""
 
@@ -116,25 +117,14 @@ class Strategy:
         return f"The {extreme} probability of {self.goal} {bound} is {self.probability:.4g}."
 
 
-def optimise(model: Process, goal: Goal, within: int | None, *, greatest: bool) -> Strategy:
-    if within is not None and (type(within) is not int or within < 0):
-        raise UsageError(f"within is a number of steps, or None for ever; not {within!r:.40}")
-    product = _Product(model, goal)
-    if within is None:
-        values, decisions = product.unbounded(greatest)
-    else:
-        values, decisions = product.bounded(within, greatest)
-    probability = min(1.0, max(0.0, float(values[0])))
-    return Strategy(probability, greatest, goal.text, within, model, product, decisions)
-
-
-class _Product:
+class Product:
     """Pairs of a model's state and a monitor's, as a sparse matrix with a row for each input."""
 
     def __init__(self, model: Process, goal: Goal) -> None:
         import numpy as np
         from scipy.sparse import csr_array
 
+        self._model, self._goal = model, goal
         pairs = [(model.initial, goal.start)]
         number = {pairs[0]: 0}
         self.moves: list[list[list[tuple[int, int, float]]]] = []
@@ -169,6 +159,26 @@ class _Product:
         shape = self.size * self.width, self.size
         self.matrix = csr_array((chances, (rows, columns)), shape=shape)
 
+    def optimise(self, within: int | None, *, greatest: bool) -> Strategy:
+        if within is None:
+            values, decisions = self._unbounded(greatest)
+        elif type(within) is int and within >= 0:
+            values, decisions = self._bounded(within, greatest)
+        else:
+            raise UsageError(f"within is a number of steps, or None for ever; not {within!r:.40}")
+        chance = min(1.0, max(0.0, float(values[0])))
+        return Strategy(chance, greatest, self._goal.text, within, self._model, self, decisions)
+
+    def fewest_steps(self) -> int:
+        """In which the goal can be reached; 0 if it cannot."""
+        depth = {0: 1}
+        for pair, row in enumerate(self.moves):  # They are numbered breadth first.
+            for _, target, _ in chain.from_iterable(row):
+                if target == _GOAL:
+                    return depth[pair]
+                depth.setdefault(target, depth[pair] + 1)
+        return 0
+
     def _scores(self, values: Any, greatest: bool) -> Any:
         """How good each input is in each pair, given the values after it. Higher is better."""
         import numpy as np
@@ -176,7 +186,7 @@ class _Product:
         worth = (self.matrix @ values + self.at_once).reshape(self.size, self.width)
         return np.where(self.allowed, worth if greatest else -worth, -np.inf)
 
-    def bounded(self, steps: int, greatest: bool) -> tuple[Any, list[Any]]:
+    def _bounded(self, steps: int, greatest: bool) -> tuple[Any, list[Any]]:
         import numpy as np
 
         values, decisions = np.zeros(self.size), list[Any]()
@@ -197,7 +207,7 @@ class _Product:
                 break
         return values, decisions
 
-    def unbounded(self, greatest: bool) -> tuple[Any, list[Any]]:
+    def _unbounded(self, greatest: bool) -> tuple[Any, list[Any]]:
         import numpy as np
         from scipy.sparse import eye_array
         from scipy.sparse.linalg import spsolve
