@@ -1,5 +1,6 @@
 """The search for violations in the product of a machine and a monitor."""
 
+from collections import deque
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -21,7 +22,10 @@ class Run(NamedTuple):
 
 
 class Product:
-    """The pairs of states, numbered breadth first. Steps of unknown output are left out."""
+    """The pairs of states, numbered breadth first. Steps of unknown output are left out.
+
+    An object serves one search.
+    """
 
     def __init__(self, machine: Machine, monitor: Monitor) -> None:
         self._machine, self._monitor = machine, monitor
@@ -55,10 +59,8 @@ class Product:
         return [] if lasso is None else [lasso]
 
     def near_violations(self) -> list[Codes]:
-        """Words whose last step would be a violation with another output, one for each transition.
-
-        Call it after `violations` has found none.
-        """
+        """Words whose last step is a violation with some output, one for each transition."""
+        deque(self._explore(), maxlen=0)
         monitor, inputs = self._monitor, range(len(self._machine.alphabet))
         letters = list(map(monitor.atoms.possible_letters, inputs))
         risky: dict[int, set[int]] = {}

@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from querist.automata.analysis.sessions import deviations
+from querist.automata.choosing import ChoosingMachine
 from querist.automata.errors import ModelError, UsageError
 from querist.automata.machines import Machine
 from querist.automata.model import Model
@@ -15,7 +16,7 @@ from querist.checking.outcome import Check
 from querist.checking.settings import CheckSettings, Patterns, Properties, gather_properties
 from querist.queries.budget import check_effort
 from querist.queries.equivalence import Equivalence
-from querist.traces import read_traces
+from querist.traces import TraceSource, read_traces
 
 CHECKS: dict[type, Callable[[Any, object, CheckSettings], Check]] = {
     Machine: check_machine,
@@ -32,7 +33,8 @@ def check(
     always: Patterns = (),
     ltl: Patterns = (),
     properties: Properties = (),
-    traces: Any = (),
+    within: int | None = None,
+    traces: TraceSource = (),
     equivalence: Equivalence | None = None,
     effort: float = 1.0,
     max_queries: int | None = None,
@@ -53,6 +55,7 @@ def check(
         always: Patterns that every run must match, or be the beginning of a match of.
         ltl: Formulas of linear temporal logic that every endless run must satisfy.
         properties: Files of named properties, or `Never`, `Always` and `LTL` objects.
+        within: For an MDP, the number of steps within which a violation's probability is given.
         traces: Recorded sessions that the model must allow: a path, or lists of steps.
         equivalence: The tester that follows the systematic tests, in place of the default one.
 
@@ -63,9 +66,13 @@ def check(
     check_effort(effort)
     if equivalence is not None and not isinstance(equivalence, Equivalence):
         raise UsageError("equivalence must be an oracle, such as WpMethod(1)")
+    rules = gather_properties(never, always, ltl, properties)
+    if within is not None and not (isinstance(model, ChoosingMachine) and rules):
+        raise UsageError("within applies only to the properties of a model that chooses")
     settings = CheckSettings(
         alphabet=alphabet,
-        properties=gather_properties(never, always, ltl, properties),
+        properties=rules,
+        within=within,
         equivalence=equivalence,
         effort=effort,
         max_queries=max_queries,

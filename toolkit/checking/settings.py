@@ -20,6 +20,7 @@ Properties: TypeAlias = PathLike | Property | Iterable[PathLike | Property]
 class CheckSettings:
     alphabet: Iterable[Symbol] | None = None
     properties: tuple[Property, ...] = ()
+    within: int | None = None
     equivalence: Equivalence | None = None
     effort: float = 1.0
     max_queries: int | None = None

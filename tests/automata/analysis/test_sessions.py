@@ -21,7 +21,7 @@ def test_the_first_step_that_deviates_is_named():
     assert refused(SESSION, sessions) == [("2", 2), ("3", 3)]
     text = str(querist.check(SESSION, traces=sessions))
     assert "Session 2, step 2: read gave 200, but gives 403 in state s0" in text
-    assert "the model does not allow delete at all" in text
+    assert "the model does not allow delete in state s1" in text
 
 
 def test_a_partial_machine_allows_only_its_own_steps():
@@ -39,3 +39,14 @@ def test_events_alone_must_be_words_of_a_dfa_or_a_pfa():
 def test_a_log_that_could_not_fail_is_an_error():
     with pytest.raises(QueristError, match="no outputs to compare"):
         querist.check(SESSION, traces=[["login", "read"]])
+
+
+def test_a_model_that_chooses_allows_each_of_its_outputs():
+    edges = [
+        ("up", "send", "ack", "up"),
+        ("up", "send", "lost", "down"),
+        ("down", "send", "-", "up"),
+    ]
+    link, unknown = querist.NondeterministicMealy.from_edges(edges, "up"), querist.UNKNOWN
+    outputs = [["ack", "lost", "-"], ["lost", "ack"], [unknown, "-", "ack"], [unknown, "-", "-"]]
+    assert refused(link, [[("send", o) for o in each] for each in outputs]) == [("2", 2), ("4", 3)]

@@ -32,6 +32,10 @@ def command(
     always: properties.Always = None,
     ltl: properties.Ltl = None,
     property_files: properties.Files = None,
+    within: Annotated[
+        int | None,
+        Option(min=1, metavar="N", help="For an MDP: the probability of a violation in N steps."),
+    ] = None,
     traces: logs.Traces = None,
     column: logs.Columns = None,
     junit: Annotated[
@@ -87,6 +91,7 @@ def command(
             always=always or (),
             ltl=ltl or (),
             properties=property_files or (),
+            within=within,
             traces=read_traces(traces or (), columns=logs.chosen_columns(column), system=target),
             equivalence=testers.make_tester(equivalence, target, extra_states),
             effort=effort,
