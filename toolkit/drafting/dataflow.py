@@ -1,6 +1,7 @@
 """Which operation's reply gives the value that another operation needs."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 from urllib.parse import unquote
 
@@ -90,6 +91,7 @@ class Dataflow:
         return found
 
 
+@lru_cache(4096)
 def collection(path: str) -> str:
     """What a path holds: "pet" for ``/v2/pets/``."""
     return names.singular(names.snake(_shape(path).rpartition("/")[2]))
@@ -105,11 +107,11 @@ def _created(creator: Operation, name: str) -> Origin | None:
         best = min(paths, key=lambda path: (len(path), keys.index(names.snake(str(path[-1])))))
         return Origin(creator, format_path(best))
     if "location" in map(str.lower, _headers(creator)):
-        return Origin(creator, r"(?m)^location: \S*/([^/?\s]+)")
+        return Origin(creator, r"(?ms)\A2.*?^location: [^?\s]*/([^/?\s]+)")
     if creator.gives:
         return None
     # The reply has no schema, as when a FastAPI function does not declare what it returns.
-    choice = "|".join(map(re.escape, dict.fromkeys([name, *keys])))
+    choice = "|".join(map(re.escape, sorted({name, *keys})))
     return Origin(creator, rf'(?s)\A[23].*?"(?:{choice})":\s*"?([^",}}\s]+)')
 
 
@@ -131,5 +133,6 @@ def _header(name: str) -> str:
     return f"(?m)^{re.escape(name.lower())}: (.+)"
 
 
+@lru_cache(4096)
 def _shape(path: str) -> str:
     return PLACEHOLDER.sub("{}", path).rstrip("/")

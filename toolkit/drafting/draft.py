@@ -64,7 +64,7 @@ class Draft:
         """Text from the source, which must not be able to name a variable."""
         if "{{" in text:
             self.variables["braces"] = "{{"
-        return text.encode(errors="replace").decode().replace("{{", "{{braces}}")
+        return text.replace("{{", "{{braces}}")
 
     def env(self, name: str, meaning: str, new: bool = False) -> str:
         """A reference to the environment variable for `name`; if `new`, to one not yet in use."""
@@ -140,7 +140,7 @@ class Draft:
 def in_url(template: str) -> str:
     """A part of a path or a query, escaped but for its variables, which are escaped when sent."""
     parts = REFERENCE.split(template)
-    parts[::2] = [quote(part, safe=",:@") for part in parts[::2]]
+    parts[::2] = [quote(part, safe=",:@", errors="replace") for part in parts[::2]]
     parts[1::2] = [f"{{{{{name}}}}}" for name in parts[1::2]]
     return "".join(parts)
 

@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Container
+from functools import lru_cache
 
 UUID = re.compile(r"[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}", re.IGNORECASE)
 
 
+@lru_cache(4096)
 def snake(name: str) -> str:
     """``petId`` and ``X-Pet-ID`` as ``pet_id`` and ``x_pet_id``."""
     spaced = re.sub(r"(?<=[a-z\d])(?=[A-Z])", "_", name)

@@ -54,6 +54,7 @@ class _Writer:
         self._schemes = table(table(document.get("components")).get("securitySchemes"))
         self._operations = list(operations(document, self._schemas))
         self._flow = Dataflow(self._operations, self._schemas)
+        self._tokens = self._flow.of_token()
         self._registrations = [each for each in self._operations if each.registers]
         self._logins = [each for each in self._operations if each.logs_in]
         self._variables: dict[object, str] = {}
@@ -106,7 +107,9 @@ class _Writer:
                 places.get(place, {})[key] = value
         request.headers = places["header"]
         if places["cookie"]:
-            request.headers["Cookie"] = "; ".join(map("=".join, places["cookie"].items()))
+            request.headers["Cookie"] = "; ".join(
+                f"{quote(k)}={v}" for k, v in places["cookie"].items()
+            )
         query = "&".join(f"{quote(k, '[]')}={in_url(v)}" for k, v in places["query"].items())
         request.send = f"{operation.method} {''.join(parts)}" + (f"?{query}" if query else "")
         if operation.media_type:
@@ -184,7 +187,7 @@ class _Writer:
         return [("header", "Authorization", f"{self._draft.literal(word_of_http)} {value}")]
 
     def _token(self, name: str) -> str:
-        origins = self._flow.of_token()
+        origins = self._tokens
         return self._captured("token", origins, {}) if origins else self._secret(name)
 
     def _secret(self, name: str) -> str:

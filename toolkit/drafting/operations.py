@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 from querist.automata.errors import FormatError
 from querist.drafting import names
@@ -33,15 +34,15 @@ class Operation:
     sends: list[JsonPath]
     gives: list[JsonPath]
 
-    @property
+    @cached_property
     def tags(self) -> list[str]:
         return list(map(str, listed(self.node.get("tags"))))
 
-    @property
+    @cached_property
     def has_password(self) -> bool:
         return any(names.is_password(str(path[-1])) for path in self.sends)
 
-    @property
+    @cached_property
     def registers(self) -> bool:
         """Whether anyone can make an account with it."""
         if self.method != "POST" or self.security or not self.has_password:
@@ -49,7 +50,7 @@ class Operation:
         named = names.is_registration(f"{self.path} {self.name}")
         return named or re.search(r"/(user|account|member|customer)s?/?$", self.path) is not None
 
-    @property
+    @cached_property
     def logs_in(self) -> bool:
         return self.method == "POST" and not self.registers and names.is_login(self.path)
 

@@ -237,7 +237,9 @@ class _Writer:
         )
         if value in self._private and (of_account or len(value) >= DISTINCTIVE):
             return self._private[value]
-        if value not in self._typed and (source := self._replies.source(name, value, in_path)):
+        source = None if value in self._typed else self._replies.source(name, value, in_path)
+        hidden = [each for each in self._private if len(each) >= DISTINCTIVE]
+        if source and not any(each in source.capture for each in hidden):
             label = f"{name}_id" if in_path else "csrf" if names.is_csrf(name) else name
             return self._captured(label, value, source, names.is_csrf(name))
         secret = (names.is_credential(name) and not in_path) or names.looks_random(value)
@@ -254,9 +256,8 @@ class _Writer:
         text = (
             self._new_names[value] if named and value in self._new_names else draft.literal(value)
         )
-        for private, stand_in in self._private.items():
-            if len(private) >= DISTINCTIVE and not in_path:
-                text = text.replace(draft.literal(private), stand_in)
+        for private in () if in_path else hidden:
+            text = text.replace(draft.literal(private), self._private[private])
         return text
 
     def _captured(self, label: str, value: str, source: Source, renewed: bool) -> str:

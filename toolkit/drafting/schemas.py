@@ -140,7 +140,7 @@ class Schemas:
             return {
                 key: self._value(properties.get(key), part, key, override, depth + 1)
                 for key, part in parts.items()
-                if given is None or part is not None
+                if (given is None or part is not None) and "{{" not in key
                 if not self.flatten(properties.get(key)).get("readOnly")
             }
         if isinstance(given, list) or (given is None and kind == "array"):

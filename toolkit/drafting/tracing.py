@@ -10,6 +10,9 @@ from querist.queries.systems.connectors.http.har import Exchange
 from querist.queries.systems.connectors.http.json_paths import format_path, leaves, parse_json
 from querist.queries.systems.connectors.http.retrying import SAFE_METHODS
 
+_SHAPES = r"\d+\b", r"[0-9a-fA-F-]{8,}"
+_SEGMENT = r"[^/?&#\s]+"
+
 
 class Source(NamedTuple):
     exchange: Exchange
@@ -81,12 +84,15 @@ def _captures(exchange: Exchange, text: str, value: str, name: str, by_key: bool
 
 def _patterns(text: str, value: str, in_location: bool) -> Iterator[str]:
     """Patterns made of what stands around each occurrence of `value`."""
+    shape = next((each for each in _SHAPES if re.fullmatch(each, value)), "")
     occurrences = re.finditer(rf"(?<![^\W_]){re.escape(value)}(?![^\W_])", text)
     for found, _ in zip(occurrences, range(20)):
         before = text[max(0, found.start() - 300) : found.start()]
         line, after = before.rpartition("\n")[2], text[found.end() : found.end() + 300]
         if segment := re.fullmatch(r"location: \S*?(/[A-Za-z_-]*/|[?&][\w-]+=)", line):
-            yield rf"(?m)^location: \S*{_escape(segment[1])}([^/?&#\s]+)"
+            # A redirect to a login often repeats the request's path in its query.
+            start = r"[^?\s]*" if segment[1].startswith("/") else r"\S*"
+            yield rf"(?m)^location: {start}{_escape(segment[1])}({shape or _SEGMENT})"
         if in_location:
             continue
         if cookie := re.fullmatch(r"set-cookie: ([\w.-]+)=", line):
@@ -99,10 +105,8 @@ def _patterns(text: str, value: str, in_location: bool) -> Iterator[str]:
                 rest = f"[^{tag[4]}]+" if tag[4] else r"[^\s>]+"
                 yield rf"<{tag[1]}(?=[^>]*{_escape(label[0])})[^>]*\s{tag[3]}={tag[4]}({rest})"
         if word := re.search(r"(?<![\w-])[A-Za-z_-]{2,30}[^\w\n]{1,5}$", before):
-            if value.isdigit():
-                yield rf"{_escape(word[0])}(\d+)"
-            elif names.UUID.fullmatch(value) or re.fullmatch("[0-9a-f]{8,}", value):
-                yield rf"{_escape(word[0])}([0-9a-fA-F-]{{8,}})"
+            if shape:
+                yield f"{_escape(word[0])}({shape})"
             yield rf"""{_escape(word[0])}([^\s"'<>;,&{_escape(after[:1].strip())}]+)"""
 
 

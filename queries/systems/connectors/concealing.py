@@ -95,9 +95,10 @@ class Concealer:
 def _spellings(secret: str) -> Iterator[tuple[str, int, bool]]:
     """Each spelling, the length of a substantial piece of it, and whether it is base64."""
     width = min(SUBSTANTIAL, max(DISTINCTIVE, len(secret) // 2))
-    if re.fullmatch(r"[\da-f]{2}( [\da-f]{2})+", secret):  # Bytes, as binary replies show them.
-        yield secret, 3 * (SUBSTANTIAL // 2) - 1, False
-        return
+    with suppress(ValueError):  # It may stand for bytes, which binary replies show in two ways.
+        raw = bytes.fromhex(secret)
+        yield raw.hex(" "), 3 * (SUBSTANTIAL // 2) - 1, False
+        yield raw.hex(), width, False
     data = secret.encode(errors="surrogateescape")
     for text in dict.fromkeys([secret, secret.upper(), data.decode("latin-1")]):
         yield text, width, False

@@ -9,7 +9,6 @@ from collections.abc import Callable, Collection, Sequence
 
 from querist.automata.errors import UsageError
 from querist.queries.systems.connectors.concealing import DISTINCTIVE, Concealer, Span
-from querist.queries.systems.connectors.control_settings import ControlSettings
 from querist.queries.systems.connectors.settings import Settings
 
 REFERENCE = re.compile(r"\{\{\s*([\w.-]+)\s*\}\}")
@@ -33,13 +32,12 @@ class Variables:
         """The values that each capture holds, oldest first."""
         self.used: dict[str, set[str]] = {}
         """The top-level keys under which each variable appears."""
-        control = settings if isinstance(settings, ControlSettings) else ControlSettings()
-        self.bounds = dict.fromkeys([*settings.capture, *control.captured_by_inputs()], 1)
+        self.bounds = dict.fromkeys([*settings.capture, *settings.captured_by_inputs()], 1)
         """How many values each capture can hold."""
-        for name in control.remember:
+        for name in settings.remember:
             if name not in self.bounds:
                 raise UsageError(f"remember.{name}: nothing captures {name}")
-        self.bounds |= control.remember
+        self.bounds |= settings.remember
         for name in (*settings.variables, *self.bounds):
             if name in self.fixed or name in provided:
                 table = "capture" if name in self.bounds else "variables"
@@ -91,7 +89,7 @@ class Variables:
         """What must be concealed of a value from the environment."""
         value = self.fixed[name]
         if self.used[name] - _ADDRESSES:
-            return settings.as_in_replies(value)
+            return value.strip().replace("\r\n", "\n")  # As a reply that repeats it reads.
         port = re.compile(rf":\{{\{{\s*{re.escape(name)}\s*\}}\}}(/|$)")
         if value.isdigit() and any(port.search(text) for _, text in settings.texts()):
             return ""

@@ -68,9 +68,9 @@ def command(
     draft.drop_unused()
     if draft.lasting and not draft.reset:
         draft.note(f"What {', '.join(draft.lasting)} changes may outlast a reset: give `reset`.")
-    text = draft.toml()
+    text = draft.toml().encode(errors="replace").decode()
     with blaming(output):
-        keys = tomllib.loads(text.encode(errors="backslashreplace").decode())
+        keys = tomllib.loads(text)
         HttpSettings.checked({k: keys[k] for k in keys.keys() - {"version", "connector", "folder"}})
     write_atomically(output, text)
     _summarise(draft, output)

@@ -5,12 +5,22 @@ from collections.abc import Collection
 from functools import cached_property
 from typing import Annotated, Self
 
-from pydantic import Field, JsonValue, field_validator, model_validator
+from pydantic import AfterValidator, Field, JsonValue, field_validator, model_validator
 
 from querist.queries.systems.connectors.control_settings import optional
 from querist.queries.systems.connectors.http.json_paths import JsonPath, parse_path
 from querist.queries.systems.connectors.network import NetworkSettings
 from querist.queries.systems.connectors.settings import Inputs, OneOrMore, Table
+
+
+def _header_names(headers: dict[str, str]) -> dict[str, str]:
+    for name in headers:
+        if not re.fullmatch(r"[\w!#$%&'*+.^`|~-]+", name, re.ASCII):
+            raise ValueError(f"HTTP forbids {name!r:.40} as the name of a header")
+    return headers
+
+
+Headers = Annotated[dict[str, str], AfterValidator(_header_names)]
 
 
 class Upload(Table):
@@ -24,7 +34,7 @@ class Request(Table):
     """One input, or one request of a reset."""
 
     send: str
-    headers: dict[str, str] = Field(default_factory=dict)
+    headers: Headers = Field(default_factory=dict)
     form: dict[str, str] | None = None
     json_body: Annotated[JsonValue, Field(alias="json")] = None
     body: str | None = None
@@ -85,7 +95,7 @@ class HttpSettings(NetworkSettings):
     url: OneOrMore[str] = Field(default_factory=list)
     inputs: Inputs[Request]
     reset: OneOrMore[Request] = Field(default_factory=list)
-    headers: dict[str, str] = Field(default_factory=dict)
+    headers: Headers = Field(default_factory=dict)
     numbers: OneOrMore[str] = optional(default_factory=list)
     """The variables that `json` sends as numbers."""
     max_wait: Annotated[float, Field(ge=0, le=86_400)] | None = Field(default=None, exclude=True)

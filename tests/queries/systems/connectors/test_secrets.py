@@ -104,3 +104,9 @@ def test_an_address_on_this_machine_is_no_secret(monkeypatch):
         monkeypatch.setenv("URL", site.url.replace("127.0.0.1", "localhost") + "/api")
         with Http(url="{{env.URL}}", inputs=["GET /"]) as system:
             assert run(system, "GET /") == ["302 http://localhost/api/x"]
+
+
+@pytest.mark.parametrize("secret", ["DEADBEEF01", "de ad be ef 01"])
+@pytest.mark.parametrize("echo", ["de ad be ef 01", "deadbeef01", "ad be ef 01"])
+def test_bytes_with_or_without_spaces(secret, echo):
+    assert Concealer({secret: "<S>"}).conceal(f"key={echo};") == "key=<S>;"

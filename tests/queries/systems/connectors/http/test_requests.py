@@ -158,11 +158,12 @@ def test_a_multipart_body_and_credentials_in_the_address():
     [
         ("$.a b", {}, "inputs.a.capture: write a JSON path"),
         ("(", {}, "inputs.a.capture: id is not a regular expression"),
+        ("$.id", {"headers": {"é": "1"}}, "headers: HTTP forbids 'é'"),
         ("$.id", {"numbers": "di"}, "numbers: there is no variable di"),
         ("$.id", {"reset_command": ["echo", "{{id}}"]}, "may only be used in messages"),
     ],
 )
-def test_bad_captures(capture, settings, message):
+def test_bad_settings(capture, settings, message):
     inputs = {"a": {"send": "GET /", "capture": {"id": capture}}}
     with pytest.raises(UsageError, match=message):
         Http(url="http://localhost:1", inputs=inputs, **settings)
