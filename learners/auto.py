@@ -3,10 +3,11 @@
 import random
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 from querist.automata.model import Model
 from querist.automata.symbols import Codes, Word
-from querist.learners.base import Learner
+from querist.learners.base import BaseLearner, Learner
 from querist.learners.budgeted import Budgeted
 from querist.learners.discrimination import TTT
 from querist.learners.walker import NoPattern, Walker
@@ -30,6 +31,10 @@ class Auto(Learner):
 
     def hypothesis(self) -> Model:
         return self._strategy.hypothesis()
+
+    @property
+    def acting(self) -> BaseLearner[Any]:
+        return getattr(self, "_strategy", self)
 
     def default_equivalence(self) -> Equivalence:
         return self

@@ -1,39 +1,29 @@
 """The one loop that runs every learner."""
 
 import random
-from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any
+from typing import Any, cast
 
-from querist.automata.errors import QueristError, UsageError
-from querist.automata.machines import DFA, Machine
+from querist.automata.errors import UsageError
+from querist.automata.machines import Machine
 from querist.automata.model import Model
-from querist.automata.symbols import ACCEPT, REJECT, Codes, Word, show_word
-from querist.learners.base import Learner
-from querist.learners.counterexamples import shorten
+from querist.learners.base import BaseLearner
+from querist.learners.ending import Ending, run_to_end
+from querist.learners.registry import name_of
 from querist.learners.result import Result, Round
-from querist.queries.budget import Stop, StopReason
+from querist.learners.testing import Observer, Testing, WordTesting
+from querist.queries.budget import Cost, Stop, StopReason
 from querist.queries.equivalence import Equivalence, Trial
-from querist.queries.errors import (
-    JournalError,
-    NondeterminismError,
-    StaleJournalError,
-    SystemFault,
-    TakeBack,
-)
+from querist.queries.errors import NondeterminismError
 from querist.queries.evidence import Evidence
-from querist.queries.gateway import Gateway
+from querist.queries.gateway import BaseGateway, Gateway, Revised
 from querist.queries.growth import Growing
-from querist.queries.tree import ROOT
-from querist.queries.workers.player import Hung
 
-_ABRUPT = StopReason.INTERRUPTED, StopReason.FAULT, StopReason.MAX_SECONDS
-
-
-class _Revised(Exception):
-    """Unwinds a learner or a tester that was built on an answer that has since changed."""
+_IDLE_ROUNDS, _FRUITLESS_ROUNDS = 200, 5000
+"""Rounds on one counterexample that add no state: with no query either, and with queries."""
+_SAVE_EVERY = 5.0  # Seconds between the hypotheses that the journal keeps.
 
 
 class Driver:
@@ -41,158 +31,152 @@ class Driver:
 
     def __init__(
         self,
-        learner: Learner,
-        gateway: Gateway,
+        learner: BaseLearner[Any],
+        gateway: BaseGateway,
         equivalence: Equivalence | None = None,
         *,
-        examples: tuple[Codes, ...] = (),
         effort: float = 1.0,
         seed: int = 0,
         on_hypothesis: Callable[[Any], object] | None = None,
+        observers: Sequence[Observer] = (),
+        must_vary: bool = False,
+        earlier: Result[Any] | None = None,
     ) -> None:
-        self._learner = learner
-        self._gateway = gateway = learner.route(gateway)
-        gateway.examples = examples
-        self._equivalence = equivalence
-        self._on_hypothesis = on_hypothesis
+        """With `must_vary`, one answer to everything is no model. `earlier` is being resumed."""
+        self._learner, self._gateway, self._equivalence = learner, gateway, equivalence
+        self._on_hypothesis, self._earlier = on_hypothesis, earlier
         self._seed = f"learning {seed}"
-        self._rng = random.Random(f"shortening {seed}")
-        self._trial = Trial(gateway, random.Random(f"testing {seed}"), effort, examples)
+        rng = random.Random(f"testing {seed}")
+        self.trial = Trial(cast("Gateway", gateway), rng, effort, gateway.examples)
+        self._testing = Testing(self.trial)
+        if isinstance(gateway, Gateway):
+            cutting = random.Random(f"shortening {seed}")
+            self._testing = WordTesting(self.trial, cutting, observers, must_vary)
         self._rounds: list[Round] = []
-        self._testing = False  # Whether `gateway.latest` is still the learner's hypothesis.
+        self.standing_since: float | None = None
+        """When, on the meter's clock, the hypothesis under test was made. None while learning."""
         self._started = False  # Whether the learner has started on the answers as they now are.
-        self._earlier: deque[Codes] = deque()  # Counterexamples from before a revision.
+        self._saved_at = 0.0
 
-    def run(self) -> Result:
-        self._gateway.inquiry.on_revision = self._on_revision
-        try:
-            self._gateway.spot_check()
-            while True:
-                with suppress(_Revised):
-                    self._learn()
-                    break
-            self._gateway.finish()
-        except Stop as stop:
-            if isinstance(stop, Growing):
-                self._trial.establish(pump=stop.pump)
-            return self._result(stop.reason, str(stop))
-        except KeyboardInterrupt:
-            return self._result(StopReason.INTERRUPTED, "interrupted")
-        except Hung:  # The step returned just as its time ran out.
-            late = SystemFault("a step of the system took longer than step_timeout")
-            return self._result(StopReason.FAULT, str(late), late)
-        except StaleJournalError:
-            raise
-        except (SystemFault, JournalError) as fault:
-            return self._result(StopReason.FAULT, str(fault), fault)
-        except NondeterminismError as error:
-            error.result = self._result(StopReason.FAULT, str(error), error)
-            self._gateway.finish()  # These answers would mislead a run on the mended system.
-            raise
-        finally:
-            self._started = False
-        return self._result(StopReason.CONVERGED, "testing found no difference")
+    def run(self) -> Result[Any]:
+        ending = run_to_end(self._gateway.dispatcher, self._run)
+        if isinstance(ending.error, Growing):
+            self.trial.establish(pump=ending.error.pump)
+        result = self._result(ending)
+        if isinstance(ending.error, NondeterminismError):
+            ending.error.result = result
+            raise ending.error
+        return result
 
-    def _on_revision(self) -> None:
-        if self._started:
-            self._started = self._testing = False
-            self._trial.evidence = Evidence()
-            raise _Revised
+    def _run(self) -> Ending:
+        self._testing.prepare()
+        while True:  # After a revision, the stored answers make it cheap to start again.
+            with suppress(Revised), self._testing.restartable():
+                self._learn()
+                return Ending(StopReason.CONVERGED, "testing found no difference")
+            self._started, self.standing_since = False, None
+            self.trial.evidence = Evidence()
 
     def _learn(self) -> None:
-        """Learn from the start. After a revision, the answers in the tree make that cheap."""
-        learner, trial, meter = self._learner, self._trial, self._gateway.meter
-        self._earlier = deque(dict.fromkeys([*trial.counterexamples, *self._earlier]))
-        trial.counterexamples.clear()
+        learner, gateway, meter = self._learner, self._gateway, self._gateway.meter
         self._started = True
-        learner.start(self._gateway, random.Random(self._seed))
+        learner.start(gateway, random.Random(self._seed))
         oracle = self._equivalence or learner.default_equivalence()
-        self._gateway.ask_all([(word, 0) for word in trial.examples if word])
+        self._testing.begin()
+        last, since = None, 0
         while True:
-            hypothesis = self._gateway.latest = learner.hypothesis()
-            self._testing = True
-            self._rounds.append(Round(len(hypothesis), meter.resets, meter.symbols))
-            if self._on_hypothesis is not None and self._on_hypothesis(hypothesis):
-                raise Stop(StopReason.REQUESTED, "on_hypothesis asked to stop")
-            meter.check_time()
-            counterexample = self._counterexample(hypothesis, oracle)
+            hypothesis = self._propose()
+            counterexample = self._testing.counterexample(hypothesis, oracle)
             if counterexample is None:
                 return
-            self._testing, trial.evidence = False, Evidence()
+            if isinstance(counterexample, tuple):
+                if last != (last := (counterexample, len(hypothesis))):
+                    since = len(self._rounds)
+                self._require_progress(len(self._rounds) - since - 4 * len(counterexample))
+            self.standing_since, self.trial.evidence = None, Evidence()
+            self.trial.remaining = None
             learner.refine(counterexample)
+            meter.check_time()
 
-    def _counterexample(self, hypothesis: Model, oracle: Equivalence) -> Codes | None:
-        gateway, trial = self._gateway, self._trial
-        known = gateway.test(hypothesis, [*trial.counterexamples[-1:], *trial.examples])
-        if known is not None:
-            return shorten(gateway, hypothesis, known, self._rng)
-        while self._earlier:
-            known = gateway.refute(hypothesis, self._earlier[0])
-            self._earlier.popleft()
-            if known is not None:
-                trial.counterexamples.append(known)
-                return known
+    def _propose(self) -> Model:
+        gateway, meter = self._gateway, self._gateway.meter
+        gateway.propose(hypothesis := self._learner.hypothesis())
+        now = self.standing_since = meter.seconds
+        self._rounds.append(Round(len(hypothesis), meter.resets, meter.symbols))
+        if gateway.dispatcher.log is not None and now > self._saved_at + _SAVE_EVERY:
+            gateway.dispatcher.log.write_model(self._or_earlier(hypothesis))
+            self._saved_at = meter.seconds
+        if self._on_hypothesis is not None and self._on_hypothesis(hypothesis):
+            raise Stop(StopReason.REQUESTED, "on_hypothesis asked to stop")
+        return hypothesis
 
-        trial.round += 1
-        gateway.meter.note("equivalence")
-        offered = self._consult(oracle, hypothesis)
-        if offered is None:
-            return None if trial.evidence.exact else gateway.audit(hypothesis)
-        gateway.meter.note_answer(len(offered))
-        word = gateway.refute(hypothesis, gateway.alphabet.encode(offered))
-        if word is None:
-            gateway.confirm(gateway.alphabet.encode(offered))  # The stored answer may be noise.
+    def _require_progress(self, stuck: int) -> None:
+        idle = stuck > _IDLE_ROUNDS and self._rounds[-_IDLE_ROUNDS] == self._rounds[-1]
+        if idle or stuck > _FRUITLESS_ROUNDS:
             raise UsageError(
-                f"the equivalence oracle offered {show_word(offered):.200} as a counterexample, "
-                "but the system agrees with the hypothesis there: do they describe one system?"
+                f"the learner {name_of(self._learner)} makes no progress: after {stuck:,} calls "
+                "of refine with one counterexample, its hypothesis is still wrong there"
             )
-        trial.counterexamples.append(shorten(gateway, hypothesis, word, self._rng))
-        return trial.counterexamples[-1]
 
-    def _consult(self, oracle: Equivalence, hypothesis: Model) -> Word | None:
-        """A person who is shown a hypothesis may see that their last answer was wrong."""
-        while True:
-            try:
-                return oracle.find_counterexample(hypothesis, self._trial)
-            except TakeBack:
-                self._gateway.take_back()
-
-    def _result(
-        self, reason: StopReason, message: str, error: QueristError | None = None
-    ) -> Result:
-        gateway, tree = self._gateway, self._gateway.tree
-        tree.mend()
-        model = self._best_model(reason)
-        gateway.drain(patient=reason not in _ABRUPT)
+    def _result(self, ending: Ending) -> Result[Any]:
+        gateway, log = self._gateway, self._gateway.dispatcher.log
+        gateway.drain(patient=not ending.abrupt)
+        model, evidence = self._best_model(ending.reason), self.trial.evidence
         cost = gateway.meter.cost()
-        evidence = replace(self._trial.evidence, instability=gateway.instability)
-        if self._testing:
+        if self.standing_since is not None:
             _, resets, symbols = self._rounds[-1]
-            evidence = replace(
-                evidence, resets=cost.resets - resets, symbols=cost.symbols - symbols
-            )
-        guessed = self._learner.asks == "membership" and not evidence.exact
-        if guessed and isinstance(model, DFA) and REJECT in tree.label and ACCEPT not in tree.label:
-            note = "No accepted word was seen; if the system accepts any, give one in examples."
-            evidence = replace(evidence, notes=(*evidence.notes, note))
+            tested = {"resets": cost.resets - resets, "symbols": cost.symbols - symbols}
+            evidence = replace(evidence, **tested)  # type: ignore[arg-type]
+            if ending.reason is not StopReason.CONVERGED and (left := self.trial.remaining):
+                share = tested["symbols"] / (tested["symbols"] + left)
+                note = f"Testing of this model was about {share:.0%} done."
+                evidence = replace(evidence, notes=(*evidence.notes, note))
         if isinstance(model, Machine):
             model = model.minimize()
-        return Result(model, reason, message, evidence, cost, tuple(self._rounds), tree, error)
+        if ending.reason is not StopReason.CONVERGED:
+            best = model if ending.reason is StopReason.REQUESTED else self._or_earlier(model)
+            evidence = evidence if best is model else Evidence()
+            model = best.as_unfinished(ending.message)
+            if log is not None:
+                log.write_model(model)
+        before = log.earlier_cost if log else self._earlier and self._earlier.whole_cost
+        return Result(
+            stop_reason=ending.reason,
+            message=ending.message,
+            cost=cost,
+            error=None if isinstance(ending.error, Stop) else ending.error,
+            model=model,
+            evidence=gateway.remarks(evidence),
+            rounds=tuple(self._rounds),
+            observations=gateway.observations,
+            learner=name_of(self._learner.acting),
+            whole_cost=(before or Cost()) + cost,
+        )
 
     def _best_model(self, reason: StopReason) -> Model:
-        gateway, latest = self._gateway, self._gateway.latest
+        latest = self._gateway.latest
         # Ctrl-C, unlike a budget, can land in the middle of a learner's bookkeeping.
-        if latest is not None and (self._testing or reason is StopReason.INTERRUPTED):
+        if latest is not None and (
+            self.standing_since is not None or reason is StopReason.INTERRUPTED
+        ):
             return latest
-        if self._started and not gateway.inquiry.revised:
+        if self._started and not self._testing.revised:
             try:
                 current = self._learner.hypothesis()
             except Exception:
                 if reason is not StopReason.INTERRUPTED:
                     raise
             else:
-                catching_up = latest is not None and self._earlier and len(current) < len(latest)
-                return latest if latest is not None and catching_up else current
-        if latest is not None:
-            return latest
-        return gateway.machine([(0,) * len(gateway.alphabet)], [gateway.labels_at(ROOT)])
+                behind = latest is not None and len(current) < len(latest)
+                return latest if latest and behind and self._testing.catching_up else current
+        return self._gateway.blank_model() if latest is None else latest
+
+    def _or_earlier(self, model: Model) -> Model:
+        """A resumed run that ends early may not yet be back at the model of its last leg."""
+        gateway, log = self._gateway, self._gateway.dispatcher.log
+        earlier: Model | None = getattr(self._earlier, "model", None)
+        earlier = log.earlier_model() if log else earlier
+        if earlier is None or gateway.setup.doubted or (log and log.journal.run.doubted):
+            return model
+        alike = earlier.alphabet.identities() == model.alphabet.identities()
+        return earlier if alike and len(earlier) > len(model) else model

@@ -1,12 +1,19 @@
 """The learners that `learn` knows by name. Each is imported when it is first asked for."""
 
+import inspect
 import pkgutil
+from typing import Any, TypeAlias
 
 from querist.automata.errors import UsageError
-from querist.learners.base import Learner
+from querist.automata.model import Model
+from querist.learners.base import BaseLearner
+from querist.learners.generator import GeneratorLearner, Hypotheses
+
+AnyLearner: TypeAlias = str | BaseLearner[Any] | type[BaseLearner[Any]] | Hypotheses
 
 LEARNERS = {
     "auto": "querist.learners.auto:Auto",
+    "walker": "querist.learners.walker:Walker",
     "lstar": "querist.learners.table:LStar",
     "maler-pnueli": "querist.learners.table:MalerPnueli",
     "rivest-schapire": "querist.learners.table:RivestSchapire",
@@ -34,12 +41,36 @@ LEARNERS = {
     "homing": "querist.learners.resetfree:Homing",
 }
 
+FOR_KIND = {
+    "ball": "ball",
+    "pfa": "weighted",
+    "transducer": "vilar",
+    "tree": "tree",
+    "weighted": "weighted",
+    "Grammar": "sakakibara",
+}
+"""What "auto" stands for when the system is a model of this class or kind."""
 
-def make_learner(learner: str | Learner | type[Learner]) -> Learner:
+
+def make_learner(learner: AnyLearner, system: object = None) -> BaseLearner[Any]:
+    if learner == "auto" and isinstance(system, Model):
+        learner = FOR_KIND.get(type(system).__name__) or FOR_KIND.get(system.kind, "auto")
     if isinstance(learner, str) and learner.lower() in LEARNERS:
         learner = pkgutil.resolve_name(LEARNERS[learner.lower()])
-    if isinstance(learner, type) and issubclass(learner, Learner):
-        learner = learner()
-    if not isinstance(learner, Learner):
+    if isinstance(learner, type) and issubclass(learner, BaseLearner):
+        return learner()
+    if inspect.isgeneratorfunction(learner):
+        return GeneratorLearner(learner)
+    if not isinstance(learner, BaseLearner):
         raise UsageError(f"there is no learner {learner!r}; choose from {', '.join(LEARNERS)}")
     return learner
+
+
+def name_of(learner: BaseLearner[Any]) -> str:
+    """Its name in the registry, or else that of its function or class."""
+    kind = type(learner)
+    for name, place in LEARNERS.items():
+        package, _, attribute = place.partition(":")
+        if kind.__name__ == attribute and kind.__module__.startswith(package):
+            return name
+    return str(getattr(learner, "__name__", kind.__name__))

@@ -1,13 +1,16 @@
 """What a run leaves behind."""
 
+from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any, Generic, NamedTuple, TypeVar
 
 from querist.automata.errors import QueristError
+from querist.automata.model import Model
 from querist.automata.wording import counted, headed, laid_out
 from querist.queries.budget import Cost, StopReason
 from querist.queries.evidence import Evidence
-from querist.queries.tree import ObservationTree
+
+M_co = TypeVar("M_co", bound=Model, covariant=True)
 
 
 class Round(NamedTuple):
@@ -18,19 +21,38 @@ class Round(NamedTuple):
     symbols: int
 
 
-@dataclass(frozen=True, repr=False)
-class Result:
-    model: Any
-    """The best model so far, whatever ended the run. Its type follows the system's."""
+@dataclass(frozen=True, repr=False, kw_only=True)
+class Outcome(ABC):
+    """What every kind of run reports."""
+
     stop_reason: StopReason
     message: str
     """Why the run ended, in words."""
-    evidence: Evidence
     cost: Cost
-    rounds: tuple[Round, ...]
-    observations: ObservationTree = field(compare=False)
+    """What this call spent."""
     error: QueristError | None = None
     """The fault that ended the run, if one did."""
+
+    @abstractmethod
+    def summary(self) -> list[tuple[str, str]]:
+        """The result as headed lines."""
+
+    def __repr__(self) -> str:
+        return "\n".join(laid_out(self.summary()))
+
+
+@dataclass(frozen=True, repr=False, kw_only=True)
+class Result(Outcome, Generic[M_co]):
+    model: M_co
+    """The best model so far, whatever ended the run."""
+    evidence: Evidence
+    rounds: tuple[Round, ...]
+    observations: Any = field(compare=False)
+    """The store: for a deterministic system, an `ObservationTree`."""
+    learner: str
+    """The name of the learner that made the model."""
+    whole_cost: Cost
+    """`cost`, and that of the runs that this one resumed."""
 
     @property
     def converged(self) -> bool:
@@ -38,17 +60,16 @@ class Result:
         return self.stop_reason is StopReason.CONVERGED
 
     def summary(self) -> list[tuple[str, str]]:
-        """The result as headed lines."""
-        model, cost = self.model, self.cost
+        model, cost, whole = self.model, self.cost, self.whole_cost
         size = f"{counted(len(model), 'state')}, {counted(len(model.alphabet), 'input')}"
-        spent = f"{counted(cost.resets, 'query')}, {counted(cost.symbols, 'input')}"
+        spent = [str(whole)]
+        if cost.reset_cost != 1:
+            spent.append(f"a reset counted as {cost.reset_cost:g} inputs")
         outcome = "converged" if self.converged else "not converged"
         return [
-            ("Model", f"{type(model).__name__}, {size}"),
-            ("Cost", f"{spent}, {cost.seconds:.1f} s"),
+            ("Model", f"{type(model).__name__}, {size}, learned by {self.learner}"),
+            *headed("Cost", spent),
+            *headed("Resumed", [f"the last leg took {cost}"] * (whole.total > cost.total)),
             ("Stopped", f"{outcome}: {self.message}"),
             *headed("Evidence", self.evidence.claims()),
         ]
-
-    def __repr__(self) -> str:
-        return "\n".join(laid_out(self.summary()))

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 
 from querist.automata.errors import QueristError, UsageError
+from querist.automata.wording import counted
 
 
 class StopReason(StrEnum):
@@ -16,6 +17,12 @@ class StopReason(StrEnum):
     MAX_STATES = "max_states"
     MAX_SECONDS = "max_seconds"
     GROWING = "growing"
+    ONE_ANSWER = "one_answer"
+    """The system gave the same answer to everything, which teaches nothing."""
+    INCONCLUSIVE = "inconclusive"
+    """The search ran out of things to try before it could be content."""
+    DIFFERENT = "different"
+    """The system differs from a model, or violates a property."""
     REQUESTED = "requested"
     INTERRUPTED = "interrupted"
     FAULT = "fault"
@@ -45,9 +52,13 @@ class Budget:
                 raise UsageError(f"{name} must be a number of at least {least}, not {value!r}")
 
 
+def check_positive(name: str, value: object) -> None:
+    if not (isinstance(value, int | float) and value > 0):
+        raise UsageError(f"{name} must be a positive number, not {value!r}")
+
+
 def check_effort(effort: object) -> None:
-    if not (isinstance(effort, int | float) and effort > 0):
-        raise UsageError(f"effort must be a positive number, not {effort!r}")
+    check_positive("effort", effort)
 
 
 @dataclass(frozen=True)
@@ -62,10 +73,26 @@ class Cost:
     """Queries of each kind. Equivalence checks appear here, and are not among the `resets`."""
     longest_answer: int = 0
     """The length of the longest word that a teacher gave, counterexamples included."""
+    reset_cost: float = field(default=1.0, compare=False)
+    """What a reset was taken to cost, in inputs. Give it to `learn` to repeat the run."""
 
     @property
     def total(self) -> int:
         return self.resets + self.symbols
+
+    def __add__(self, later: "Cost") -> "Cost":
+        return Cost(
+            self.resets + later.resets,
+            self.symbols + later.symbols,
+            self.seconds + later.seconds,
+            dict(Counter(self.by_kind) + Counter(later.by_kind)),
+            max(self.longest_answer, later.longest_answer),
+            later.reset_cost,
+        )
+
+    def __str__(self) -> str:
+        queries, inputs = counted(self.resets, "query"), counted(self.symbols, "input")
+        return f"{queries}, {inputs}, {self.seconds:.1f} s"
 
 
 class Meter:
@@ -79,6 +106,7 @@ class Meter:
         self.symbols = 0
         self.states = 0
         self.longest_answer = 0
+        self.reset_cost = 1.0
         self._charged: Counter[str] = Counter()
         self._free: Counter[str] = Counter()
         self._started = time.monotonic()
@@ -100,13 +128,19 @@ class Meter:
         return self._max_queries - self.resets
 
     @property
+    def seconds_left(self) -> float:
+        return math.inf if self._deadline is None else max(0.0, self._deadline - time.monotonic())
+
+    @property
     def expired(self) -> bool:
-        return self._deadline is not None and time.monotonic() >= self._deadline
+        return not self.seconds_left
 
     def charge(self, symbols: int = 0, kind: str | None = None) -> None:
         """Pay for a query before asking it."""
         if self.resets >= self._max_queries:
-            raise Stop(StopReason.MAX_QUERIES, f"the budget of {self.resets:,} queries is spent")
+            raise Stop(
+                StopReason.MAX_QUERIES, f"the budget of {counted(self.resets, 'query')} is spent"
+            )
         if self.timed:
             self.check_time()
         self.resets += 1
@@ -142,4 +176,6 @@ class Meter:
     def cost(self) -> Cost:
         unnamed = Counter({self.kind: self.resets - self._charged.total()})
         by_kind = dict(unnamed + self._charged + self._free)
-        return Cost(self.resets, self.symbols, self.seconds, by_kind, self.longest_answer)
+        return Cost(
+            self.resets, self.symbols, self.seconds, by_kind, self.longest_answer, self.reset_cost
+        )

@@ -1,6 +1,7 @@
-"""The ways in which a system can let a run down."""
+"""Errors that come from a system or its journal."""
 
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, Self
 
 from querist.automata.errors import QueristError
 from querist.automata.symbols import Symbol, Word, show, show_word
@@ -20,6 +21,13 @@ class SystemFault(QueristError):
         return cls(
             f"the system gave no answer within {seconds:g} s {_where(word)}; "
             "raise step_timeout if it is only slow"
+        )
+
+    @classmethod
+    def unavailable(cls, symptom: str, seconds: float) -> "SystemFault":
+        return cls(
+            f"the system is down ({symptom:.200}) and did not come back within {seconds:.0f} s; "
+            "if it is running, check that its reset brings it back"
         )
 
 
@@ -51,8 +59,12 @@ class NondeterminismError(QueristError):
     result: Any = None
     """The run up to that point, with the best model so far."""
 
-    def __init__(self, word: Word, first: Symbol, second: Symbol, cause: str = "") -> None:
-        super().__init__(word, first, second, cause)
+    def __init__(
+        self, word: Word, first: Symbol, second: Symbol, cause: str = "", counts: Sequence[int] = ()
+    ) -> None:
+        super().__init__(word, first, second, cause, counts)
+        self.counts = counts
+        """If chance decides: how often each answer came, and how often the word was asked."""
         self.word = word
         """The shortest word that was seen to give two answers."""
         self.answers = first, second
@@ -62,10 +74,13 @@ class NondeterminismError(QueristError):
         first, second = map(show, self.answers)
         if first == second:
             first, second = map(repr, self.answers)
-        return (
-            f"the system is not deterministic: {show_word(self.word):.200} gave {first:.120} and "
-            f"then {second:.120}" + (f"; likely cause: {self.cause}" if self.cause else "")
-        )
+        gave = f"{first:.120} and then {second:.120}"
+        if self.counts:
+            gave = "{3:.120} in {0} and {4:.120} in {1} of {2} tries".format(
+                *self.counts, first, second
+            )
+        cause = f"; likely cause: {self.cause}" if self.cause else ""
+        return f"the system is not deterministic: {show_word(self.word):.200} gave {gave}{cause}"
 
 
 class TakeBack(QueristError):
@@ -80,4 +95,15 @@ class JournalError(QueristError):
 
 
 class StaleJournalError(JournalError):
-    """The live system no longer answers as the journal says."""
+    """The live system no longer answers as the journal, or the resumed result, says."""
+
+    @classmethod
+    def of(cls, journal: object, question: str, recorded: Symbol, live: Symbol) -> Self:
+        """`journal` is its path, or None for a resumed result."""
+        since, remedy = f"the journal {journal} was written", "delete the journal or name another"
+        if journal is None:
+            since, remedy = "the resumed result was learned", "give its model as previous instead"
+        return cls(
+            f"the system has changed since {since}: {question:.200} gave {show(recorded):.80} "
+            f"and now gives {show(live):.80}; {remedy}"
+        )

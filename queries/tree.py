@@ -18,14 +18,16 @@ _LEAF: dict[int, int] = {}  # Shared by all leaves, and never written to.
 
 
 class ObservationTree:
-    def __init__(self, alphabet: Alphabet) -> None:
+    def __init__(self, alphabet: Alphabet, outputs: Outputs | None = None) -> None:
         self.alphabet = alphabet
-        self.outputs = Outputs()
+        self.outputs = outputs or Outputs()
         self.children: list[dict[int, int]] = [_LEAF]
         self.parent = [ROOT]
         self.symbol = [-1]
         """The code of the input that leads to each node."""
         self.label = [NO_LABEL]
+        self.answered: list[int] = []
+        """The nodes in the order in which they got their answers."""
 
     def __len__(self) -> int:
         return len(self.label)
@@ -88,6 +90,39 @@ class ObservationTree:
             ends.append(node)
         return ends
 
+    def record(self, node: int, word: Iterable[int], labels: Iterable[int]) -> int | None:
+        """Store the labels of the steps from `node`, and give the last node.
+
+        None if they contradict stored ones. Those come first, so then nothing has changed.
+        """
+        children, label, answered = self.children, self.label, self.answered
+        for code, seen in zip(word, labels):
+            node = children[node].get(code) or self.child(node, code)
+            if label[node] != seen:
+                if label[node]:
+                    return None
+                label[node] = seen
+                answered.append(node)
+        return node
+
+    def forget(self, nodes: Iterable[int], *, below: bool) -> list[int]:
+        """Drop the answers at `nodes`, and perhaps `below` them. Give all that had one."""
+        dropped = [node for node in nodes if self.label[node]]
+        for node in dropped:
+            self.label[node] = NO_LABEL
+        for node in dropped if below else ():
+            for child in self.children[node].values():
+                if self.label[child]:
+                    self.label[child] = NO_LABEL
+                    dropped.append(child)
+        self.answered[:] = filter(self.label.__getitem__, self.answered)
+        return dropped
+
+    def leaves(self) -> list[int]:
+        """The answered nodes with no answered child, in the order of their answers."""
+        label, children = self.label, self.children
+        return [n for n in self.answered if not any(map(label.__getitem__, children[n].values()))]
+
     def word(self, node: int, start: int = ROOT) -> Codes:
         """The word from `start` down to `node`."""
         parent, symbol = self.parent, self.symbol
@@ -136,17 +171,19 @@ class ObservationTree:
             states.append(rows[states[parent]][code])
         return states
 
-    def mend(self) -> None:
-        """Drop a node that Ctrl-C left half made."""
+    def drop_half_made_node(self) -> None:
+        """Ctrl-C can land between the additions to two columns."""
         for column in (self.children, self.parent, self.symbol):
             del column[len(self.label) :]
 
-    def copy(self, alphabet: Alphabet) -> "ObservationTree":
+    def copy(self, alphabet: Alphabet, outputs: Outputs | None = None) -> "ObservationTree":
         """The same answers over an alphabet that has at least this tree's inputs."""
-        twin = ObservationTree(alphabet)
-        twin.outputs = Outputs(self.outputs.values)
-        recode = alphabet.encode(self.alphabet)
+        copy = ObservationTree(alphabet, outputs)
+        recode = {code: alphabet.code(self.alphabet[code]) for code in set(self.symbol[1:])}
         for parent, code in zip(self.parent[1:], self.symbol[1:]):
-            twin.child(parent, recode[code])
-        twin.label[:] = self.label
-        return twin
+            copy.child(parent, recode[code])
+        copy.label[:] = map(
+            list(map(copy.outputs.code, self.outputs.values)).__getitem__, self.label
+        )
+        copy.answered += [node for node, label in enumerate(self.label) if label]
+        return copy

@@ -1,5 +1,12 @@
 from . import automata as automata, learners as learners, queries as queries, zulu as zulu
-from .automata.analysis import Always as Always, Never as Never, diff as diff
+from .automata.analysis import (
+    LTL as LTL,
+    Always as Always,
+    Never as Never,
+    diff as diff,
+    findings as findings,
+    read_properties as read_properties,
+)
 from .automata.balls import Ball as Ball
 from .automata.choosing import (
     MDP as MDP,
@@ -33,9 +40,15 @@ from .automata.probabilistic import (
 from .automata.regex import regex_dfa as regex_dfa
 from .automata.samples import Sample as Sample, Trace as Trace, read_sample as read_sample
 from .automata.symbols import UNKNOWN as UNKNOWN
+from .automata.text import TEXT as TEXT
 from .automata.transducers import Transducer as Transducer, random_transducer as random_transducer
-from .automata.trees import Grammar as Grammar, Tree as Tree, TreeAutomaton as TreeAutomaton
-from .checking import check as check, export_pytest as export_pytest
+from .automata.trees import (
+    Grammar as Grammar,
+    Tree as Tree,
+    TreeAutomaton as TreeAutomaton,
+    random_tree_automaton as random_tree_automaton,
+)
+from .checking import check as check, export_pytest as export_pytest, write_junit as write_junit
 from .covering import (
     Coverage as Coverage,
     Empirical as Empirical,
@@ -70,9 +83,11 @@ from .queries.equivalence import (
 )
 from .queries.errors import (
     JournalError as JournalError,
+    LateReply as LateReply,
     NondeterminismError as NondeterminismError,
     StaleJournalError as StaleJournalError,
     SystemFault as SystemFault,
+    Unavailable as Unavailable,
 )
 from .queries.oracles import (
     Metered as Metered,
@@ -81,11 +96,16 @@ from .queries.oracles import (
     Teacher as Teacher,
 )
 from .queries.structural import TreeSystem as TreeSystem
+from .queries.systems.aalpy_sul import AalpySystem as AalpySystem
 from .queries.systems.connectors import (
     Command as Command,
     Http as Http,
     Program as Program,
+    Serial as Serial,
     Tcp as Tcp,
+    Udp as Udp,
+    Unix as Unix,
+    WebSocket as WebSocket,
     connect as connect,
 )
 from .queries.systems.methods import Methods as Methods

@@ -1,37 +1,65 @@
-"""`learn`: from a user's arguments to a gateway, a learner and a result."""
+"""`learn`: a user's arguments as settings, and a result typed by its model."""
 
 import logging
 import os
 from collections.abc import Callable, Iterable
 from concurrent.futures import Executor
-from contextlib import nullcontext
-from typing import Any, Literal
+from typing import Any, Literal, TypeAlias, TypeVar, overload
 
 from querist.automata.errors import UsageError
+from querist.automata.formats import load
+from querist.automata.machines import DFA, Machine, Mealy, Moore
 from querist.automata.model import Model
-from querist.automata.symbols import Alphabet, Symbol
-from querist.learners.base import Learner
-from querist.learners.driver import Driver
-from querist.learners.registry import make_learner
+from querist.automata.symbols import Symbol
+from querist.learners.registry import AnyLearner, make_learner
 from querist.learners.result import Result
-from querist.progress import live_progress
-from querist.queries.budget import Budget, Meter, check_effort
-from querist.queries.equivalence import Equivalence, ExactEquivalence
-from querist.queries.gateway import open_gateway
-from querist.queries.growth import GrowthWatch
-from querist.queries.systems.source import Source
+from querist.learners.settings import Settings
+from querist.queries.equivalence import Equivalence
+from querist.queries.equivalence.words import Tests, as_oracle
+from querist.queries.gateway import Hints
+from querist.queries.systems.source import System
+from querist.running import run
 
 _log = logging.getLogger("querist")
 
+M = TypeVar("M", bound=Model)
+Inputs: TypeAlias = Iterable[Symbol] | None
+Previous: TypeAlias = Model | str | os.PathLike[str]
 
+
+@overload
 def learn(
+    system: object, alphabet: Inputs = None, *, learner: AnyLearner, **options: Any
+) -> Result[Any]: ...
+@overload
+def learn(system: M, alphabet: Inputs = None, **options: Any) -> Result[M]: ...
+@overload
+def learn(
+    system: object, alphabet: Inputs = None, *, outputs_on: Literal["states"], **options: Any
+) -> Result[DFA | Moore]: ...
+@overload
+def learn(
+    system: System | type[System], alphabet: Inputs = None, **options: Any
+) -> Result[Mealy]: ...
+@overload
+def learn(
+    system: Callable[[Any], bool], alphabet: Inputs = None, **options: Any
+) -> Result[DFA]: ...
+@overload
+def learn(
+    system: object, alphabet: Inputs = None, learner: AnyLearner = "auto", **options: Any
+) -> Result[Any]: ...
+def learn(  # type: ignore[misc]
     system: object,
-    alphabet: Iterable[Symbol] | None = None,
-    learner: str | Learner = "auto",
+    alphabet: Inputs = None,
+    learner: AnyLearner = "auto",
     *,
-    equivalence: Equivalence | None = None,
+    equivalence: Equivalence | Tests | None = None,
     examples: Iterable[Iterable[Symbol]] = (),
+    previous: Previous | Iterable[Previous] = (),
+    traces: Any = (),
     effort: float = 1.0,
+    reset_cost: float | None = None,
     max_queries: int | None = None,
     max_states: int | None = None,
     max_seconds: float | None = None,
@@ -43,9 +71,9 @@ def learn(
     seed: int = 0,
     on_hypothesis: Callable[[Any], object] | None = None,
     outputs_on: Literal["states", "transitions"] | None = None,
-    resume: Result | None = None,
+    resume: Result[Any] | None = None,
     progress: bool = False,
-) -> Result:
+) -> Result[Any]:
     """Learn a model of `system` by asking it words over `alphabet`.
 
     Args:
@@ -54,11 +82,17 @@ def learn(
             are not Booleans); or a model, to be treated as a black box.
         alphabet: The inputs; by default the system's own ``alphabet``. A function is called with
             strings if this is a string, and otherwise with tuples.
-        learner: The name of an algorithm, or a learner object.
-        equivalence: How hypotheses are checked, in place of the default tester. A system that is
-            itself an oracle, as a `Person` is, judges them by default.
+        learner: The name of an algorithm, a learner object, or a generator of hypotheses.
+        equivalence: How hypotheses are checked, in place of the default tester: an oracle, or a
+            generator of test words. A system that is itself an oracle, as a `Person` is, judges
+            them by default.
         examples: Words worth trying. They are asked, honoured, and varied into further tests.
+        previous: An earlier model of the system or its path, or several. They only choose what to
+            ask, so a wrong one never changes the result.
+        traces: Recorded sessions, as a path or as lists of (input, output) steps. They too only
+            choose what to ask.
         effort: Scales how long testing goes on. ``math.inf`` tests until something stops the run.
+        reset_cost: What a reset costs, in inputs. By default it is measured.
         max_queries: The most resets, or calls of the function.
         max_states: The most states of the model.
         max_seconds: The longest the run may take.
@@ -74,62 +108,68 @@ def learn(
         on_hypothesis: Called with each hypothesis; returns True to stop with it.
         outputs_on: Where the model's outputs sit, if not where the system's shape suggests. With
             "states", ``reset()`` returns the first output.
-        resume: An earlier result for the same system, none of whose answers is asked again. The
+        resume: An earlier result for the same system, whose answers are only spot-checked. The
             alphabet may have gained inputs.
         progress: Show live progress if standard error is a terminal.
 
     A spent budget, Ctrl-C or a fault of the system ends the run with the best model so far and
     ``converged`` false.
     """
-    algorithm = make_learner(learner)
-    teacher = algorithm.teacher(system) if isinstance(system, Model) else system
-    alphabet = Source.of(system).setting("alphabet") if alphabet is None else alphabet
-    if alphabet is None:
-        raise UsageError("no alphabet was given, and the system has no `alphabet` of its own")
-    check_effort(effort)
-    if equivalence is not None and not isinstance(equivalence, Equivalence):
-        raise UsageError("equivalence must be an oracle, such as ExactEquivalence(target)")
-    if equivalence is None and isinstance(system, Equivalence) and not isinstance(system, type):
-        equivalence = system
-    if isinstance(examples, str):
-        raise UsageError(f"examples is a list of words: write [{examples!r}]")
-    if not (resume is None or isinstance(resume, Result)):
-        raise UsageError("resume is the result of an earlier run; to resume a file, use journal")
-    if not (on_hypothesis is None or callable(on_hypothesis)):
-        raise UsageError(f"on_hypothesis must be a function, not {on_hypothesis!r}")
-
-    inputs = Alphabet(alphabet)
-    words = tuple(map(inputs.encode, examples))
-    meter = Meter(Budget(max_queries, max_states, max_seconds), algorithm.asks)
-    with (
-        open_gateway(
-            teacher,
-            alphabet if isinstance(alphabet, str) else inputs,
-            meter,
-            outputs_on=outputs_on,
-            known=None if resume is None else resume.observations,
-            journal=journal,
-            reuse_answers=reuse_answers,
-            workers=workers,
-            executor=executor,
-            step_timeout=step_timeout,
-        ) as gateway,
-        live_progress(meter) if progress else nullcontext(),
-    ):
-        if max_states is None and not isinstance(equivalence, ExactEquivalence):
-            gateway.growth = GrowthWatch(inputs, patience=max(1.0, effort), examples=words)
-        judged = equivalence is system or isinstance(equivalence, ExactEquivalence)
-        guessing = not (judged or isinstance(system, Model))
-        gateway.doubts = guessing and algorithm.asks == "membership"
-        result = Driver(
-            algorithm,
-            gateway,
-            equivalence,
-            examples=words,
-            effort=effort,
-            seed=seed,
-            on_hypothesis=on_hypothesis,
-        ).run()
+    settings = settings_of(
+        system,
+        equivalence=equivalence,
+        examples=examples,
+        previous=previous,
+        traces=traces,
+        effort=effort,
+        reset_cost=reset_cost,
+        max_queries=max_queries,
+        max_states=max_states,
+        max_seconds=max_seconds,
+        step_timeout=step_timeout,
+        journal=journal,
+        reuse_answers=reuse_answers,
+        workers=workers,
+        executor=executor,
+        seed=seed,
+        on_hypothesis=on_hypothesis,
+        outputs_on=outputs_on,
+        resume=resume,
+        progress=progress,
+    )
+    result = run(system, alphabet, make_learner(learner, system), settings)
     if result.error is not None:
         _log.warning("learning stopped early: %s", result.error)
     return result
+
+
+def settings_of(
+    system: object,
+    equivalence: Equivalence | Tests | None = None,
+    previous: Previous | Iterable[Previous] = (),
+    traces: Any = (),
+    **options: Any,
+) -> Settings:
+    """The keyword arguments of `learn`, with their files read."""
+    hints = Hints(_earlier_models(previous), _sessions(traces, system))
+    return Settings(equivalence=as_oracle(equivalence), hints=hints, **options)
+
+
+def _earlier_models(previous: Previous | Iterable[Previous]) -> tuple[Machine, ...]:
+    several = isinstance(previous, Iterable) and not isinstance(previous, str | Model)
+    machines = []
+    for each in previous if several else [previous]:  # type: ignore[union-attr]
+        model = load(each) if isinstance(each, str | os.PathLike) else each
+        if not isinstance(model, Machine):
+            kind = type(model).__name__
+            raise UsageError(f"previous is a DFA, a Moore or a Mealy machine, not a {kind}")
+        machines.append(model)
+    return tuple(machines)
+
+
+def _sessions(traces: Any, system: object) -> tuple[tuple[tuple[Symbol, Symbol], ...], ...]:
+    if isinstance(traces, tuple | list) and not traces:
+        return ()
+    from querist.traces import read_traces
+
+    return tuple(tuple(trace.steps) for trace in read_traces(traces, system=system))

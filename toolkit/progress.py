@@ -1,12 +1,15 @@
 """A line on the terminal that follows a run."""
 
+from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 
+from querist.automata.wording import counted
+from querist.learners.driver import Driver
 from querist.queries.budget import Meter
 
 
-def live_progress(meter: Meter) -> AbstractContextManager[object]:
-    """The line reads the meter from a thread of its own, so queries pay nothing for it."""
+def live_status(status: Callable[[], str]) -> AbstractContextManager[object]:
+    """`status` is read from a thread of its own, so queries pay nothing for it."""
     from rich.console import Console
     from rich.live import Live
     from rich.spinner import Spinner
@@ -16,10 +19,38 @@ def live_progress(meter: Meter) -> AbstractContextManager[object]:
         return nullcontext()
 
     def line() -> Spinner:
-        spinner.update(
-            text=f"{meter.states:,} states   {meter.resets:,} queries   {meter.symbols:,} inputs   "
-            f"{meter.seconds:.0f} s   [dim]Ctrl-C stops and keeps the model[/]"
-        )
+        spinner.update(text=f"{status()}   [dim]Ctrl-C stops and keeps it[/]")
         return spinner
 
     return Live(get_renderable=line, console=console, transient=True, refresh_per_second=8)
+
+
+def live_progress(meter: Meter) -> AbstractContextManager[object]:
+    return live_status(lambda: _spent(meter))
+
+
+def learning_status(driver: Driver) -> Callable[[], str]:
+    """What has been spent, how long the model has stood, and about how long testing goes on."""
+    meter = driver.trial.gateway.meter
+
+    def status() -> str:
+        since, left, now = driver.standing_since, driver.trial.remaining, meter.seconds
+        text = _spent(meter)
+        if since is not None and now - since >= 1:
+            text += f"   unchanged for {_duration(now - since)}"
+            if left is not None and meter.symbols:
+                text += f", about {_duration(left * now / meter.symbols)} left"
+        return text
+
+    return status
+
+
+def _spent(meter: Meter) -> str:
+    states, queries = counted(meter.states, "state"), counted(meter.resets, "query")
+    return f"{states}   {queries}   {counted(meter.symbols, 'input')}   {_duration(meter.seconds)}"
+
+
+def _duration(seconds: float) -> str:
+    if seconds < 120:
+        return f"{seconds:.0f} s"
+    return f"{seconds / 60:.0f} min" if seconds < 7200 else f"{seconds / 3600:.1f} h"

@@ -16,7 +16,9 @@ from querist.queries.gateway.opening import open_gateway
 BASELINE, BASELINE_ACCURACY = "lstar", 70
 
 
-def run_learner(name: str, function: object, alphabet: str, budget: int, **options: Any) -> Result:
+def run_learner(
+    name: str, function: object, alphabet: str, budget: int, **options: Any
+) -> Result[Any]:
     """Exact learners are tested on words like the test words. Ctrl-C is raised again."""
     tester = None if name == "budgeted" else TypicalWords(max(1, budget))
     meter = Meter(Budget(max_queries=budget))

@@ -15,10 +15,10 @@ from typing import Any
 from querist.automata.errors import UsageError
 from querist.automata.formats.files import PathLike
 from querist.automata.symbols import UNKNOWN
+from querist.queries.dispatch.cluster import connect, is_cluster
+from querist.queries.dispatch.opening import MAX_WORKERS
 from querist.queries.errors import SystemFault
-from querist.queries.gateway.opening import MAX_WORKERS
 from querist.queries.journal.store import Journal
-from querist.queries.workers.cluster import connect, is_cluster
 from querist.zulu.entrants import built_in
 from querist.zulu.isolation import TIME_LIMIT, check_time_limit, pack, supervise
 from querist.zulu.leaderboard import Leaderboard

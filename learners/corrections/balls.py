@@ -20,7 +20,6 @@ from querist.queries.equivalence.base import random_word
 from querist.queries.errors import SystemFault
 from querist.queries.gateway import Gateway
 from querist.queries.oracles import Teacher
-from querist.queries.oracles.answers import expect_whole_answers
 from querist.queries.oracles.languages import language_of
 
 MAX_LENGTH = 2000
@@ -31,13 +30,13 @@ class BallLearner(Learner):
     """The system returns any word of the ball at the least edit distance from the given one."""
 
     asks = "edit correction"
+    shape = "words"
+    answers_are_words = True
 
     def teacher(self, target: Model) -> object:
         return (target if isinstance(target, Ball) else Teacher(language_of(target))).nearest
 
     def start(self, gateway: Gateway, rng: random.Random) -> None:
-        expect_whole_answers(gateway, words=True)
-        gateway.judge = self._judge
         self._gateway = gateway
         self._centre: Codes = ()
         self._radius = 0
@@ -105,7 +104,7 @@ class BallLearner(Learner):
             raise SystemFault("the language is not a ball: it is empty")
         return corrected
 
-    def _judge(self, ball: Ball, word: Word, answer: Symbol) -> bool:
+    def agrees(self, ball: Ball, word: Word, answer: Symbol) -> bool:
         codes = ball.alphabet.encode(word)
         corrected = read_correction(ball.alphabet, codes, answer)
         return (

@@ -6,29 +6,39 @@ come free: a correction also answers every word on its way, and a dead end answe
 """
 
 import random
-from collections.abc import Sequence
 from functools import lru_cache
 
 from querist.automata.errors import UsageError
 from querist.automata.machines import DFA, Machine
 from querist.automata.model import Model
-from querist.automata.symbols import ACCEPT, REJECT, Codes, Outputs, Symbol, Word, show_word
+from querist.automata.symbols import (
+    ACCEPT,
+    NO_LABEL,
+    REJECT,
+    Codes,
+    Outputs,
+    Symbol,
+    Word,
+    show_word,
+)
 from querist.learners.base import Learner
 from querist.learners.corrections.answers import read_correction
 from querist.learners.table import RivestSchapire
+from querist.queries.dispatch import Dispatcher
 from querist.queries.errors import SystemFault
-from querist.queries.gateway import Gateway, WordGateway
+from querist.queries.gateway import Gateway, GatewaySetup, answer_gateway
 from querist.queries.oracles import Teacher
-from querist.queries.oracles.answers import expect_whole_answers
 from querist.queries.oracles.corrections import Completions
 from querist.queries.oracles.languages import language_of
-from querist.queries.tree import ROOT, ObservationTree
+from querist.queries.tree import ObservationTree
 
 
 class CorrectionLStar(Learner):
     """The system returns a shortest accepted word that starts with the given one, or None."""
 
     asks = "suffix correction"
+    shape = "words"
+    answers_are_words = True
 
     def __init__(self, inner: Learner | None = None, *, ordered: bool = False) -> None:
         """
@@ -44,20 +54,20 @@ class CorrectionLStar(Learner):
         return lambda word: teacher.member(word) or teacher.completion(word)
 
     def start(self, gateway: Gateway, rng: random.Random) -> None:
-        expect_whole_answers(gateway, words=True)
-        gateway.judge = self._judge
         self._needs = _Needs(gateway, self._ordered)
         self._completions = lru_cache(maxsize=1)(Completions)
-        self._inner.start(self._needs, rng)
+        setup = GatewaySetup(gateway.alphabet, labels_edges=False, growth=gateway.growth)
+        self._derived = answer_gateway(self._needs, setup)
+        self._inner.start(self._derived, rng)
 
     def refine(self, counterexample: Codes) -> None:
         # A DFA that misjudges a correction is wrong about the system's completion or its own.
         needs, machine = self._needs, self._machine()
         theirs = needs.suffix(counterexample) or ()
         ours = Completions(self.hypothesis()).of_word(counterexample) or ()
-        word = needs.test(machine, [counterexample + suffix for suffix in ((), theirs, ours)])
+        word = self._derived.test(machine, [counterexample + end for end in ((), theirs, ours)])
         if word is None:
-            shown = show_word(needs.alphabet.decode(counterexample))
+            shown = show_word(machine.alphabet.decode(counterexample))
             raise SystemFault(f"the correction of {shown:.200} contradicts an earlier one")
         self._inner.refine(word)
 
@@ -73,7 +83,7 @@ class CorrectionLStar(Learner):
         assert isinstance(machine, Machine)
         return machine
 
-    def _judge(self, hypothesis: DFA, word: Word, answer: Symbol) -> bool:
+    def agrees(self, hypothesis: DFA, word: Word, answer: Symbol) -> bool:
         codes = hypothesis.alphabet.encode(word)
         ours, theirs = self._completions(hypothesis).of_word(codes), self._needs.read(codes, answer)
         if ours is None or theirs is None or ours == theirs:
@@ -82,16 +92,18 @@ class CorrectionLStar(Learner):
         return len(ours) == len(theirs) and hypothesis.accepts(completed)
 
 
-class _Needs(WordGateway):
+class _Needs(Dispatcher):
     """Answers what a word still needs: True for nothing, False if no suffix helps.
 
-    It has a tree of its own, so that what is deduced never passes for something the system said.
+    The inner learner's gateway asks this in place of a system, and it costs only the corrections.
+    What is deduced is kept apart, so that it never passes for something the system said.
     """
 
     def __init__(self, corrections: Gateway, ordered: bool) -> None:
-        super().__init__(None, ObservationTree(corrections.alphabet), corrections.meter)
+        super().__init__(corrections.meter)
         self._corrections, self._ordered = corrections, ordered
-        self.growth = corrections.growth
+        self._alphabet = corrections.alphabet
+        self._deduced = ObservationTree(self._alphabet)
 
     def suffix(self, word: Codes) -> Codes | None:
         tree = self._corrections.tree
@@ -99,31 +111,22 @@ class _Needs(WordGateway):
         return self.read(word, tree.outputs.values[label])
 
     def read(self, word: Codes, answer: Symbol) -> Codes | None:
-        corrected = read_correction(self.alphabet, word, answer)
+        corrected = read_correction(self._alphabet, word, answer)
         if corrected is not None and corrected[: len(word)] != word:
-            asked = show_word(self.alphabet.decode(word))
+            asked = show_word(self._alphabet.decode(word))
             raise UsageError(f"the correction of {asked:.60} must start with it: {answer!r:.60}")
         return None if corrected is None else corrected[len(word) :]
 
-    def ask(self, word: Codes, start: int = ROOT) -> int:
-        tree = self.tree
-        node = above = tree.reach(word, start)
-        if tree.label[node]:
-            return node
+    def answer(self, word: Word) -> Symbol:
+        tree, codes = self._deduced, self._alphabet.encode(word)
+        node = above = tree.reach(codes)
         while above and not tree.label[above]:
             above = tree.parent[above]
-        suffix = None if tree.label[above] == REJECT else self.suffix(tree.word(node))
-        if suffix is None:
-            tree.label[node] = REJECT
-            return node
-        for taken in range(len(suffix) + 1):
-            below, rest = tree.reach(suffix[:taken], node), suffix[taken:]
-            need = True if not rest else rest if self._ordered else len(rest)
-            tree.label[below] = tree.label[below] or tree.outputs.code(need)
-        return node
-
-    def ask_all(self, requests: Sequence[tuple[Codes, int]]) -> list[int]:
-        return [self.ask(word, start) for word, start in requests]
-
-    def ask_grid(self, starts: Sequence[int], words: Sequence[Codes]) -> list[tuple[int, ...]]:
-        return [tuple([self.ask(word, start) for word in words]) for start in starts]
+        if not tree.label[node]:
+            suffix = None if tree.label[above] == REJECT else self.suffix(codes)
+            tree.label[node] = REJECT if suffix is None else NO_LABEL
+            for taken in () if suffix is None else range(len(suffix) + 1):
+                below, rest = tree.reach((suffix or ())[:taken], node), (suffix or ())[taken:]
+                need = True if not rest else rest if self._ordered else len(rest)
+                tree.label[below] = tree.label[below] or tree.outputs.code(need)
+        return tree.outputs.values[tree.label[node]]

@@ -1,16 +1,16 @@
-"""The one loop that runs every search for outcomes."""
+"""Running a search for outcomes, and saying what it established."""
 
 import math
 import random
 from contextlib import suppress
 
-from querist.automata.errors import QueristError
 from querist.automata.symbols import NO_LABEL, Symbol
+from querist.learners.ending import Ending, run_to_end
 from querist.learners.identification.goal import Goal
 from querist.learners.identification.result import Coverage, Witnesses
 from querist.learners.identification.search import Search
 from querist.queries.budget import Stop, StopReason
-from querist.queries.errors import JournalError, SystemFault
+from querist.queries.errors import StaleJournalError, SystemFault
 from querist.queries.induced import Axis, InducedOracle, NoMass
 
 MAX_OUTCOMES = 1_000
@@ -24,23 +24,26 @@ def identify(
 
     It is given up when `patience` draws from the whole distribution pass with no new outcome.
     """
-    error: QueristError | None = None
     exhausted = False
-    try:
-        reason, message = _run(search, oracle, goal, patience, random.Random(f"searching {seed}"))
-    except NoMass as empty:
-        exhausted = empty.certain and not oracle.failures
-        reason = StopReason.CONVERGED if empty.certain else StopReason.MAX_QUERIES
-        message = "every input was tried" if empty.certain else "the sampler gives no new input"
-        if exhausted and goal.count and any(_is_integer(axis) for axis in oracle.space.axes):
-            message += "; a range whose ends are integers holds integers only"
-    except Stop as stop:
-        reason, message = stop.reason, str(stop)
-    except KeyboardInterrupt:
-        reason, message = StopReason.INTERRUPTED, "interrupted"
-    except (SystemFault, JournalError) as fault:
-        reason, message, error = StopReason.FAULT, str(fault), fault
 
+    def work() -> Ending:
+        nonlocal exhausted
+        try:
+            ending = _run(search, oracle, goal, patience, random.Random(f"searching {seed}"))
+        except StaleJournalError as stale:
+            return Ending(StopReason.FAULT, str(stale), stale)
+        except NoMass as empty:
+            if not empty.certain:
+                return Ending(StopReason.INCONCLUSIVE, "the sampler gives no new input")
+            exhausted, message = not oracle.failures, "every input was tried"
+            if exhausted and goal.count and any(map(_is_integer, oracle.space.axes)):
+                message += "; a range whose ends are integers holds integers only"
+            ending = Ending(StopReason.CONVERGED, message)
+        if oracle.failures:  # The journal stays open for a run on the mended function.
+            raise Stop(ending.reason, ending.message)
+        return ending
+
+    reason, message, error = run_to_end(oracle.dispatcher, work)
     values, found = oracle.outcomes.values, _found(oracle)
     met = goal.met(found)
     unseen = 0.0 if exhausted else min(1.0, math.log(20) / max(oracle.blind_draws, 1))
@@ -56,14 +59,14 @@ def identify(
     tried = {point: count for count, (point, _) in enumerate(oracle.samples, 1)}
     points = [point for outcome, point in oracle.witnesses.items() if outcome != NO_LABEL]
     return Coverage(
-        Witnesses(zip(found, map(oracle.space.arguments, points))),
-        met or (exhausted and goal.count is None),
-        goal.missing(found),
-        reason,
-        message,
-        oracle.meter.cost(),
-        tuple(claims),
-        error,
+        witnesses=Witnesses(zip(found, map(oracle.space.arguments, points))),
+        complete=met or (exhausted and goal.count is None),
+        missing=goal.missing(found),
+        stop_reason=reason,
+        message=message,
+        cost=oracle.meter.cost(),
+        claims=tuple(claims),
+        error=None if isinstance(error, Stop) else error,
         failures={kind: oracle.space.arguments(point) for kind, point in oracle.failures.items()},
         unexplored=unexplored,
         unseen=unseen,
@@ -76,24 +79,27 @@ def identify(
 
 def _run(
     search: Search, oracle: InducedOracle, goal: Goal, patience: float, rng: random.Random
-) -> tuple[StopReason, str]:
-    oracle.check_journal()
+) -> Ending:
+    oracle.spot_check()
     known = quiet_since = 0
     for _ in search.steps(oracle, rng):
         if len(oracle.witnesses) > known:
             known, quiet_since = len(oracle.witnesses), oracle.blind_draws
             if goal.met(_found(oracle)):
-                return StopReason.CONVERGED, "every wanted outcome was found"
+                return Ending(StopReason.CONVERGED, "every wanted outcome was found")
             if known > MAX_OUTCOMES + (goal.count or 0):
-                return StopReason.GROWING, (
+                return Ending(
+                    StopReason.GROWING,
                     f"there are over {known - 1:,} outcomes; make the function return a class of "
-                    "result rather than a value, or say how many outcomes there are"
+                    "result rather than a value, or say how many outcomes there are",
                 )
         if oracle.blind_draws - quiet_since >= patience:
-            reason = StopReason.CONVERGED if goal.count is None else StopReason.MAX_QUERIES
-            return reason, "no new outcome for a long time; more effort would search for longer"
+            reason = StopReason.CONVERGED if goal.count is None else StopReason.INCONCLUSIVE
+            return Ending(
+                reason, "no new outcome for a long time; more effort would search for longer"
+            )
         oracle.meter.check_time()
-    return StopReason.CONVERGED, "the search has nothing left to ask"
+    return Ending(StopReason.CONVERGED, "the search has nothing left to ask")
 
 
 def _is_integer(axis: Axis) -> bool:

@@ -4,10 +4,9 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from querist.automata.errors import QueristError
 from querist.automata.symbols import Symbol, identity, show_distinctly, show_word
-from querist.automata.wording import counted, headed, laid_out
-from querist.queries.budget import Cost, StopReason
+from querist.automata.wording import counted, headed
+from querist.learners.result import Outcome
 from querist.queries.induced import InducedOracle, Shape
 from querist.queries.induced.space import show_arguments
 
@@ -33,20 +32,16 @@ class Witnesses(Mapping[Symbol, Any]):
         return "{" + ", ".join(f"{key!r}: {value!r}" for key, value in self.items()) + "}"
 
 
-@dataclass(frozen=True, repr=False)
-class Coverage:
+@dataclass(frozen=True, repr=False, kw_only=True)
+class Coverage(Outcome):
     witnesses: Witnesses
     """An input for each outcome, in the order found. The system really gave each of them."""
     complete: bool
     """Every wanted outcome has a witness or, if none were named or counted, no other exists."""
     missing: tuple[Symbol, ...]
     """The outcomes that were named and have no witness."""
-    stop_reason: StopReason
-    message: str
-    cost: Cost
     claims: tuple[str, ...] = ()
     """What is known about outcomes that were not found, in sentences."""
-    error: QueristError | None = None
     failures: Mapping[str, Any] = field(default_factory=dict)
     """An input for each class of exception that the function raised. These are no outcomes."""
     unexplored: float | None = None
@@ -63,7 +58,6 @@ class Coverage:
     """For a state machine, the best model when the search ended."""
 
     def summary(self) -> list[tuple[str, str]]:
-        """The result as headed lines."""
         cost, count = self.cost, len(self.witnesses)
         names = show_distinctly([*self.witnesses, *self.missing])
         width = min(max(map(len, names[:count]), default=0), 40)
@@ -84,9 +78,6 @@ class Coverage:
             "Evidence": self.claims,
         }
         return [line for heading, texts in blocks.items() for line in headed(heading, texts)]
-
-    def __repr__(self) -> str:
-        return "\n".join(laid_out(self.summary()))
 
     def _show(self, witness: Any) -> str:
         if self.model is not None:

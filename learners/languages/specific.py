@@ -47,7 +47,7 @@ class SpecificEquivalence:
         if (known := gateway.stored_conflict(dfa)) is not None:
             return gateway.alphabet.decode(known)
         trial.begin("specific sampling")
-        oracle = Metered(self.oracle, gateway.meter, trial.rng)
+        oracle = Metered(self.oracle, gateway.dispatcher, trial.rng)
         prefixes = [
             Prefix((*word, a)) for word in dfa.access_words().values() for a in dfa.alphabet
         ]

@@ -43,7 +43,7 @@ class Elimination(ClassLearner):
     def start(self, gateway: Gateway, rng: random.Random) -> None:
         self._oracle, self._known = self._given or self._known, None
         super().start(gateway, rng)
-        oracle = Metered(self._oracle, gateway.meter)
+        oracle = Metered(self._oracle, gateway.dispatcher)
         for kind in cycle(["membership"] if self._oracle is None else self._queries):
             if len(self.remaining) == 1:
                 break
@@ -75,6 +75,6 @@ class _Confirmation:
 
     def find_counterexample(self, hypothesis: DFA, trial: Trial) -> None:
         trial.begin("a weak equivalence query")
-        if not Metered(self.oracle, trial.gateway.meter).is_equivalent(hypothesis):
+        if not Metered(self.oracle, trial.gateway.dispatcher).is_equivalent(hypothesis):
             raise SystemFault("the target is not in the class: the last candidate is wrong")
         trial.establish(exact=True)

@@ -15,10 +15,8 @@ from querist.learners.merging.base import SampleLearner
 from querist.learners.merging.frequencies import CloseFrequencies
 from querist.queries.budget import Stop, StopReason
 from querist.queries.equivalence import Equivalence, Trial
-from querist.queries.errors import SystemFault
-from querist.queries.gateway import Gateway, WordGateway
+from querist.queries.gateway import Gateway
 from querist.queries.oracles import Metered
-from querist.queries.workers.player import Player
 
 _FIRST_WORDS = 2000
 _HELD_OUT = 2000
@@ -74,10 +72,9 @@ class Alergia(SampleLearner):
             self._counts: Counter[Codes] = Counter()
             self._used = 0  # The words behind the current hypothesis.
             self._outdone: Model | None = None
-            self._gateway.judge = self._judge
         if self._used >= self._max_words:
             message = f"an estimate from {self._used:,} words still differs; raise max_words"
-            raise Stop(StopReason.MAX_QUERIES, message)
+            raise Stop(StopReason.INCONCLUSIVE, message)
         self._enlarge()
         self._used = self._counts.total()
 
@@ -88,13 +85,13 @@ class Alergia(SampleLearner):
 
     def _positive(self) -> Word:
         if self._source is None:
-            self._source = Metered(_Drawing(self._gateway), self._gateway.meter, self._rng)
+            self._source = Metered(_Drawing(self._gateway), self._gateway.dispatcher, self._rng)
         return self._source.positive()
 
     def _merger(self) -> CloseFrequencies:
         return CloseFrequencies(self._gateway.alphabet, self._counts, self._alpha, self._smoothing)
 
-    def _judge(self, hypothesis: Model, word: Word, answer: Symbol) -> bool:
+    def agrees(self, hypothesis: Model, word: Word, answer: Symbol) -> bool:
         """The answer True says only that the word was drawn."""
         return (
             hypothesis is not self._outdone if answer is True else hypothesis.agrees(word, answer)
@@ -134,16 +131,14 @@ class _Drawing:
     """The system itself as the oracle."""
 
     def __init__(self, gateway: Gateway) -> None:
-        if not (isinstance(gateway, WordGateway) and isinstance(gateway.runner, Player)):
+        if (draw := gateway.dispatcher.function) is None:
             raise UsageError("alergia needs a PFA or, with one worker, a function that draws words")
-        self._draw = gateway.call
+        self._draw = draw
 
     def positive(self, rng: random.Random) -> Word:
         try:
             return tuple(self._draw(rng))
-        except (TypeError, SystemFault) as error:
-            if not isinstance(cause := error.__cause__ or error, TypeError):
-                raise
+        except TypeError as cause:
             wanted = "alergia needs a function that takes a random.Random and draws a word"
             raise UsageError(f"{wanted}: {cause}") from cause
 

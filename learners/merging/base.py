@@ -45,7 +45,7 @@ class SampleLearner(Learner):
     def start(self, gateway: Gateway, rng: random.Random) -> None:
         oracle, self._teacher = self._teacher if self._oracle is None else self._oracle, None
         self._gateway, self._rng = gateway, rng
-        self._source = None if oracle is None else Metered(oracle, gateway.meter, rng)
+        self._source = None if oracle is None else Metered(oracle, gateway.dispatcher, rng)
         self._model: Model | None = None
         self._learn()
 

@@ -22,7 +22,6 @@ from querist.learners.probabilistic.testing import skeleton
 from querist.learners.residuals import GuidedWalks
 from querist.queries.equivalence import Equivalence, Trial
 from querist.queries.gateway import Gateway
-from querist.queries.oracles.answers import expect_whole_answers
 
 Chances: TypeAlias = tuple[float, ...]
 """Of each input, and last of the end. Empty after an impossible prefix."""
@@ -38,6 +37,7 @@ class NextSymbolLearner(TolerantLearner):
     """
 
     asks = "next symbol"
+    shape = "words"
 
     def __init__(self, tolerance: float = TOLERANCE, absolute: float = 0.0) -> None:
         """Two probabilities count as equal within ``tolerance * the smaller + absolute``."""
@@ -52,7 +52,6 @@ class NextSymbolLearner(TolerantLearner):
         return target.next_probabilities
 
     def start(self, gateway: Gateway, rng: random.Random) -> None:
-        expect_whole_answers(gateway, words=False)
         self._chances = cache(lambda label: self._read(gateway.tree.outputs.values[label]))
         self._alike = cache(self._within_tolerance)
         super().start(gateway, rng)
@@ -101,7 +100,7 @@ class NextSymbolLearner(TolerantLearner):
     def _stated(self, node: int) -> Chances:
         return self._chances(self._gateway.tree.label[node])
 
-    def _judge(self, hypothesis: PFA, word: Word, answer: Symbol) -> bool:
+    def agrees(self, hypothesis: PFA, word: Word, answer: Symbol) -> bool:
         """A word's probability depends on every step of the way, so all of them must fit."""
         return self._first_misfit(hypothesis, self._gateway.alphabet.encode(word)) is None
 

@@ -5,7 +5,6 @@ automaton, and once that has the right states its weights add up to 1 and can be
 """
 
 import math
-import random
 from collections.abc import Sequence
 
 from querist.automata.machines import UNDEFINED
@@ -17,8 +16,6 @@ from querist.learners.probabilistic import common
 from querist.learners.probabilistic.rows import IMPOSSIBLE, TolerantLearner
 from querist.learners.probabilistic.testing import MassWalks, skeleton
 from querist.queries.equivalence import Equivalence
-from querist.queries.gateway import Gateway
-from querist.queries.oracles.answers import expect_whole_answers
 from querist.queries.tree import ROOT
 
 
@@ -26,6 +23,7 @@ class PDFALearner(TolerantLearner):
     """The system returns the probability of a word."""
 
     asks = "probability"
+    shape = "words"
 
     def __init__(self, tolerance: float = TOLERANCE) -> None:
         """States whose probabilities differ by a ratio within 1 + `tolerance` become one."""
@@ -33,10 +31,6 @@ class PDFALearner(TolerantLearner):
 
     def teacher(self, target: Model) -> object:
         return common.weights_of(target).weight
-
-    def start(self, gateway: Gateway, rng: random.Random) -> None:
-        expect_whole_answers(gateway, words=False)
-        super().start(gateway, rng)
 
     def default_equivalence(self) -> Equivalence:
         return MassWalks(skeleton, self.tolerance)
@@ -68,7 +62,7 @@ class PDFALearner(TolerantLearner):
             predicted *= self._factor(row) / self._factor(self._red_row(row))
         return close(predicted, answer, len(word) - position + 1, self.tolerance)
 
-    def _judge(self, hypothesis: WeightedAutomaton, word: Word, answer: Symbol) -> bool:
+    def agrees(self, hypothesis: WeightedAutomaton, word: Word, answer: Symbol) -> bool:
         return hypothesis.agrees(word, self._read(answer), self.tolerance)
 
     def _read(self, answer: Symbol) -> float:

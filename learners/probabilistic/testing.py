@@ -65,7 +65,7 @@ class MassWalks(GuidedWalks):
         partial = any(UNDEFINED in row for row in self.skeleton(hypothesis).transitions)
         if partial and -self.tolerance < total < 1:
             raise Stop(
-                StopReason.MAX_QUERIES,
+                StopReason.INCONCLUSIVE,
                 f"the model's weights {adds_up}, and no word with the rest was found; if the "
                 "system's add up to 1, give such a word in examples, or raise the effort",
             )

@@ -26,7 +26,6 @@ from querist.queries.budget import Stop, StopReason
 from querist.queries.equivalence import Equivalence
 from querist.queries.errors import SystemFault
 from querist.queries.gateway import Gateway
-from querist.queries.oracles.answers import expect_whole_answers
 from querist.queries.tree import ROOT
 
 _MARGIN = 1e-3  # Rows must fit this much closer than words, whose errors add up over many steps.
@@ -39,6 +38,7 @@ class WeightedLearner(Learner):
     """The system returns the probability of a word, or any other real weight."""
 
     asks = "probability"
+    shape = "words"
 
     def __init__(self, tolerance: float = TOLERANCE) -> None:
         """`tolerance` is the relative error allowed for each step of a word."""
@@ -49,9 +49,7 @@ class WeightedLearner(Learner):
         return common.weights_of(target).weight
 
     def start(self, gateway: Gateway, rng: random.Random) -> None:
-        expect_whole_answers(gateway, words=False)
         self._gateway = gateway
-        gateway.judge = self._judge
         self.experiments: list[Codes] = [()]
         self.red: dict[int, list[int]] = {}
         """Rows whose successors are in the table too. The states are some of them."""
@@ -104,7 +102,7 @@ class WeightedLearner(Learner):
         ]
         return DFA(hypothesis.alphabet, rows, self._table[red, 0].nonzero()[0].tolist())
 
-    def _judge(self, hypothesis: WeightedAutomaton, word: Word, answer: Symbol) -> bool:
+    def agrees(self, hypothesis: WeightedAutomaton, word: Word, answer: Symbol) -> bool:
         return hypothesis.agrees(word, common.read_weight(answer), self.tolerance)
 
     # The table

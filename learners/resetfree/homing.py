@@ -12,14 +12,15 @@ from dataclasses import dataclass
 from querist.automata.errors import UsageError
 from querist.automata.machines import Machine, Mealy
 from querist.automata.machines.separation import Separators, access_codes
-from querist.automata.symbols import NO_LABEL, Codes, Word
-from querist.learners.base import Learner
-from querist.learners.resetfree.atlas import Atlas, Landing, NotHoming, Unasked
-from querist.learners.resetfree.run import UnbrokenGateway
+from querist.automata.symbols import Codes, Word
+from querist.learners.base import BaseLearner
+from querist.learners.resetfree.conjecture import Atlas, Landing, NotHoming, Unasked
+from querist.learners.resetfree.gateway import UnbrokenGateway
 from querist.queries.budget import Stop, StopReason
+from querist.queries.dispatch import Dispatcher
 from querist.queries.equivalence import Equivalence, Trial
 from querist.queries.equivalence.base import random_word
-from querist.queries.gateway import Gateway
+from querist.queries.gateway import GatewaySetup
 
 MAX_HOMING = 1000
 MAX_STATES = 1000
@@ -28,16 +29,17 @@ MAX_STATES = 1000
 _REPEAT = 0.1  # The share of walks that repeat an earlier one, to expose a sequence as not homing.
 
 
-class Homing(Learner):
+class Homing(BaseLearner[UnbrokenGateway]):
     """Resets the system once, at the start. `max_queries` limits its walks between landings."""
 
-    def route(self, gateway: Gateway) -> Gateway:
-        if not (gateway.stepwise and gateway.labels_edges and gateway.width == 1):
-            raise UsageError("homing learns a Mealy machine from one system that has step(symbol)")
-        return UnbrokenGateway(gateway)
+    shape = "steps"
 
-    def start(self, gateway: Gateway, rng: random.Random) -> None:
-        assert isinstance(gateway, UnbrokenGateway), "the driver uses the learner's route"
+    def open(self, dispatcher: Dispatcher, setup: GatewaySetup) -> UnbrokenGateway:
+        if not (setup.labels_edges and dispatcher.local):
+            raise UsageError("homing learns a Mealy machine from one system that has step(symbol)")
+        return UnbrokenGateway(dispatcher, setup)
+
+    def start(self, gateway: UnbrokenGateway, rng: random.Random) -> None:
         self._gateway, self._rng = gateway, rng
         self._walks = 0
         self._model: Machine | None = None
@@ -47,20 +49,18 @@ class Homing(Learner):
         self._conjecture()
 
     def hypothesis(self) -> Machine:
-        if self._model is not None:
-            return self._model
-        width = len(self._gateway.alphabet)
-        return self._gateway.machine([(0,) * width], [(NO_LABEL,) * width])
+        return self._gateway.blank_model() if self._model is None else self._model
 
     def default_equivalence(self) -> Equivalence:
         return _Roaming(self)
 
-    def refine(self, counterexample: Codes) -> None:
+    def refine(self, word: Word) -> None:
         """The word is a beginning of the run or a teacher's, and neither can be asked again.
 
         So walk on, playing its end from here and there, until the atlas has to change.
         """
-        gateway, rng, taken = self._gateway, self._rng, self._gateway.has_taken(counterexample)
+        gateway, rng, counterexample = self._gateway, self._rng, self._gateway.alphabet.encode(word)
+        taken = gateway.has_taken(counterexample)
         atlas, version, model = self._atlas, self._atlas.version, self.hypothesis()
         origins, explained = gateway.origins(model)
         others = [state for state in self._origins[1:] if state in origins]

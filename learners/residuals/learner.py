@@ -48,7 +48,7 @@ class ResidualLearner(Learner):
     def _new_index(self) -> Index: ...
 
     @abstractmethod
-    def _judge(self, hypothesis: Any, word: Word, answer: Symbol) -> bool: ...
+    def agrees(self, hypothesis: Any, word: Word, answer: Symbol) -> bool: ...
 
     @abstractmethod
     def _explains(self, rows: Sequence[int], word: Codes, position: int) -> bool:
@@ -63,7 +63,6 @@ class ResidualLearner(Learner):
 
     def start(self, gateway: Gateway, rng: random.Random) -> None:
         self._gateway = gateway
-        gateway.judge = self._judge
         self.experiments: list[Codes] = [()]
         self.red: dict[int, tuple[int, ...]] = {}
         """Each red row, with the rows of its successors. Rows are nodes of the observation tree."""

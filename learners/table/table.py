@@ -13,7 +13,7 @@ from querist.automata.machines import Machine
 from querist.automata.symbols import Codes, show, show_word
 from querist.learners.table.view import TableView
 from querist.queries.gateway import Gateway
-from querist.queries.gateway.base import in_rows
+from querist.queries.gateway.answers import in_rows
 from querist.queries.tree import ROOT
 
 Content: TypeAlias = str

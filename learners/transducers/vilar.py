@@ -19,7 +19,6 @@ from querist.learners.residuals import ResidualLearner
 from querist.learners.transducers.testing import LongWalks
 from querist.queries.equivalence import Equivalence
 from querist.queries.gateway import Gateway
-from querist.queries.oracles.answers import expect_whole_answers
 from querist.queries.tree import ROOT
 
 Tails: TypeAlias = tuple[str | None, ...]
@@ -29,6 +28,8 @@ class Vilar(ResidualLearner):
     """The system returns a string or a sequence of symbols, or None outside its domain."""
 
     asks = "translation"
+    shape = "words"
+    answers_are_words = True
 
     def teacher(self, target: Model) -> object:
         if isinstance(target, Mealy):
@@ -38,7 +39,6 @@ class Vilar(ResidualLearner):
         return target.translate
 
     def start(self, gateway: Gateway, rng: random.Random) -> None:
-        expect_whole_answers(gateway, words=True)
         self._packing: Packing | None = None  # The first translation decides.
         super().start(gateway, rng)
 
@@ -89,7 +89,7 @@ class Vilar(ResidualLearner):
         opening = self._factor(self._red_row(states[0]))
         return bool(answer == (None if ending is None else opening + "".join(written) + ending))
 
-    def _judge(self, hypothesis: Transducer, word: Word, answer: Symbol) -> bool:
+    def agrees(self, hypothesis: Transducer, word: Word, answer: Symbol) -> bool:
         self._read(answer)
         return hypothesis.agrees(word, answer)
 

@@ -35,6 +35,8 @@ class Trial:
     """The number of the hypothesis under test, from 1."""
     evidence: Evidence = field(default_factory=Evidence)
     """What has been established about that hypothesis so far."""
+    remaining: float | None = None
+    """The inputs that testing it still expects to spend, if the tester can tell."""
     memory: dict[type, Any] = field(default_factory=dict)
     """What oracles carry from one round to the next, under its type."""
 

@@ -1,12 +1,15 @@
-"""Testers that choose their words without looking at the hypothesis."""
+"""Testers that are given their words, or draw them without looking at the hypothesis."""
 
-from collections.abc import Iterable, Iterator
+import inspect
+import random
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import product
+from typing import Any, TypeAlias
 
 from querist.automata.model import Model
 from querist.automata.symbols import Codes, Symbol
-from querist.queries.equivalence.base import Tester, Trial, require, require_count
+from querist.queries.equivalence.base import Equivalence, Tester, Trial, require, require_count
 
 
 @dataclass(frozen=True)
@@ -91,3 +94,23 @@ class GivenWords(Tester):
 
     def words(self, hypothesis: Model, trial: Trial) -> Iterator[Codes]:
         return map(trial.gateway.alphabet.encode, self._words)
+
+
+Tests: TypeAlias = Callable[[Any, random.Random], Iterable[Iterable[Symbol]]]
+"""A generator of words in the user's symbols, given a hypothesis and a source of chance."""
+
+
+@dataclass(frozen=True)
+class GeneratedWords(Tester):
+    tests: Tests
+
+    @property
+    def method(self) -> str:
+        return self.tests.__name__.replace("_", " ")
+
+    def words(self, hypothesis: Model, trial: Trial) -> Iterator[Codes]:
+        return map(trial.gateway.alphabet.encode, self.tests(hypothesis, trial.dice()))
+
+
+def as_oracle(tester: Equivalence | Tests | None) -> Equivalence | None:
+    return GeneratedWords(tester) if inspect.isgeneratorfunction(tester) else tester  # type: ignore[return-value]

@@ -1,8 +1,21 @@
-"""The only route to a system."""
+"""What learners and testers ask: look up, else dispatch, then record."""
 
-from querist.queries.gateway.base import Gateway
-from querist.queries.gateway.opening import open_gateway
+from querist.queries.gateway.answers import Gateway, Revised
+from querist.queries.gateway.base import BaseGateway, GatewaySetup, Hints, Prices
+from querist.queries.gateway.opening import answer_gateway, open_gateway
 from querist.queries.gateway.steps import StepGateway
-from querist.queries.gateway.words import WordGateway
+from querist.queries.gateway.words import AnswersEveryStep, WordGateway
 
-__all__ = ["Gateway", "StepGateway", "WordGateway", "open_gateway"]
+__all__ = [
+    "AnswersEveryStep",
+    "BaseGateway",
+    "Gateway",
+    "GatewaySetup",
+    "Hints",
+    "Prices",
+    "Revised",
+    "StepGateway",
+    "WordGateway",
+    "answer_gateway",
+    "open_gateway",
+]

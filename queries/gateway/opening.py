@@ -1,95 +1,57 @@
-"""From whatever a user brings to a gateway that copes with its faults."""
+"""Putting a gateway together."""
 
-import math
-import os
 from collections.abc import Iterable, Iterator
-from concurrent.futures import Executor
-from contextlib import ExitStack, closing, contextmanager
-from typing import Any, Literal
+from contextlib import contextmanager
+from typing import Any
 
 from querist.automata.errors import UsageError
 from querist.automata.symbols import Alphabet, Symbol
 from querist.queries.budget import Meter
-from querist.queries.freezing import FrozenOutputs
-from querist.queries.gateway.base import Gateway
+from querist.queries.dispatch import Dispatcher, DispatchSettings, open_dispatcher
+from querist.queries.gateway.answers import Gateway
+from querist.queries.gateway.base import GatewaySetup
 from querist.queries.gateway.steps import StepGateway
 from querist.queries.gateway.words import WordGateway
-from querist.queries.journal import Journal
-from querist.queries.journal.scribe import Scribe
+from querist.queries.outputs import StepOutputs, WordOutputs
+from querist.queries.route import StepRoute, WordRoute
 from querist.queries.systems.source import Source
 from querist.queries.tree import ObservationTree
-from querist.queries.workers.player import Player, Runner
-from querist.queries.workers.watchdog import watchdog
 
-MAX_WORKERS = 1024
+
+def answer_gateway(dispatcher: Dispatcher, setup: GatewaySetup) -> Gateway:
+    """The gateway of a deterministic system, with the answers of the journal and of the setup."""
+    measure = dispatcher.meter.note_answer if setup.answers_are_words else None
+    outputs = StepOutputs() if dispatcher.stepwise else WordOutputs(measure)
+    if setup.known is None:
+        tree = ObservationTree(setup.alphabet, outputs)
+    elif isinstance(setup.known, ObservationTree):
+        tree = setup.known.copy(setup.alphabet, outputs)
+    else:
+        raise UsageError("the resumed result is of a system that chooses; name its learner again")
+    if dispatcher.stepwise:
+        return StepGateway(StepRoute(dispatcher, tree, setup.text), setup)
+    return WordGateway(WordRoute(dispatcher, tree, setup.text), setup)
+
+
+def takes_text(source: Source, alphabet: object) -> bool:
+    """Whether the system is a function that is given strings and not tuples."""
+    return source.shape != "steps" and (
+        isinstance(alphabet, str) or getattr(alphabet, "spells_text", False)
+    )
 
 
 @contextmanager
 def open_gateway(
-    system: object,
-    alphabet: Iterable[Symbol],
-    meter: Meter | None = None,
-    *,
-    outputs_on: Literal["states", "transitions"] | None = None,
-    known: ObservationTree | None = None,
-    journal: str | os.PathLike[str] | None = None,
-    reuse_answers: bool = False,
-    workers: int = 1,
-    executor: Executor | str | None = None,
-    step_timeout: float | None = None,
+    system: object, alphabet: Iterable[Symbol], meter: Meter | None = None, **settings: Any
 ) -> Iterator[Gateway]:
-    """A gateway to `system`, which is closed once at the end. The options are those of `learn`.
-
-    `known` has answers to start from. With a journal, call `Gateway.spot_check` first and
-    `Gateway.finish` last.
-    """
-    source, inputs, meter = Source.of(system), Alphabet(alphabet), meter or Meter()
-    outputs_on = outputs_on or source.setting("outputs_on")
-    if outputs_on not in (None, "states", "transitions"):
-        raise UsageError(f"outputs_on is 'states' or 'transitions', not {outputs_on!r}")
-    if type(workers) is not int or not 1 <= workers <= MAX_WORKERS:
-        raise UsageError(f"workers is a whole number from 1 to {MAX_WORKERS}, not {workers!r}")
-    if not (journal is None or isinstance(journal, str | os.PathLike)):
-        raise UsageError(f"journal is the path of a file, not {journal!r}")
-    if reuse_answers and journal is None:
-        raise UsageError("reuse_answers needs a journal to take them from")
-    limit = _step_limit(source, step_timeout)
-    on_edges = source.stepwise if outputs_on is None else outputs_on == "transitions"
-    tree = ObservationTree(inputs) if known is None else known.copy(inputs)
-    if meter.kind != "membership" and not source.stepwise:
-        tree.outputs = FrozenOutputs(tree.outputs.values)
-
-    with ExitStack() as stack:
-        scribe = None
-        if journal is not None:
-            shape = "by steps" if source.stepwise else "by words"
-            store = Journal(journal, f"{source.fingerprint}, {shape}", reuse=reuse_answers)
-            scribe = Scribe(stack.enter_context(store), tree, source.stepwise)
-
-        runner: Runner
-        if workers > 1 or executor is not None:
-            from querist.queries.workers.pool import open_pool
-
-            runner = stack.enter_context(open_pool(source, workers, executor, limit, meter))
-        else:
-            runner = player = Player(None, source.stepwise, limit)
-            stack.enter_context(watchdog(player, meter))
-            player.open(source.open)
-
-        options: dict[str, Any] = {"labels_edges": on_edges, "runner": runner, "scribe": scribe}
-        gateway: Gateway
-        if source.stepwise:
-            gateway = StepGateway(None, tree, meter, **options)
-        else:
-            gateway = WordGateway(None, tree, meter, text=isinstance(alphabet, str), **options)
-        yield stack.enter_context(closing(gateway))
-
-
-def _step_limit(source: Source, step_timeout: float | None) -> float:
-    if step_timeout is None:
-        step_timeout = source.step_timeout
-    if step_timeout is None:
-        return math.inf
-    if not (isinstance(step_timeout, int | float) and step_timeout > 0):
-        raise UsageError(f"step_timeout is a positive number of seconds, not {step_timeout!r}")
-    return step_timeout
+    """A gateway to `system`, which is closed at the end. `settings` are `DispatchSettings`."""
+    source, chosen = Source.of(system), DispatchSettings(**settings)
+    setup = GatewaySetup(
+        Alphabet(alphabet), chosen.labels_edges(source), takes_text(source, alphabet)
+    )
+    with open_dispatcher(source, meter or Meter(), chosen) as dispatcher:
+        gateway = answer_gateway(dispatcher, setup)
+        try:
+            yield gateway
+        finally:
+            gateway.drain(patient=False)

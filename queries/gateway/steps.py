@@ -10,39 +10,26 @@ from collections.abc import Hashable, Iterable, Iterator, Sequence
 from querist.automata.machines import Machine
 from querist.automata.model import Model
 from querist.automata.symbols import NO_LABEL, Codes
-from querist.queries.budget import Meter
-from querist.queries.errors import TakeBack
-from querist.queries.gateway.base import Gateway
-from querist.queries.gateway.inquiry import Walk
-from querist.queries.journal.scribe import Scribe
-from querist.queries.systems.source import System
-from querist.queries.tree import ROOT, ObservationTree
-from querist.queries.workers.player import FAILURES, Player, Runner
+from querist.queries.conflicts import audit
+from querist.queries.conflicts.constants import LONGEST_NOISY_WALK, UNIQUE_OUTPUTS
+from querist.queries.dispatch import Reply
+from querist.queries.gateway.answers import Gateway, Progress, Walk, not_encoded
+from querist.queries.gateway.base import GatewaySetup
+from querist.queries.route import Answers, StepRoute
+from querist.queries.tree import ROOT
 
 __all__ = ["StepGateway", "Walk"]
-
-_NOISY_DEPTH = 6
-_UNIQUE = 8  # So many outputs that occur only once are suspicious.
 
 
 class StepGateway(Gateway):
     stepwise = True
+    _route: StepRoute
 
-    def __init__(
-        self,
-        system: System | None,
-        tree: ObservationTree,
-        meter: Meter,
-        *,
-        labels_edges: bool = True,
-        runner: Runner | None = None,
-        scribe: Scribe | None = None,
-    ) -> None:
-        super().__init__(system, tree, meter, labels_edges, runner, scribe)
-        self._symbols = list(tree.alphabet)
-        self._plain_labels: dict[str | int, int] = {}  # Strings and integers are their own keys.
-        self._doubt_at = _UNIQUE  # Outputs.
-        self._given = len(tree)  # Answers of an earlier run are not asked again.
+    def __init__(self, route: StepRoute, setup: GatewaySetup) -> None:
+        super().__init__(route, setup)
+        self._alone = self.dispatcher.local and self.dispatcher.shape == "steps"
+        self._doubt_at = UNIQUE_OUTPUTS  # Outputs.
+        self._listen_at = 1  # States.
 
     @property
     def position(self) -> int | None:
@@ -51,23 +38,24 @@ class StepGateway(Gateway):
         Once answers are voted on, each doubt repeats the walk from its reset. A long walk then
         costs more to go on with than a new one does to start, and is not offered.
         """
-        courier = self._courier
-        if courier.jury is None or courier.position is None:
-            return courier.position
-        return courier.position if len(self.tree.word(courier.position)) < _NOISY_DEPTH else None
+        node = self._route.position
+        if node is None or self._policy.votes is None:
+            return node
+        return node if len(self.tree.word(node)) < LONGEST_NOISY_WALK else None
 
     def ask(self, word: Codes, start: int = ROOT) -> int:
+        if word and isinstance(word[0], str):
+            raise not_encoded(word)
         return self.walk(word, (NO_LABEL,) * len(word), start)
 
     def ask_all(self, requests: Sequence[tuple[Codes, int]]) -> list[int]:
-        if self._player is None:
+        if not (self._alone and self._policy.trusting):
             return super().ask_all(requests)
         # Deeper nodes first: a word's prefixes then cost nothing.
         nodes, label = self.tree.reach_all(requests), self.tree.label
         for node in sorted(nodes, reverse=True):
-            if not label[node]:
-                self.walk((), (), node)
-            if self._player is None:
+            missing = not label[node] and (node or not self.labels_edges)
+            if missing and self._fetch(node, (), ()) is None:
                 return super().ask_all(requests)
         return nodes
 
@@ -77,7 +65,7 @@ class StepGateway(Gateway):
 
     def walk(self, word: Codes, expected: Sequence[int], start: int = ROOT) -> int:
         """Follow `word` from `start` until a label is unexpected; give the node where it ended."""
-        if self._player is not None:
+        if self._alone and self._policy.trusting:
             children, label = self.tree.children, self.tree.label
             node, index = start, 0
             if label[node] or (node == ROOT and self.labels_edges):
@@ -91,14 +79,10 @@ class StepGateway(Gateway):
                     index += 1
                 else:
                     return node
-            try:
-                end = self._drive(self._player, node, word[index:], expected[index:])
-                if end is not None:
-                    return end
-            except TakeBack:
-                self.take_back()
-            self._player = None
-        return self.inquiry.walk((word, expected, start))
+            end = self._fetch(node, word[index:], expected[index : len(word)])
+            if end is not None:
+                return end
+        return self._complete([(word, expected, start)])[0]
 
     def walk_all(self, walks: Iterable[Walk], queue: int = 2) -> Iterator[int]:
         """`walk` each, and yield the ends in order.
@@ -107,7 +91,7 @@ class StepGateway(Gateway):
         if the caller stops early.
         """
         if self.width > 1:
-            return self.inquiry.walk_all(walks, queue * self.width)
+            return self._pipelined(walks, queue * self.width, eager=False)
         return (self.walk(word, expected, start) for word, expected, start in walks)
 
     def refute(self, hypothesis: Model, word: Codes) -> Codes | None:
@@ -120,16 +104,6 @@ class StepGateway(Gateway):
         walked = self.tree.word(end)
         return walked if walked and label[end] != expected[len(walked) - 1] else None
 
-    def _suspects(self, count: int, node: int) -> list[Codes]:
-        # A timestamp on a loop gives new outputs and states for ever, yet no access word passes it.
-        tree = self.tree
-        if len(tree.outputs.values) < self._doubt_at:
-            return []
-        unique = [label for label, uses in Counter(tree.label).items() if label and uses == 1]
-        self._doubt_at = len(tree.outputs.values) + max(_UNIQUE - len(unique), len(unique))
-        node = tree.label.index(unique[len(unique) // 2]) if len(unique) >= _UNIQUE else ROOT
-        return [tree.word(node)] if node >= self._given else []
-
     def _prediction(self, hypothesis: Model, word: Codes) -> tuple[Codes, Sequence[int]]:
         if not isinstance(hypothesis, Machine):
             raise TypeError("only a machine predicts each step")
@@ -138,66 +112,73 @@ class StepGateway(Gateway):
             word = word[: expected.index(NO_LABEL) + 1]
         return word, expected
 
-    def _drive(self, player: Player, node: int, word: Codes, expected: Sequence[int]) -> int | None:
-        """Bring the system to `node` and walk on from there. None if it contradicts the tree.
+    # Dispatching and recording
 
-        This is `Player.play` and `Courier.hear` in one loop, which most runs spend their time in.
-        """
-        tree, meter, courier, system = self.tree, self.meter, self._courier, player.system
-        children, label, symbols, plain = (
-            tree.children,
-            tree.label,
-            self._symbols,
-            self._plain_labels,
+    def _fetch(self, node: int, word: Codes, expected: Sequence[int]) -> int | None:
+        """One job of a trusted system, from `node` on. None if anything went other than planned."""
+        route = self._route
+        start, word, job = route.job(node, word, expected)
+        reply = self.dispatcher.run(job)
+        if reply.job is not job:  # It was run again from the reset.
+            start, word = ROOT, self.tree.word(start) + word
+        answers = route.answers_from(start, word, reply)
+        if reply.failure is None and (end := route.store(answers)) is not None:
+            route.arrive(reply, end)
+            return end
+        self._hear(answers, reply)
+        return None
+
+    def _hear(self, answers: Answers, reply: Reply) -> bool:
+        heard, tree = super()._hear(answers, reply), self.tree
+        end = tree.find(answers.word[: len(answers.labels)], answers.start) if heard else None
+        if end is not None and list(tree.labels_above(end, len(answers.labels))) == answers.labels:
+            self._route.arrive(reply, end)
+        return heard
+
+    def _pursue(self, walk: Walk) -> Progress:
+        (word, expected, node), tree, route = walk, self.tree, self._route
+        label, votes, doubted = tree.label, self._policy.votes, None
+        if not label[node] and not (node == ROOT and self.labels_edges):
+            return Progress(node, route.send(node, word, expected[: len(word)]))
+        if votes is not None and votes.fresh:
+            for above in tree.path(node):
+                if above in votes.fresh and not votes.accepts(above, NO_LABEL):
+                    doubted = above
+        for index, (code, wanted) in enumerate(zip(word, expected)):
+            child = tree.children[node].get(code)
+            if child is None or not label[child]:
+                return Progress(node, route.send(node, word[index:], expected[index : len(word)]))
+            node = child
+            if votes is not None and not votes.accepts(node, wanted):
+                doubted = node
+            if wanted and label[node] != wanted:
+                break
+        if votes is not None and not word and not votes.accepts(node, NO_LABEL) and label[node]:
+            doubted = node
+        return Progress(
+            node, None if doubted is None else route.repeat(tree.word(doubted), "repeat")
         )
-        step, timed, answered = system.step, meter.timed, courier.answered
-        origin = courier.origin(node)
-        if origin != node:
-            way = tree.word(node, origin or ROOT)
-            node, word, expected = origin or ROOT, way + word, [*(NO_LABEL,) * len(way), *expected]
-        courier.position = None  # Until the steps have all returned.
-        player.busy = True
-        try:
-            if origin is None and not self._reset(player):
-                return None
-            for code, wanted in zip(word, expected):
-                if timed:
-                    meter.check_time()
-                meter.symbols += 1
-                try:
-                    output = step(symbols[code])
-                except FAILURES as error:
-                    failed = self._spell((*tree.word(node), code))
-                    raise player.explain(error, failed)  # noqa: B904 (it sets the cause)
-                if type(output) is str or type(output) is int:
-                    seen = plain.get(output) or plain.setdefault(output, tree.outputs.code(output))
-                else:
-                    seen = tree.outputs.code(output)
-                node = children[node].get(code) or tree.child(node, code)
-                if label[node] != seen:
-                    if label[node]:
-                        courier.hear(node, seen)
-                        return None
-                    label[node] = seen
-                    answered.append(node)
-                    if courier.on_answer is not None:
-                        courier.on_answer(seen)
-                if wanted and seen != wanted:
-                    break
-        finally:
-            player.busy = False
-        courier.position = node
-        return node
 
-    def _reset(self, player: Player) -> bool:
-        """Reset the system, and say whether its first output, if any, is still the same."""
-        self.meter.charge()
-        try:
-            output = player.system.reset()
-        except FAILURES as error:
-            raise player.explain(error, ())  # noqa: B904 (it sets the cause)
-        if not self.labels_edges:
-            self._courier.hear(ROOT, self.tree.outputs.code(output))
-            if self._courier.on_answer is not None:
-                self._courier.on_answer(self.tree.label[ROOT])
-        return self._courier.jury is None
+    # Doubting
+
+    def _doubt_state(self, count: int, node: int) -> None:
+        tree = self.tree
+        if self.dispatcher.listens and count >= self._listen_at:
+            self._listen_at = 2 * count
+            with self._hearing_late():
+                self._policy.listen(tree.word(node))
+            self._announce()
+        # A timestamp on a loop gives new outputs and states for ever, yet no access word passes it.
+        if self.setup.fallible and len(tree.outputs.values) >= self._doubt_at:
+            unique = [label for label, uses in Counter(tree.label).items() if label and uses == 1]
+            more = max(UNIQUE_OUTPUTS - len(unique), len(unique))
+            self._doubt_at = len(tree.outputs.values) + more
+            if len(unique) >= UNIQUE_OUTPUTS:
+                node = tree.label.index(unique[len(unique) // 2])
+                self._recheck([tree.word(node)] * (node not in self._policy.inherited), "repeat")
+
+    def _confirm(self, hypothesis: Machine) -> list[Codes]:
+        """Establish that replies belong to their inputs: take every transition unhurried."""
+        tour = dict(audit.transition_tour(hypothesis.minimize()) if self.dispatcher.listens else ())
+        self._recheck(tour, "unhurried", list(tour.values()))
+        return list(tour)

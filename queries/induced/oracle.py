@@ -1,22 +1,41 @@
-"""The only route to a function of named parameters."""
+"""The gateway to a function of named parameters. Its store keeps an outcome for each point."""
 
 import random
+from collections import deque
 from collections.abc import Callable
-from typing import NamedTuple
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary, proxy
 
 from querist.automata.errors import UsageError
-from querist.automata.symbols import UNKNOWN, Outputs, Symbol
-from querist.queries.budget import Meter, Stop
-from querist.queries.errors import SystemFault
-from querist.queries.freezing import frozen
+from querist.automata.symbols import NO_LABEL, Outputs, Symbol, identity, show
+from querist.queries.budget import Meter
+from querist.queries.conflicts.constants import SPOT_CHECKS
+from querist.queries.dispatch import Dispatcher, Job, Reply
+from querist.queries.dispatch.instance import Hung, Instance
+from querist.queries.errors import StaleJournalError, SystemFault
 from querist.queries.induced.distributions import Uniform
 from querist.queries.induced.region import Distribution, Induced, Region, Untried
 from querist.queries.induced.space import Point, Space, show_arguments
-from querist.queries.journal import Journal
-from querist.queries.workers.player import Hung, Player
+from querist.queries.outputs import frozen
+from querist.queries.systems.source import Source
 
 MAX_FAILURES_IN_A_ROW = 30
+
+
+@dataclass(frozen=True)
+class AtPoint:
+    """A function of keyword arguments, as a function of a point."""
+
+    function: Any
+    space: Space
+
+    def __call__(self, point: Point) -> Symbol:
+        # Arithmetic hands back NumPy's scalars on some paths and Python's on others.
+        return frozen(self.function(**self.space.arguments(point)))
+
+    def spawn(self, index: int) -> "AtPoint":
+        return AtPoint(Source(self.function, "words").spawn(index), self.space)
 
 
 class Sample(NamedTuple):
@@ -36,16 +55,21 @@ class InducedOracle:
 
     def __init__(
         self,
-        function: Callable[..., Symbol],
+        function: Callable[..., Symbol] | Dispatcher,
         space: Space,
         distribution: Distribution | None = None,
         meter: Meter | None = None,
         *,
         seed: int = 0,
     ) -> None:
+        """In place of the function and its meter, a dispatcher to its `AtPoint` may be given."""
+        if not isinstance(function, Dispatcher):
+            instance = Instance()
+            instance.system = AtPoint(function, space)
+            function = Dispatcher(meter or Meter(), instance)
+        self.dispatcher, self.meter = function, function.meter
         self.space = space
         self.distribution = distribution or Uniform()
-        self.meter = meter or Meter()
         self.outcomes = Outputs()
         self.samples: list[Sample] = []
         """Every distinct point that has an answer, in order."""
@@ -56,10 +80,10 @@ class InducedOracle:
         self._failures_in_a_row = 0
         self.blind_draws = 0
         """How many answered draws were from the whole distribution, repeats included."""
-        self.journal: Journal | None = None
-        """Where answers are recorded, and looked up before they are paid for."""
-        self.player = Player(function, stepwise=False)
-        """The function, and the time limit on a call that a `watchdog` would enforce."""
+        log = self.dispatcher.log
+        self._recorded = {each.inputs: each.outputs[0] for each in (log.exchanges() if log else ())}
+        self._drawn_ahead: deque[Point] = deque()
+        self._under_way: dict[Point, Callable[[], Reply]] = {}
         self._rng = random.Random(f"drawing {seed}")
         self._answers: dict[Point, int] = {}
         self._restrict = self.distribution.over(space)
@@ -74,56 +98,62 @@ class InducedOracle:
     def sample_anywhere(self) -> Sample:
         """A draw from the whole distribution or, if that is a repeat, from the untried points."""
         known = len(self.samples)
-        sample = self.sample(self._everywhere)
+        self._draw_ahead()
+        point = self._drawn_ahead.popleft()
+        sample = Sample(point, self.ask(point, "sample"))
         self.blind_draws += 1
         return sample if len(self.samples) > known else self.sample(self._untried)
+
+    def _draw_ahead(self) -> None:
+        """Draws from the whole distribution depend on no answer, so idle workers take them."""
+        width, induced = self.dispatcher.width, self.induced(self._everywhere)
+        while len(self._drawn_ahead) < width:
+            self._drawn_ahead.append(point := induced.draw(self._rng, self.meter.check_time))
+            known = point in self._answers or point in self._recorded or point in self._under_way
+            if width > 1 and not known and self.meter.queries_left > width:
+                self._under_way[point] = self.dispatcher.submit(Job(point), "sample")
 
     def ask(self, point: Point, kind: str = "chosen") -> int:
         """The outcome at a point of the learner's choice."""
         outcome = self._answers.get(point)
         if outcome is None:
-            journal = self.journal
-            answer = UNKNOWN if journal is None else journal.lookup(point)
-            if answer is UNKNOWN:
-                answer = self._call(point, kind)
             try:
+                recorded = point in self._recorded
+                answer = self._recorded[point] if recorded else self._call(point, kind)
                 outcome = self.outcomes.code(answer)
             except UsageError as error:
                 raise self._fault(point, f"the function's {error}") from None
             self.witnesses.setdefault(outcome, point)
             self.samples.append(Sample(point, outcome))
             self._answers[point] = outcome
-            if journal is not None:
-                journal.record(point, answer)
         return outcome
 
-    def check_journal(self) -> None:
-        """Ask a few recorded questions again. Raises `JournalError` if the function has changed."""
-        if self.journal is not None:
-            self.journal.spot_check(lambda point: self._call(point, "check"))
+    def spot_check(self) -> None:
+        """Ask a few of the journal's points again, in case the function has changed."""
+        log, points = self.dispatcher.log, list(self._recorded)
+        for point in random.Random(len(points)).sample(points, min(SPOT_CHECKS, len(points))):
+            recorded, live = self._recorded[point], self._call(point, "check")
+            if log is not None and identity(live) != identity(recorded):
+                log.restore()
+                raise StaleJournalError.of(log.journal.path, show(point), recorded, live)
 
     def _call(self, point: Point, kind: str) -> Symbol:
-        self.meter.charge(kind=kind)
-        player, arguments = self.player, self.space.arguments(point)
-        try:
-            player.busy = True
-            answer = player.system(**arguments)
-        except Hung:
-            self.meter.check_time()
-            cause = f"the function did not return within {player.limit:g} s; see step_timeout"
-            raise self._fault(point, cause) from None
-        except Stop:
-            raise
-        except SystemFault as fault:
-            raise self._fault(point, str(fault)) from fault
-        except (Exception, SystemExit) as error:
-            self._note_failure(point, error, drawn=kind == "sample")
-            return UNKNOWN
-        finally:
-            player.busy = False
-        self._failures_in_a_row = 0
-        # Arithmetic hands back NumPy's scalars on some paths and Python's on others.
-        return frozen(answer)
+        wait = self._under_way.pop(point, None)
+        reply = wait() if wait else self.dispatcher.run(Job(point), kind)
+        self.meter.symbols = 0  # A point is not a word.
+        if reply.failure is None:
+            self._failures_in_a_row = 0
+            return reply.outputs[0]
+        error = reply.failure.__cause__
+        if not isinstance(reply.failure, SystemFault):
+            raise reply.failure
+        if isinstance(error, SystemFault):
+            raise self._fault(point, str(error)) from error
+        if error is None or isinstance(error, Hung):
+            limit = f"the function did not return within {self.dispatcher.limit:g} s"
+            raise self._fault(point, f"{limit}; see step_timeout") from None
+        self._note_failure(point, error, drawn=kind == "sample")
+        return self.outcomes.values[NO_LABEL]
 
     def induced(self, region: Region) -> Induced:
         """The distribution within `region`. Drawing from it asks nothing."""

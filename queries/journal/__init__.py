@@ -1,4 +1,4 @@
-"""A durable record of answers, from which a run resumes."""
+"""A durable record of replies, from which a run resumes."""
 
 from querist.queries.journal.store import Journal
 

@@ -1,57 +1,53 @@
 """The journal's file: questions and their answers in SQLite, each committed as it arrives.
 
-An entry may follow another, so a walk through a system is a chain of one-input questions and
-costs one row a step. A question about a whole word follows nothing (`START`).
+It is a log: a question that was asked twice has two entries. An entry may follow another, as one
+stretch of a walk goes on from the one before.
 
 The file holds a series of runs on one system. Only the last is ever read, and nothing of the
 earlier ones is deleted.
 """
 
-import logging
 import os
-import random
 import sqlite3
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Hashable, Iterator
 from contextlib import closing, contextmanager
+from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 from querist.automata.errors import FormatError, LimitError
-from querist.automata.formats.codec import (
-    StandIn,
-    decode_symbol,
-    encode_symbol,
-    json_text,
-    parse_json,
-)
-from querist.automata.symbols import UNKNOWN, Symbol, identity, show
-from querist.queries.errors import JournalError, StaleJournalError
+from querist.automata.formats.codec import decode_symbol, encode_symbol, json_text, parse_json
+from querist.automata.symbols import UNKNOWN, Symbol, identity
+from querist.queries.errors import JournalError
 
-APPLICATION_ID, VERSION = int.from_bytes(b"QRST"), 1
+APPLICATION_ID, VERSION = int.from_bytes(b"QRST"), 2
 START = 0
-SPOT_CHECKS = 8
 
-_SCHEMA = f"""
-BEGIN;
-PRAGMA application_id = {APPLICATION_ID};
-PRAGMA user_version = {VERSION};
-CREATE TABLE runs (
-    id INTEGER PRIMARY KEY,
-    system TEXT NOT NULL,
-    finished INTEGER NOT NULL DEFAULT 0,
-    noisy INTEGER NOT NULL DEFAULT 0
-);
-CREATE TABLE answers (
-    id INTEGER PRIMARY KEY,
-    run INTEGER NOT NULL REFERENCES runs,
-    follows INTEGER NOT NULL,
-    question TEXT NOT NULL,
-    answer TEXT
-);
-COMMIT;
-"""
-
-_log = logging.getLogger("querist")
+_UPGRADES = (
+    f"""
+    PRAGMA application_id = {APPLICATION_ID};
+    CREATE TABLE runs (
+        id INTEGER PRIMARY KEY,
+        system TEXT NOT NULL,
+        finished INTEGER NOT NULL DEFAULT 0,
+        noisy INTEGER NOT NULL DEFAULT 0
+    );
+    CREATE TABLE answers (
+        id INTEGER PRIMARY KEY,
+        run INTEGER NOT NULL REFERENCES runs,
+        follows INTEGER NOT NULL,
+        question TEXT NOT NULL,
+        answer TEXT
+    )""",
+    """
+    ALTER TABLE runs RENAME COLUMN noisy TO doubted;
+    ALTER TABLE runs ADD COLUMN first INTEGER NOT NULL DEFAULT 0;
+    ALTER TABLE runs ADD COLUMN cost TEXT;
+    ALTER TABLE runs ADD COLUMN model TEXT;
+    UPDATE answers SET answer = '[' || answer || ']'
+        WHERE run IN (SELECT id FROM runs WHERE system LIKE '%, by steps')""",
+)
+"""From each format version to the next. An empty file has version 0."""
 
 
 class Entry(NamedTuple):
@@ -59,7 +55,20 @@ class Entry(NamedTuple):
     follows: int
     question: Symbol
     answer: Symbol
-    """`UNKNOWN` if it was withdrawn, or is of a type that cannot be stored."""
+
+
+class Run(NamedTuple):
+    """A row of the table of runs."""
+
+    id: int
+    system: str
+    finished: bool
+    doubted: bool
+    """The system contradicted itself past repair, so some of the answers may not hold."""
+    first: int
+    """Entries before this one have been replaced."""
+    cost: str | None
+    model: str | None
 
 
 class Journal:
@@ -68,14 +77,10 @@ class Journal:
     def __init__(self, path: str | os.PathLike[str], system: str, *, reuse: bool = False) -> None:
         """Resume the file's last run. If that one finished, begin another unless `reuse` is set.
 
-        `system` is a fingerprint, and a file that was made with another is refused.
+        `system` is a fingerprint. A file that was made with another is refused, unless its run
+        ended in a diagnosis: mending the cause may well change the fingerprint.
         """
         self.path = Path(path)
-        self.noisy = False
-        """Whether the system has been seen to give wrong answers."""
-        self._entries: dict[tuple[int, Hashable], Entry] = {}
-        self._texts: dict[Hashable, str | None] = {}
-        self._steps: dict[Hashable, str] = {}
         try:
             self._db = sqlite3.connect(
                 self.path.absolute(), timeout=0, isolation_level=None, check_same_thread=False
@@ -84,85 +89,79 @@ class Journal:
             raise self._failure(error) from None
         try:
             self._prepare()
-            self._begin(system, reuse)
+            self.run = self._choose_run(system, reuse)
+            """As it was when the file was opened."""
+            self._inherited = self.newest()
+            self.update(system=system, finished=False)
         except BaseException:
             self.close()
             raise
-        self.resumed = len(self._entries)
-        """How many entries came from the file."""
 
-    def __len__(self) -> int:
-        return len(self._entries)
-
-    def __iter__(self) -> Iterator[Entry]:
-        """The entries, each after the one that it follows."""
-        return iter(list(self._entries.values()))
-
-    def lookup(self, question: Symbol, follows: int = START) -> Symbol:
-        """The recorded answer, or `UNKNOWN`."""
-        entry = self._entries.get((follows, identity(question)))
-        return UNKNOWN if entry is None else entry.answer
-
-    def record(
-        self, question: Symbol, answer: Symbol, follows: int = START, *, replace: bool = True
-    ) -> int:
-        """Store an answer durably, and give the number by which later entries follow it."""
-        key = follows, identity(question)
-        old = self._entries.get(key)
-        if old is None:
-            # A system that answers by steps is asked the same few questions again and again.
-            asked = self._steps.get(key[1]) or _encode(question)
-            if follows != START:
-                self._steps[key[1]] = asked
-            number = self._execute(
-                "INSERT INTO answers VALUES (NULL, ?, ?, ?, ?)",
-                (self._run, follows, asked, self._text(answer)),
-            ).lastrowid
-        elif (replace or old.answer is UNKNOWN) and identity(old.answer) != identity(answer):
-            number = old.number
-            self._execute(
-                "UPDATE answers SET answer = ? WHERE id = ?", (self._text(answer), number)
-            )
-        else:
-            return old.number
-        entry = self._entries[key] = Entry(number or START, follows, question, answer)
-        return entry.number
-
-    @contextmanager
-    def together(self) -> Iterator[None]:
-        """Commit several records at once, at the end and whatever ends it."""
-        self._execute("BEGIN")
+    def entries(self, after: int = 0) -> Iterator[Entry]:
+        """The run's entries that have an answer, in order."""
+        query = """SELECT id, follows, question, answer FROM answers
+            WHERE run = ? AND id > ? AND id >= (SELECT first FROM runs WHERE id = run)
+            AND answer IS NOT NULL ORDER BY id"""
         try:
-            yield
-        finally:
-            if self._db.in_transaction:
-                self._execute("COMMIT")
+            for number, follows, *texts in self._execute(query, (self.run.id, after)).fetchall():
+                question, answer = (decode_symbol(parse_json(text)) for text in texts)
+                yield Entry(number, follows, question, answer)
+        except (sqlite3.Error, FormatError, LimitError) as error:
+            raise self._failure(error) from None
 
-    def forget(self, question: Symbol, follows: int = START) -> None:
-        self.record(question, UNKNOWN, follows)
+    def append(self, question: str, answer: str, follows: int = START) -> int:
+        """Store the JSON of a question and its answer durably, and give the entry's number."""
+        insert = "INSERT INTO answers VALUES (NULL, ?, ?, ?, ?)"
+        return self._execute(insert, (self.run.id, follows, question, answer)).lastrowid or 0
 
-    def spot_check(self, ask: Callable[[Symbol], Symbol], count: int = SPOT_CHECKS) -> None:
-        """Put a few whole questions to the live system again. `ask` counts what it spends."""
-        entries = [e for e in self if e.follows == START and e.answer is not UNKNOWN]
-        for entry in random.Random(len(entries)).sample(entries, min(count, len(entries))):
-            answer = ask(entry.question)
-            if identity(answer) != identity(entry.answer):
-                raise self.stale(show(entry.question), entry.answer, answer)
+    def withdraw(self, number: int) -> None:
+        self._execute("UPDATE answers SET answer = NULL WHERE id = ?", (number,))
 
-    def stale(self, question: str, recorded: Symbol, live: Symbol) -> StaleJournalError:
-        return StaleJournalError(
-            f"the system has changed since the journal {self.path} was written: {question:.200} "
-            f"gave {show(recorded):.80} and now gives {show(live):.80}; "
-            "delete the journal or name another"
-        )
+    def newest(self) -> int:
+        return int(self._execute("SELECT coalesce(max(id), 0) FROM answers").fetchone()[0])
 
-    def note_noise(self) -> None:
-        self.noisy = True
-        self._execute("UPDATE runs SET noisy = 1 WHERE id = ?", (self._run,))
+    # One answer for each question
+
+    def lookup(self, question: Symbol) -> Symbol:
+        """The answer that was recorded last, or `UNKNOWN`."""
+        return self._latest.get(identity(question), UNKNOWN)
+
+    def record(self, question: Symbol, answer: Symbol) -> None:
+        self._latest[identity(question)] = answer
+        self.append(as_json(question), as_json(answer))
+
+    @cached_property
+    def _latest(self) -> dict[Hashable, Symbol]:
+        return {identity(entry.question): entry.answer for entry in self.entries()}
+
+    # The run
+
+    def update(self, **columns: object) -> None:
+        """Set fields of the `Run`."""
+        assignments = ", ".join(f"{name} = ?" for name in columns)
+        values = *columns.values(), self.run.id
+        self._execute(f"UPDATE runs SET {assignments} WHERE id = ?", values)
 
     def finish(self) -> None:
         """End the run, so that the next one starts from nothing unless it asks otherwise."""
-        self._execute("UPDATE runs SET finished = 1 WHERE id = ?", (self._run,))
+        self.update(finished=True)
+
+    def restore(self) -> None:
+        """Put the run back as it was when the file was opened."""
+        with self.together():
+            self._execute("DELETE FROM answers WHERE id > ?", (self._inherited,))
+            self.update(**self.run._asdict())
+
+    @contextmanager
+    def together(self) -> Iterator[None]:
+        """Commit several changes at once, or none."""
+        self._execute("BEGIN")
+        try:
+            yield
+            self._execute("COMMIT")
+        finally:
+            if self._db.in_transaction:
+                self._execute("ROLLBACK")
 
     def close(self) -> None:
         self._db.close()
@@ -181,54 +180,32 @@ class Journal:
         [(tables,)] = self._execute("SELECT count(*) FROM sqlite_master")
         if owner != APPLICATION_ID and (owner or tables):
             raise JournalError(f"{self.path} is a database, but not a querist journal")
-        if tables and version != VERSION:
+        if tables and not 1 <= version <= VERSION:
             raise JournalError(
-                f"{self.path} has format version {version}; this release reads {VERSION}"
+                f"{self.path} has format version {version}; this release reads 1 to {VERSION}"
             )
         # A commit is then one small write, which outlives the process without waiting for the disk.
         for setting in ("page_size = 1024", "journal_mode = WAL", "synchronous = NORMAL"):
             self._execute(f"PRAGMA {setting}")
-        if not tables:
-            for statement in _SCHEMA.split(";"):
-                self._execute(statement)
+        with self.together():
+            for upgrade in _UPGRADES[version if tables else 0 :]:
+                for statement in upgrade.split(";"):
+                    self._execute(statement)
+            self._execute(f"PRAGMA user_version = {VERSION}")
 
-    def _begin(self, system: str, reuse: bool) -> None:
-        last = self._execute(
-            "SELECT id, system, finished, noisy FROM runs ORDER BY id DESC"
-        ).fetchone()
-        if last is not None and last[1] != system:
+    def _choose_run(self, system: str, reuse: bool) -> Run:
+        query = f"SELECT {', '.join(Run._fields)} FROM runs ORDER BY id DESC LIMIT 1"
+        last = next((Run(*row) for row in self._execute(query).fetchall()), None)
+        mended = last and last.doubted and last.system.endswith(system.rpartition(",")[2])
+        if last is not None and last.system != system and not mended:
             raise JournalError(
-                f"the journal {self.path} was made for another system ({last[1]!s:.100}, "
+                f"the journal {self.path} was made for another system ({last.system!s:.100}, "
                 f"not {system:.100}); delete it or name another"
             )
-        if last is None or (last[2] and not reuse):
-            self._run = self._execute("INSERT INTO runs (system) VALUES (?)", (system,)).lastrowid
-            return
-        self._run, self.noisy = last[0], bool(last[3])
-        self._execute("UPDATE runs SET finished = 0 WHERE id = ?", (self._run,))
-        query = "SELECT id, follows, question, answer FROM answers WHERE run = ? ORDER BY id"
-        values: dict[str | None, Symbol] = {None: UNKNOWN}
-        try:
-            for number, follows, asked, answered in self._execute(query, (self._run,)):
-                for text in (asked, answered):
-                    if text not in values:
-                        values[text] = decode_symbol(parse_json(text))
-                answer = values[answered] if _is_genuine(values[answered]) else UNKNOWN
-                entry = Entry(number, follows, values[asked], answer)
-                self._entries[follows, identity(entry.question)] = entry
-        except (sqlite3.Error, FormatError, LimitError) as error:
-            raise self._failure(error) from None
-
-    def _text(self, answer: Symbol) -> str | None:
-        key = identity(answer)
-        if key not in self._texts:
-            try:
-                self._texts[key] = None if answer is UNKNOWN else _encode(answer)
-            except (FormatError, LimitError) as error:
-                if not any(t is None and k != identity(UNKNOWN) for k, t in self._texts.items()):
-                    _log.warning("a resumed run will ask for some answers again: %s", error)
-                self._texts[key] = None
-        return self._texts[key]
+        if last is not None and (reuse or not last.finished):
+            return last
+        self._execute("INSERT INTO runs (system) VALUES (?)", (system,))
+        return Run(*self._execute(query).fetchall()[0])
 
     def _execute(self, statement: str, values: tuple[Any, ...] = ()) -> sqlite3.Cursor:
         try:
@@ -242,26 +219,29 @@ class Journal:
         return JournalError(f"cannot use the journal {self.path}: {cause}")
 
 
-def _encode(value: Symbol) -> str:
+def as_json(value: Symbol) -> str:
     """A lone surrogate, which SQLite refuses, becomes its JSON escape."""
     return json_text(encode_symbol(value)).encode(errors="backslashreplace").decode()
 
 
-def _is_genuine(value: Symbol) -> bool:
-    """A stand-in for a value of a class that is not imported would never equal a live answer."""
-    if isinstance(value, StandIn):
-        return False
-    return not isinstance(value, tuple | frozenset) or all(map(_is_genuine, value))
+def replies_to_resume(journal: Path | None) -> int:
+    """How many replies the unfinished run in `journal` has recorded."""
+    return _peek(
+        journal,
+        """SELECT count(answer) FROM answers, runs WHERE run = runs.id
+        AND NOT finished AND run = (SELECT max(id) FROM runs)""",
+    )
 
 
-def answers_to_resume(journal: Path | None, *, even_if_finished: bool = False) -> int:
-    """How many answers a run would take from `journal`. Some learners record none."""
+def ended_in_diagnosis(journal: Path) -> bool:
+    return bool(_peek(journal, "SELECT doubted AND NOT finished FROM runs ORDER BY id DESC"))
+
+
+def _peek(journal: Path | None, query: str) -> int:
     if journal is None or not journal.is_file():
         return 0
-    query = """SELECT count(answer) FROM answers WHERE run = (
-        SELECT id FROM runs WHERE id = (SELECT max(id) FROM runs) AND (? OR NOT finished))"""
     try:
         with closing(sqlite3.connect(journal.absolute(), timeout=0)) as database:
-            return int(database.execute(query, [even_if_finished]).fetchone()[0])
-    except sqlite3.Error:  # Opening it for the run will say what is wrong with it.
+            return int((database.execute(query).fetchone() or [0])[0])
+    except sqlite3.Error:  # Opening it for a run will say what is wrong with it.
         return 0

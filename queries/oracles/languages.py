@@ -43,7 +43,9 @@ class OracleEquivalence:
 
     def find_counterexample(self, hypothesis: Model, trial: Trial) -> Word | None:
         trial.begin("strong equivalence queries")
-        word = Metered(self.oracle, trial.gateway.meter).counterexample(language_of(hypothesis))
+        word = Metered(self.oracle, trial.gateway.dispatcher).counterexample(
+            language_of(hypothesis)
+        )
         trial.establish(exact=word is None)
         return word
 
@@ -56,7 +58,7 @@ class InclusionEquivalence:
 
     def find_counterexample(self, hypothesis: Model, trial: Trial) -> Word | None:
         trial.begin("subset and superset queries")
-        oracle, dfa = Metered(self.oracle, trial.gateway.meter), language_of(hypothesis)
+        oracle, dfa = Metered(self.oracle, trial.gateway.dispatcher), language_of(hypothesis)
         word = oracle.excess(dfa)
         if word is None:
             word = oracle.missing(dfa)

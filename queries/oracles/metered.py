@@ -1,4 +1,4 @@
-"""The only route to an oracle: it pays the meter first, and records how long each answer is."""
+"""An oracle's queries, asked through a dispatcher: counted, limited in time, and journalled."""
 
 import random
 from collections.abc import Sequence, Sized
@@ -6,10 +6,12 @@ from typing import Any
 
 from querist.automata.errors import QueristError, UsageError
 from querist.automata.machines import DFA
-from querist.automata.symbols import Symbol, Word
+from querist.automata.symbols import UNKNOWN, Symbol, Word
 from querist.queries.budget import Meter
+from querist.queries.dispatch import Dispatcher
 from querist.queries.errors import SystemFault
 from querist.queries.oracles.protocols import Example, Language
+from querist.queries.outputs import frozen
 
 KINDS = {
     "example": "sampling",
@@ -35,10 +37,15 @@ class Metered:
     """Asks whichever queries `oracle` answers. Each may raise `Stop` or `SystemFault`."""
 
     def __init__(
-        self, oracle: object, meter: Meter | None = None, rng: random.Random | None = None
+        self,
+        oracle: object,
+        meter: Meter | Dispatcher | None = None,
+        rng: random.Random | None = None,
     ) -> None:
+        """Within a run, give the gateway's dispatcher as the `meter`."""
         self._oracle = oracle
-        self.meter = meter or Meter()
+        self._dispatcher = meter if isinstance(meter, Dispatcher) else Dispatcher(meter or Meter())
+        self.meter = self._dispatcher.meter
         self._rng = rng or random.Random(0)
 
     def example(self) -> Example:
@@ -103,14 +110,33 @@ class Metered:
         if not callable(answer):
             name = type(self._oracle).__name__
             raise UsageError(f"a {name} answers no {kind} queries: it has no {method}()")
-        self.meter.charge(symbols, kind)
+        log, question = self._dispatcher.log, None
+        # A query that submits a whole model is what proves a result, so it is always asked live.
+        if log is not None and all(isinstance(a, int | tuple | random.Random) for a in arguments):
+            # A draw is known by a seed of its own, so that a resumed run makes the same draws.
+            seeds: list[Any] = [
+                self._rng.getrandbits(62) if a is self._rng else a for a in arguments
+            ]
+            arguments = tuple(
+                random.Random(s) if a is self._rng else a for a, s in zip(arguments, seeds)
+            )
+            question = method, *seeds
+            if (stored := log.oracle_answer(question)) is not UNKNOWN:
+                return stored
         try:
-            return answer(*arguments)
-        except QueristError:
-            raise
-        except Exception as error:
-            cause = f"{type(error).__name__} on a {kind} query: {error}"
-            raise SystemFault(f"the oracle raised {cause}") from error
+            given = self._dispatcher.consult(answer, *arguments, kind=kind, symbols=symbols)
+        except SystemFault as fault:
+            error = fault.__cause__
+            if isinstance(error, QueristError):
+                raise error from error.__cause__
+            what = f"raised {type(error).__name__}" if isinstance(error, Exception) else "hung"
+            raise SystemFault(f"the oracle {what} on a {kind} query: {error}") from error
+        if log is not None and question is not None:
+            labelled = method in ("example", "example_from", "informed")
+            log.write_oracle_answer(
+                question, tuple(map(frozen, given)) if labelled else frozen(given)
+            )
+        return given
 
 
 def _optional(word: Sequence[Symbol] | None) -> Word | None:

@@ -80,7 +80,7 @@ class RandomTrees(Tester):
             yield from islice(guesses, int(unit * (_LONGER - scale)))
 
     def _samples(self, hypothesis: TreeAutomaton, trial: Trial) -> Iterator[Codes]:
-        oracle = Metered(self.oracle, trial.gateway.meter, trial.rng)
+        oracle = Metered(self.oracle, trial.gateway.dispatcher, trial.rng)
         with suppress(EmptyLanguageError):
             for _ in trial.repeats(self.tests + _DRAWS_PER_RULE * len(hypothesis.rules)):
                 if not hypothesis.answer(tree := oracle.positive()):
@@ -91,7 +91,7 @@ class RandomTrees(Tester):
         guessed = self.oracle is None and isinstance(hypothesis, Grammar)
         if guessed and (unused := _unused_leaves(hypothesis)):
             raise Stop(
-                StopReason.MAX_QUERIES,
+                StopReason.INCONCLUSIVE,
                 f"found no rule that uses {', '.join(unused):.200}; give a skeleton for each in "
                 "examples, or leave it out of the terminals",
             )

@@ -1,5 +1,6 @@
 """Systems written for AALpy. Nothing here imports it."""
 
+from collections.abc import Sequence
 from typing import Any, Literal
 
 from querist.automata.symbols import Symbol
@@ -45,3 +46,24 @@ class AalpySystem:
         if self._in_query:
             self._in_query = False
             self.sul.post()
+
+
+class AalpyQueries:
+    """A ``SUL`` that overrides ``query``, as a function: AALpy's learners call nothing else."""
+
+    def __init__(self, system: AalpySystem) -> None:
+        self._sul, self.alphabet, self.outputs_on = system.sul, system.alphabet, system.outputs_on
+        self.fingerprint = (self._sul if isinstance(self._sul, type) else type(self._sul)).__name__
+
+    def __call__(self, word: Sequence[Symbol]) -> Any:
+        if isinstance(self._sul, type):
+            self._sul = self._sul()
+        if self.outputs_on == "states":
+            return self._sul.query(tuple(word))[-1]
+        return self._sul.query(tuple(word)) if word else ()
+
+
+def answers_whole_words(sul: object) -> bool:
+    """Whether a ``SUL`` has a ``query`` of its own."""
+    query = getattr(sul, "query", None)
+    return callable(query) and getattr(query, "__module__", None) != "aalpy.base.SUL"

@@ -60,6 +60,34 @@ class EventLoop:
             loop.call_soon_threadsafe(loop.stop)
 
 
+class Awaited:
+    """A system or a function that has ``async def``, called inside an event loop of its own."""
+
+    def __init__(self, system: Any, stepwise: bool) -> None:
+        self._loop = EventLoop()
+        self._system = self._loop.call(system) if stepwise and isinstance(system, type) else system
+
+    def __call__(self, *arguments: Any) -> Any:
+        return self._loop.call(self._system, *arguments)
+
+    def reset(self) -> Any:
+        return self._loop.call(self._system.reset)
+
+    def step(self, symbol: Any) -> Any:
+        return self._loop.call(self._system.step, symbol)
+
+    def close(self) -> None:
+        try:
+            self._loop.call(getattr(self._system, "close", lambda: None))
+        finally:
+            self._loop.close()
+
+
+def is_asynchronous(system: object) -> bool:
+    methods = (getattr(system, name, None) for name in ("__call__", "reset", "step", "close"))
+    return any(map(inspect.iscoroutinefunction, (system, *methods)))
+
+
 def _serve(loop: "asyncio.AbstractEventLoop") -> None:
     import asyncio
 

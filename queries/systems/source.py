@@ -1,17 +1,21 @@
-"""The two shapes of a system, and how whatever a user brings becomes one of them."""
+"""The shapes of a system, and how whatever a user brings becomes one of them."""
 
 import zlib
 from dataclasses import dataclass
 from functools import cached_property, partial
-from typing import Any, Protocol, runtime_checkable
+from typing import Any, Literal, Protocol, TypeAlias, runtime_checkable
 
 from querist.automata.errors import UsageError
 from querist.automata.machines import Machine
 from querist.automata.model import Model
 from querist.automata.symbols import Symbol
-from querist.queries.systems.aalpy_sul import AalpySystem, is_sul
+from querist.queries.systems.aalpy_sul import AalpyQueries, AalpySystem, answers_whole_words, is_sul
+from querist.queries.systems.asynchronous import Awaited, is_asynchronous
 
 DEFAULT_STEP_TIMEOUT = 60.0
+
+Shape: TypeAlias = Literal["steps", "words", "traces"]
+"""A `System`; a function that answers a whole word; or one that gives the output of each step."""
 
 
 @runtime_checkable
@@ -27,7 +31,7 @@ class System(Protocol):
 
 
 class Simulator:
-    """A machine played as a black box."""
+    """A machine as a black box."""
 
     def __init__(self, machine: Machine) -> None:
         self._machine = machine
@@ -48,6 +52,11 @@ class Simulator:
         return machine.values[label]
 
 
+def _simulates(model: Model) -> bool:
+    """Whether a model of a system that chooses can play that system."""
+    return hasattr(model, "simulate")
+
+
 @dataclass(frozen=True)
 class Source:
     """How to get at a system. It can be pickled whenever the system can.
@@ -57,31 +66,41 @@ class Source:
     """
 
     system: Any
-    stepwise: bool
+    shape: Shape
+
+    @property
+    def stepwise(self) -> bool:
+        """Whether asking a word also answers its prefixes."""
+        return self.shape != "words"
 
     @classmethod
     def of(cls, system: object) -> "Source":
         if isinstance(system, Model):
-            return cls(system, isinstance(system, Machine) and system.labels_edges)
+            steps = system.labels_edges if isinstance(system, Machine) else _simulates(system)
+            return cls(system, "steps" if steps else "words")
+        if is_sul(system) and not isinstance(system, System):
+            system = AalpySystem(system) if answers_whole_words(system) else system
+        if isinstance(system, AalpySystem) and answers_whole_words(system.sul):
+            return cls(AalpyQueries(system), "words" if system.outputs_on == "states" else "traces")
         if is_sul(system) or isinstance(system, System):
-            return cls(system, stepwise=True)
+            return cls(system, "steps")
         if callable(system):
-            return cls(system, stepwise=False)
+            return cls(system, "words")
         raise UsageError(
             "a system is an object or class with reset() and step(symbol), a function of a word, "
             f"or a model; this is a {type(system).__name__}"
         )
 
     def open(self) -> Any:
-        """A `System` if `stepwise`, else a function of a whole word."""
-        system = self.system
+        """A `System` if the shape is "steps", else a function of a whole word."""
+        system: Any = self.system
+        if isinstance(system, Machine) and self.stepwise:
+            return Simulator(system)
         if isinstance(system, Model):
-            return (
-                Simulator(system)
-                if isinstance(system, Machine) and self.stepwise
-                else system.answer
-            )
-        if not self.stepwise:
+            return self.system.simulate() if self.stepwise else system.answer
+        if is_asynchronous(system):
+            return Awaited(system, self.shape == "steps")
+        if self.shape != "steps":
             return system
         instance = system() if isinstance(system, type) else system
         return instance if isinstance(instance, System) else AalpySystem(instance)
@@ -90,13 +109,14 @@ class Source:
     def spawns(self) -> bool:
         """Whether several workers can each have their own. A function is simply shared."""
         system = self.system
-        return not self.stepwise or isinstance(system, type | Model) or hasattr(system, "spawn")
+        shared = self.shape != "steps" and not isinstance(system, AalpyQueries)
+        return shared or isinstance(system, type | Model) or hasattr(system, "spawn")
 
     def spawn(self, index: int) -> Any:
         """What `open` gives, for worker `index` alone."""
         if isinstance(self.system, type) or not hasattr(self.system, "spawn"):
             return self.open()
-        return Source(self.system.spawn(index), self.stepwise).open()
+        return Source(self.system.spawn(index), self.shape).open()
 
     def setting(self, name: str, default: Any = None) -> Any:
         """An attribute of the system. A class's properties have no value yet."""

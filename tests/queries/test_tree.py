@@ -42,5 +42,5 @@ def test_a_half_made_node_is_dropped():
     tree = ObservationTree(Alphabet("a"))
     tree.children.append({})
     tree.parent.append(ROOT)
-    tree.mend()
+    tree.drop_half_made_node()
     assert tree.word(tree.reach((0, 0))) == (0, 0)

@@ -25,7 +25,7 @@ TARGET = querist.random_mealy(3, "ab", "xy", seed=1)
         ({"workers": 0}, "workers is a whole number"),
         ({"workers": 10**6}, "workers is a whole number"),
         ({"executor": 4}, "executor is a concurrent"),
-        ({"step_timeout": 0}, "step_timeout is a positive number"),
+        ({"step_timeout": 0}, "step_timeout must be a positive number"),
         ({"journal": True}, "journal is the path of a file"),
         ({"reuse_answers": True}, "needs a journal"),
         ({"resume": "run.journal"}, "resume is the result of an earlier run"),
@@ -82,5 +82,5 @@ def test_a_system_that_is_an_oracle_judges_its_own_hypotheses():
 
 def test_examples_are_suggested_only_to_a_learner_that_would_ask_them():
     nothing = querist.DFA("ab", [[0, 0]], [])
-    assert "No accepted word" in repr(querist.learn(nothing, effort=0.1))
-    assert "No accepted word" not in repr(querist.learn(nothing, learner="corrections"))
+    assert "give one in examples" in repr(querist.learn(nothing, effort=0.1))
+    assert "examples" not in repr(querist.learn(nothing, learner="corrections"))

@@ -70,7 +70,7 @@ def check_machine(model: Machine, system: object, settings: CheckSettings) -> Ch
             result = replace(error.result, evidence=Evidence())
         witness = run.witness
         reason, message = result.stop_reason, result.message
-        if reason is StopReason.REQUESTED:
+        if reason is StopReason.DIFFERENT:
             reason, message = StopReason.CONVERGED, "differs from the model"
             if not witness.shortest:
                 witness.shorten_by_learning(seed)
@@ -140,7 +140,7 @@ class _Run(Learner):
         """End the run if one of `words` shows a difference, or one was found before a revision."""
         if self.witness.trace is not None or self.witness.offer(words):
             self.witness.shorten()
-            raise Stop(StopReason.REQUESTED, "")
+            raise Stop(StopReason.DIFFERENT, "differs from the model")
 
     def _tried(self, violation: Violation) -> Violation:
         gateway, trace = self._gateway, violation.trace

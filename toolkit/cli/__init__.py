@@ -2,16 +2,18 @@
 
 import importlib
 import io
+import os
 import signal
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from typing import TYPE_CHECKING
 
-import typer
-
-from querist.automata.errors import QueristError
+if TYPE_CHECKING:
+    import typer
 
 COMMANDS = {
+    "init": "Describe a web application, from OpenAPI or a recording.",
     "learn": "Learn a model of a system by asking it questions.",
     "infer": "Infer a model from a file of words.",
     "render": "Draw a model, or convert it to another format.",
@@ -30,20 +32,43 @@ def main(arguments: list[str] | None = None) -> None:
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
         with _ending_as_on_ctrl_c():
-            app = _build_app(arguments)
-            sys.exit(app(arguments, prog_name="querist", standalone_mode=False))
+            status = _run(arguments)
+            sys.stdout.flush()
+    except KeyboardInterrupt:
+        complain("interrupted")
+        status = 130
+    except MemoryError:
+        complain("out of memory")
+        status = 4
+    except OSError as error:  # Such as a full disk, or a closed pipe, behind standard output.
+        complain(f"cannot write {error.filename or 'the output'}: {error.strerror or error}")
+        with suppress(OSError, ValueError):  # Or Python would try again as it exits.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        status = 2
+    sys.exit(status)
+
+
+def _run(arguments: list[str]) -> int:
+    import typer  # Here, so that Ctrl-C during the imports is handled too.
+
+    from querist.automata.errors import QueristError
+
+    try:
+        return _build_app(arguments)(arguments, prog_name="querist", standalone_mode=False) or 0
     except QueristError as error:
         complain(error)
     except typer.TyperException as error:
         complain(error.format_message())
-    sys.exit(2)
+    return 2
 
 
 def complain(message: object) -> None:
     print("querist:", *str(message).splitlines(), file=sys.stderr)
 
 
-def _build_app(arguments: list[str]) -> typer.Typer:
+def _build_app(arguments: list[str]) -> "typer.Typer":
+    import typer
+
     app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 
     @app.callback()
@@ -66,6 +91,8 @@ def _build_app(arguments: list[str]) -> typer.Typer:
 def _show_version(wanted: bool) -> None:
     if wanted:
         from importlib.metadata import version
+
+        import typer
 
         print("querist", version("querist"))
         raise typer.Exit

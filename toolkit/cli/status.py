@@ -11,7 +11,7 @@ class Status(IntEnum):
     """A difference or a violation was found."""
     BAD_INPUT = 2
     UNFINISHED = 3
-    """A limit ended the run before testing did."""
+    """The run ended before testing did, or established nothing."""
     FAULT = 4
     INTERRUPTED = 130
 
@@ -19,6 +19,7 @@ class Status(IntEnum):
     def after(cls, reason: StopReason) -> "Status":
         return {
             StopReason.CONVERGED: cls.OK,
+            StopReason.DIFFERENT: cls.DIFFERENT,
             StopReason.FAULT: cls.FAULT,
             StopReason.INTERRUPTED: cls.INTERRUPTED,
         }.get(reason, cls.UNFINISHED)

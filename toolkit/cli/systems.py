@@ -8,8 +8,8 @@ from typer import Option
 
 from querist.automata.errors import UsageError
 from querist.automata.symbols import Alphabet, Symbol, Word, show_distinctly
+from querist.queries.dispatch.cluster import connect
 from querist.queries.systems.source import Source
-from querist.queries.workers.cluster import connect
 
 SYSTEM_HELP = (
     "A .toml file that describes a server or a program; a model file; or a Python function, class "

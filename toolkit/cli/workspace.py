@@ -1,12 +1,15 @@
 """The folder ``.querist``, which keeps journals and models that were given no other place."""
 
 import hashlib
+import os
 import re
+import shutil
 from contextlib import suppress
 from pathlib import Path
 
 from querist.automata.errors import FormatError
 from querist.naming import source_file
+from querist.queries.journal.store import ended_in_diagnosis, replies_to_resume
 
 FOLDER = Path(".querist")
 
@@ -29,6 +32,27 @@ def run_name(system: str, *identity: object) -> str:
         r"[^\w-]+", "-", file.stem if ":" not in system and file else system.rpartition(":")[2]
     )
     return f"{stem[:40]}-{digest.hexdigest()[:10]}"
+
+
+def default_journal(name: str, model: Path | None) -> tuple[Path, bool]:
+    """The journal of a run that writes `model`, and whether it was just copied from another's.
+
+    Runs that write different files may be aimed at different systems, so each has its own. It
+    begins as a copy of that of a run with no file, or of a run that ended in a diagnosis before
+    the system was mended.
+    """
+    folder, stem = prepare_folder(), name.rpartition("-")[0]
+    place = "" if model is None else os.path.realpath(model)
+    suffix = f"-{hashlib.sha256(os.fsencode(place)).hexdigest()[:6]}" if place else ""
+    journal, plain = folder / f"{name}{suffix}.sqlite", folder / f"{name}.sqlite"
+    if journal.exists():
+        return journal, False
+    versions = sorted(folder.glob(f"{stem}-{'?' * 10}{suffix}.sqlite"), key=os.path.getmtime)
+    diagnosed = [path for path in versions[-1:] if ended_in_diagnosis(path)]
+    for earlier in [plain] if replies_to_resume(plain) else diagnosed:
+        with suppress(OSError):  # Looking into it has merged its newest answers into the file.
+            return shutil.copyfile(earlier, journal), True
+    return journal, False
 
 
 def prepare_folder() -> Path:

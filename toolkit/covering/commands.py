@@ -1,6 +1,7 @@
 """A program as a function of named parameters."""
 
 from collections.abc import Iterable, Sequence
+from functools import partial
 from typing import Any
 
 from querist.automata.errors import UsageError
@@ -16,6 +17,9 @@ class Simulation(Command):
         self, command: Sequence[str], names: Iterable[str], *, status_only: bool, timeout: float
     ) -> None:
         variables = dict.fromkeys(names, "")
+        self._again = partial(
+            Simulation, command, list(variables), status_only=status_only, timeout=timeout
+        )
         used = {name for argument in command[1:] for name in REFERENCE.findall(argument)}
         if unused := [name for name in variables if name not in used]:
             raise UsageError(f"the command's arguments do not use {{{{{unused[0]}}}}}")
@@ -38,6 +42,9 @@ class Simulation(Command):
         if self.settings.answer == "status" or not output:
             return f"exit {status}"
         return f"{output} (exit {status})" if status else str(output)
+
+    def spawn(self, index: int) -> Any:
+        return self._again()
 
     def _start(self, arguments: Sequence[str], **options: Any) -> Child:
         self._child = super()._start(arguments, **options)

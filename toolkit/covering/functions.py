@@ -4,10 +4,8 @@ import inspect
 import logging
 import math
 import os
-import sys
 from collections.abc import Callable, Iterable, Mapping
-from contextlib import AbstractContextManager, ExitStack
-from functools import wraps
+from contextlib import nullcontext
 from itertools import takewhile
 from typing import Any
 
@@ -24,11 +22,12 @@ from querist.learners.identification import (
     Search,
     identify,
 )
-from querist.queries.budget import Budget, Meter, StopReason
+from querist.progress import live_status
+from querist.queries.budget import Budget, Meter, check_positive
+from querist.queries.dispatch import DispatchSettings, open_dispatcher
 from querist.queries.induced import Box, Distribution, InducedOracle, Polygon, Space
-from querist.queries.journal import Journal
+from querist.queries.induced.oracle import AtPoint
 from querist.queries.systems.source import Source
-from querist.queries.workers.watchdog import watchdog
 
 METHODS: dict[str, Callable[[float], Search]] = {
     "auto": Auto,
@@ -64,6 +63,7 @@ def cover(
     max_seconds: float | None = None,
     step_timeout: float = STEP_TIMEOUT,
     journal: str | os.PathLike[str] | None = None,
+    workers: int = 1,
     seed: int = 0,
     progress: bool = False,
 ) -> Coverage:
@@ -87,6 +87,7 @@ def cover(
         max_seconds: The longest the run may take.
         step_timeout: The seconds after which one call counts as hung. ``math.inf`` waits for ever.
         journal: The path of a durable record of answers. Running again resumes from it.
+        workers: How many calls run at once, in threads. Only random draws can run side by side.
         seed: Fixes every random choice.
         progress: Show live progress if standard error is a terminal.
 
@@ -98,11 +99,8 @@ def cover(
         raise UsageError("distribution must be Uniform, Product, Empirical or Sampler")
     if not (epsilon is None or (isinstance(epsilon, int | float) and 0 < epsilon <= 1)):
         raise UsageError(f"epsilon must be above 0 and at most 1, not {epsilon!r}")
-    for name, value in (("effort", effort), ("step_timeout", step_timeout)):
-        if not (isinstance(value, int | float) and value > 0):
-            raise UsageError(f"{name} must be a positive number, not {value!r}")
-    if not (journal is None or isinstance(journal, str | os.PathLike)):
-        raise UsageError(f"journal is the path of a file, not {journal!r}")
+    check_positive("effort", effort)
+    settings = DispatchSettings(step_timeout=step_timeout, journal=journal, workers=workers)
     if method == "auto" and distribution is not None:
         method = "boxes"
     search = _make_search(method, epsilon or 0.0)
@@ -111,20 +109,11 @@ def cover(
     if goal.count is not None and (max_queries, max_seconds) != (None, None):
         patience = math.inf
     meter = Meter(Budget(max_queries, max_seconds=max_seconds))
-    oracle = InducedOracle(_catching(call, catch), space, distribution, meter, seed=seed)
-    oracle.player.limit = step_timeout
-    with watchdog(oracle.player, meter), ExitStack() as stack:
-        if journal is not None:
-            oracle.journal = stack.enter_context(Journal(journal, _fingerprint(function, space)))
-        if progress and sys.stderr.isatty():
-            stack.enter_context(_progress(oracle))
-        result = identify(search, oracle, goal, patience=patience, seed=seed)
-        if (
-            oracle.journal is not None
-            and result.stop_reason is StopReason.CONVERGED
-            and not result.failures
-        ):
-            oracle.journal.finish()
+    source = Source(AtPoint(_Catching(call, catch), space), "words")
+    with open_dispatcher(source, meter, settings, _fingerprint(function, space)) as dispatcher:
+        oracle = InducedOracle(dispatcher, space, distribution, seed=seed)
+        with live_status(lambda: _status(oracle)) if progress else nullcontext():
+            result = identify(search, oracle, goal, patience=patience, seed=seed)
     if result.error is not None:
         _log.warning("the search stopped early: %s", result.error)
     elif result.failures:
@@ -168,30 +157,28 @@ def by_name(function: Callable[..., Symbol], space: Space) -> Callable[..., Symb
     return (lambda **arguments: spread(function, arguments)) if leading else function
 
 
-def _catching(function: Callable[..., Symbol], catch: Any) -> Callable[..., Symbol]:
-    kinds = tuple(catch) if isinstance(catch, tuple | list) else (catch,)
-    if not all(isinstance(kind, type) and issubclass(kind, Exception) for kind in kinds):
-        raise UsageError(f"catch is a class of exception, or a tuple of them; not {catch!r}")
+class _Catching:
+    """A function whose exceptions of some classes are outcomes."""
 
-    @wraps(function)
-    def caught(**arguments: Any) -> Symbol:
+    def __init__(self, function: Callable[..., Symbol], catch: Any) -> None:
+        self._function = function
+        self._kinds = tuple(catch) if isinstance(catch, tuple | list) else (catch,)
+        if not all(isinstance(kind, type) and issubclass(kind, Exception) for kind in self._kinds):
+            raise UsageError(f"catch is a class of exception, or a tuple of them; not {catch!r}")
+
+    def __call__(self, /, **arguments: Any) -> Symbol:
         try:
-            return function(**arguments)
-        except kinds as error:
+            return self._function(**arguments)
+        except self._kinds as error:
             return f"raises {type(error).__name__}"
 
-    return caught if kinds else function
+    def spawn(self, index: int) -> "_Catching":
+        return _Catching(Source(self._function, "words").spawn(index), self._kinds)
 
 
-def _progress(oracle: InducedOracle) -> AbstractContextManager[object]:
-    from rich.console import Console
-    from rich.live import Live
-
-    def line() -> str:
-        counts = f"{len(oracle.witnesses):,} outcomes   {oracle.meter.resets:,} calls"
-        return f"{counts}   {oracle.meter.seconds:.0f} s   [dim]Ctrl-C stops and keeps them[/]"
-
-    return Live(get_renderable=line, console=Console(stderr=True), transient=True)
+def _status(oracle: InducedOracle) -> str:
+    counts = f"{len(oracle.witnesses):,} outcomes   {oracle.meter.resets:,} calls"
+    return f"{counts}   {oracle.meter.seconds:.0f} s"
 
 
 def _fingerprint(function: Callable[..., Symbol], space: Space) -> str:

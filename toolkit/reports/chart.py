@@ -1,7 +1,7 @@
 """The geometry of the chart of states found against queries spent."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from querist.automata.wording import counted
 from querist.learners.result import Result
@@ -18,7 +18,7 @@ class Chart(NamedTuple):
     box: tuple[int, int, int, int] = (LEFT, RIGHT, TOP, BOTTOM)
 
 
-def progress_chart(result: Result) -> Chart:
+def progress_chart(result: Result[Any]) -> Chart:
     points = [(each.resets, each.states) for each in result.rounds]
     last = (result.cost.resets, len(result.model))
     across, up = _ticks(last[0]), _ticks(max(states for _, states in (*points, last)))

@@ -1,6 +1,7 @@
 """Outcomes as JSON. Symbols are encoded as in a model file."""
 
 from dataclasses import asdict
+from typing import Any
 
 from querist.automata.analysis import Diff, Trace
 from querist.automata.errors import QueristError, UsageError
@@ -14,7 +15,7 @@ from querist.queries.evidence import Evidence
 VERSION = 1
 
 
-def as_json(outcome: Result | Diff | Check) -> dict[str, Json]:
+def as_json(outcome: Result[Any] | Diff | Check) -> dict[str, Json]:
     """What ``--json`` prints, as values that `json.dumps` accepts."""
     if isinstance(outcome, Result):
         kind, fields = "result", _result(outcome)
@@ -27,7 +28,7 @@ def as_json(outcome: Result | Diff | Check) -> dict[str, Json]:
     return {"format": f"querist-{kind}", "version": VERSION, **fields}
 
 
-def _result(result: Result) -> dict[str, Json]:
+def _result(result: Result[Any]) -> dict[str, Json]:
     try:
         model = to_document(result.model)
     except QueristError:  # Symbols that JSON cannot hold must not cost the rest of the result.
@@ -38,6 +39,8 @@ def _result(result: Result) -> dict[str, Json]:
         "message": result.message,
         "states": len(result.model),
         "cost": asdict(result.cost),
+        "whole_cost": asdict(result.whole_cost),
+        "learner": result.learner,
         "evidence": _evidence(result.evidence),
         "rounds": [each._asdict() for each in result.rounds],
         "model": model,

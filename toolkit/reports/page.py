@@ -27,7 +27,7 @@ MAX_TRANSITIONS = 200_000
 
 
 def report(
-    outcome: Result | Diff | Check | Model, path: PathLike, title: str | None = None
+    outcome: Result[Any] | Diff | Check | Model, path: PathLike, title: str | None = None
 ) -> None:
     """Write the outcome of `learn`, `diff` or `check`, or a model alone, as an HTML page."""
     import jinja2

@@ -127,7 +127,7 @@ def test_a_second_budget_builds_on_the_first():
     system = RecordingFunction(task.target)
     first = learn(system, "abc", max_queries=task.budget)
     second = learn(system, "abc", max_queries=task.budget, resume=first)
-    assert len(set(system.words)) == len(system.words)
+    assert len(system.words) - len(set(system.words)) == second.cost.by_kind["spot-check"]
     assert task.score(list(map(second.model.accepts, task.tests))) > 97
 
 

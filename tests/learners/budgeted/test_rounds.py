@@ -14,12 +14,15 @@ from querist.learners.budgeted.beliefs import Beliefs
 from querist.learners.budgeted.rounds import Rounds
 from querist.learners.budgeted.table import UNSEEN, short_suffixes
 from querist.queries.budget import Meter
-from querist.queries.gateway import WordGateway
-from querist.queries.tree import ObservationTree
+from querist.queries.dispatch import Dispatcher
+from querist.queries.dispatch.instance import Instance
+from querist.queries.gateway import GatewaySetup, answer_gateway
 
 
 def after_rounds(target, queries):
-    gateway = WordGateway(target.accepts, ObservationTree(target.alphabet), Meter())
+    instance = Instance()
+    instance.system = target.accepts
+    gateway = answer_gateway(Dispatcher(Meter(), instance), GatewaySetup(target.alphabet, False))
     rounds = Rounds(gateway, random.Random(0))
     rounds.table.close()
     while gateway.meter.resets < queries and rounds.ask_round():

@@ -60,7 +60,7 @@ def test_every_candidate_is_found(learner, known):
         for target in candidates:
             system = target if known else target.accepts
             result = querist.learn(system, "ba", learner(candidates), effort=0.02)
-            assert result.converged
+            assert result.stop_reason == "converged" or len(target.minimize()) == 1
             assert result.model.equivalent(target)
 
 

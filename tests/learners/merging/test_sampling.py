@@ -92,7 +92,7 @@ def test_alergia_does_not_claim_to_equal_an_exact_teacher():
     result = querist.learn(
         target, learner=Alergia(max_words=4000), equivalence=ExactEquivalence(target)
     )
-    assert result.stop_reason == "max_queries"
+    assert result.stop_reason == "inconclusive"
     assert kl_divergence(target, result.model) < 0.02
 
 

@@ -91,10 +91,8 @@ def test_a_system_without_a_finite_model_ends_by_itself(kind):
 
 
 def test_a_tester_that_needs_resets_gets_none():
-    result = querist.learn(strongly_connected(4, 2), learner="homing", equivalence=RandomWp())
-    assert not result.converged
-    assert "needs resets" in result.message
-    assert result.cost.resets == 1
+    with pytest.raises(UsageError, match="homing takes its own tester"):
+        querist.learn(strongly_connected(4, 2), learner="homing", equivalence=RandomWp())
 
 
 def test_a_second_run_with_one_journal_starts_where_the_system_is(tmp_path):
@@ -108,7 +106,7 @@ def test_a_second_run_with_one_journal_starts_where_the_system_is(tmp_path):
 
 
 def test_a_function_is_refused():
-    with pytest.raises(UsageError, match="has step"):
+    with pytest.raises(UsageError, match="needs a system that has reset"):
         querist.learn(len, "ab", "homing")
 
 

@@ -64,7 +64,8 @@ def test_ipv4_address():
 def test_a_run_that_saw_nothing_accepted_suggests_examples():
     result = learn(parses(ipaddress.IPv4Address), "01256.")
     assert len(result.model) == 1
-    assert re.search("No accepted word was seen.*examples", str(result.evidence))
+    assert result.stop_reason == "one_answer"
+    assert re.search("only answer was False.*examples", result.message)
 
 
 @pytest.mark.parametrize(("parser", "alphabet"), [(int, "01-_ "), (fractions.Fraction, "01/.-")])

@@ -82,7 +82,8 @@ def test_endless_effort_is_never_a_loop_that_no_budget_ends(tester, alphabet):
         lambda word: True, alphabet, "ttt", equivalence=tester, effort=math.inf, max_queries=400
     )
     has_new_words = alphabet == "ab" or (alphabet and isinstance(tester, DefaultTester))
-    assert result.stop_reason == ("max_queries" if has_new_words else "converged")
+    otherwise = "one_answer" if alphabet else "converged"
+    assert result.stop_reason == ("max_queries" if has_new_words else otherwise)
 
 
 @every_box

@@ -16,9 +16,9 @@ from unruly import Noise, NoisySystem
 
 import querist
 from querist import UNKNOWN, Mealy
+from querist.queries.conflicts.constants import SPOT_CHECKS
 from querist.queries.errors import JournalError, StaleJournalError
 from querist.queries.journal import Journal
-from querist.queries.journal.store import SPOT_CHECKS
 
 TARGET = querist.random_mealy(12, "abc", "xy", seed=1)
 LANGUAGE = querist.random_dfa(9, "abc", seed=1)
@@ -133,10 +133,36 @@ def test_a_change_to_one_rare_word_of_a_function_is_noticed(path):
         querist.learn(function, "ab", journal=path, reuse_answers=True)
 
 
-def test_an_unchecked_journal_gives_no_model(path):
-    querist.learn(TARGET, journal=path, effort=0.1)
-    result = querist.learn(TARGET, journal=path, reuse_answers=True, max_queries=0)
-    assert (result.converged, len(result.model)) == (False, 1)
+@pytest.mark.parametrize("budget", [0, 2])
+@pytest.mark.parametrize("system", [RecordingSystem(TARGET), RecordingFunction(LANGUAGE)])
+def test_a_small_budget_still_gives_the_model_that_the_journal_gave(path, system, budget):
+    before = querist.learn(system, "abc", journal=path, max_queries=40)
+    after = querist.learn(system, "abc", journal=path, max_queries=budget)
+    assert len(after.model) >= len(before.model) > 1
+    assert not after.converged
+    assert after.whole_cost.total == before.cost.total + after.cost.total
+    assert f"the last leg took {after.cost}" in repr(after) or not budget
+
+
+def test_a_stale_run_leaves_the_journal_to_its_own_system(path):
+    other = querist.random_mealy(12, "abc", "xy", seed=2)
+    first = querist.learn(RecordingSystem(TARGET), "abc", journal=path, max_queries=40)
+    with pytest.raises(StaleJournalError, match="has changed since the journal"):
+        querist.learn(RecordingSystem(other), "abc", journal=path)
+    result = querist.learn(RecordingSystem(TARGET), "abc", journal=path, effort=0.2)
+    assert result.model.equivalent(TARGET)
+    assert result.evidence.instability is None
+    assert result.whole_cost.total == first.cost.total + result.cost.total
+
+
+@pytest.mark.parametrize(
+    ("box", "make"),
+    [(RecordingSystem, querist.random_mealy), (RecordingFunction, querist.random_moore)],
+)
+def test_resuming_the_result_of_another_version_says_so(box, make):
+    first = querist.learn(box(make(6, "ab", "xy", seed=1)), "ab", effort=0.1)
+    with pytest.raises(StaleJournalError, match="has changed since the resumed result"):
+        querist.learn(box(make(6, "ab", "xy", seed=2)), "ab", resume=first)
 
 
 def test_a_noisy_run_resumes(path):
@@ -146,12 +172,14 @@ def test_a_noisy_run_resumes(path):
     assert result.model.equivalent(TARGET)
 
 
-def test_answers_of_an_unstable_system_are_not_resumed(path):
+def test_wrong_answers_from_before_a_diagnosis_do_not_mislead(path):
     system = NoisySystem(TARGET, Noise("xy", 0, rate=0.5))
     with pytest.raises(querist.NondeterminismError):
         querist.learn(system, "abc", journal=path)
     system.noise.rate = 0
-    assert querist.learn(system, "abc", journal=path, effort=0.2).evidence.instability is None
+    result = querist.learn(system, "abc", journal=path, effort=0.2)
+    assert result.model.equivalent(TARGET)
+    assert result.evidence.instability is None
 
 
 def test_outputs_that_cannot_be_stored_are_asked_again(path, caplog):
@@ -165,7 +193,7 @@ def test_outputs_that_cannot_be_stored_are_asked_again(path, caplog):
     model = querist.learn(function, [local.B], journal=path).model
     assert model.run([local.B] * 4) == (Decimal(2), local.A, "text", Decimal(1))
     with pytest.raises(querist.UsageError, match="outputs must be hashable"):
-        querist.learn(list, "a", journal=path.with_name("lists"))
+        querist.learn(set, "a", journal=path.with_name("sets"))
 
 
 def test_values_keep_their_types(path):
@@ -173,24 +201,19 @@ def test_values_keep_their_types(path):
     with Journal(path, "system") as journal:
         for value in values:
             journal.record(value, (value,))
-        journal.record("gone", 0)
-        journal.forget("gone")
     with Journal(path, "system") as journal:
         assert [repr(journal.lookup(value)) for value in values] == [repr((v,)) for v in values]
         assert journal.lookup("gone") is UNKNOWN
-        journal.spot_check(lambda question: (question,))
-        with pytest.raises(StaleJournalError):
-            journal.spot_check(lambda question: question)
 
 
 def test_other_files_are_refused_and_left_alone(path, tmp_path):
     path.write_text("some notes\n" * 100)
     database, future = tmp_path / "database", tmp_path / "future"
     Journal(future, "system").close()
-    for file, statement in ((database, "CREATE TABLE t (x)"), (future, "PRAGMA user_version = 2")):
+    for file, statement in ((database, "CREATE TABLE t (x)"), (future, "PRAGMA user_version = 3")):
         with closing(sqlite3.connect(file)) as connection:
             connection.execute(statement)
-    for file, message in ((path, "not a database"), (database, "not a querist"), (future, "n 2")):
+    for file, message in ((path, "not a database"), (database, "not a querist"), (future, "n 3")):
         content = file.read_bytes()
         with pytest.raises(JournalError, match=message):
             Journal(file, "system")

@@ -42,7 +42,7 @@ class Counter:
 
 class Opaque(Counter):
     def step(self, symbol):
-        return 1j
+        return 1j * (symbol == 7)
 
 class Clock(Counter):
     def step(self, symbol):
@@ -50,13 +50,13 @@ class Clock(Counter):
 
 class Unpicklable(Counter):
     def step(self, symbol):
-        return os
+        return symbol == 7 and os
 
 def make():
     return Counter()
 
 def loud(word):
-    return os.system("echo noise") == 0
+    return os.system("echo noise") == len(word) % 2
 
 class Needy(Counter):
     def __init__(self, host):
@@ -125,6 +125,7 @@ def target_for(name):
         "edit correction": regex_dfa("[ab]|[ab]b|aa|[ab]ab|ab[ab]"),
         "structural": Grammar.from_lark('start: "a" start "b" | "a" "b"'),
     }
+    by_name["walker"] = by_name["homing"]
     return by_name.get(name) or by_query.get(make_learner(name).asks) or regex_dfa("(ab)*")
 
 

@@ -22,7 +22,7 @@ from querist.covering import (
     plot_coverage,
     shortest_witnesses,
 )
-from querist.queries.journal.store import SPOT_CHECKS
+from querist.queries.conflicts.constants import SPOT_CHECKS
 
 LINE = {"x": (0.0, 1.0)}
 ENDS = [0.2, 0.61234, 0.61235, 0.9]
@@ -119,7 +119,7 @@ def test_only_trying_everything_proves_an_outcome_missing():
     result = cover(lambda a, b: a * b % 3, {"a": (0, 9), "b": (0, 9)}, [0, 1, 7])
     assert (result.missing, result.cost.resets, result.unseen) == ((7,), 100, 0)
     result = cover(lambda x: x == 0.123456789, LINE, 2, effort=0.01)
-    assert (result.complete, result.stop_reason) == (False, StopReason.MAX_QUERIES)
+    assert (result.complete, result.stop_reason) == (False, StopReason.INCONCLUSIVE)
     assert result.unseen == pytest.approx(0.01, rel=0.01)
 
 

@@ -1,6 +1,7 @@
 """``querist learn``"""
 
 import sys
+from collections.abc import Callable
 from enum import StrEnum
 from functools import partial
 from pathlib import Path
@@ -14,32 +15,23 @@ from querist.automata.errors import UsageError
 from querist.automata.formats import check_destination
 from querist.automata.model import Model
 from querist.automata.symbols import Alphabet
-from querist.cli import outputs, systems, testers, workspace
+from querist.cli import logs, outputs, systems, testers, workspace
+from querist.cli.learned import Destinations
 from querist.cli.status import Status
-from querist.learners.base import Learner
-from querist.learners.registry import LEARNERS, make_learner
-from querist.learners.resetfree import Homing
+from querist.learners.registry import LEARNERS, make_learner, name_of
 from querist.learners.result import Result
 from querist.learning import learn
 from querist.naming import open_system
-from querist.queries.errors import NondeterminismError
-from querist.queries.journal.store import answers_to_resume
+from querist.queries.errors import JournalError, NondeterminismError
+from querist.queries.journal.store import replies_to_resume
 from querist.queries.systems.importing import resolve
 from querist.queries.systems.person import Operator, Person
 from querist.queries.systems.source import Source
 from querist.reports.page import check_report_path
+from querist.traces import read_traces
 
 PEOPLE = {"person": Person, "operator": Operator}
 SYSTEM_HELP = f"{systems.SYSTEM_HELP} Or `person` or `operator`, to answer at the terminal."
-_LEARNER_OF_MODEL = {
-    "Ball": "ball",
-    "Grammar": "sakakibara",
-    "PFA": "weighted",
-    "Transducer": "vilar",
-    "TreeAutomaton": "tree",
-    "WeightedAutomaton": "weighted",
-}
-"""By name, because importing these classes would slow every command."""
 
 
 class Place(StrEnum):
@@ -64,6 +56,12 @@ def command(
         list[str] | None,
         Option("--example", "-e", metavar="WORD", help="A word worth trying. Repeatable."),
     ] = None,
+    previous: Annotated[
+        list[Path] | None,
+        Option(metavar="MODEL", help="An earlier model, to choose what to ask. Repeatable."),
+    ] = None,
+    traces: logs.Traces = None,
+    column: logs.Columns = None,
     learner: Annotated[
         str,
         Option("--learner", "-l", metavar="NAME", help=f"{', '.join(LEARNERS)} or module:name."),
@@ -76,6 +74,9 @@ def command(
     epsilon: testers.Epsilon = None,
     delta: testers.Delta = None,
     effort: testers.Effort = 1.0,
+    reset_cost: Annotated[
+        float | None, Option(metavar="INPUTS", help="What a reset costs. By default measured.")
+    ] = None,
     max_queries: testers.MaxQueries = None,
     max_states: Annotated[int | None, Option(metavar="N", help="The most states.")] = None,
     max_seconds: testers.MaxSeconds = None,
@@ -94,14 +95,14 @@ def command(
     """Learn a model of SYSTEM by asking it questions.
 
     An unfinished run goes on where it stopped when the command is run again. The exit status is 0
-    if testing found no difference, 3 if a limit came first, and 4 if the system failed.
+    if testing found no difference, 3 if the run did not converge, and 4 if the system failed.
     """
     paths = list(output or ())
     for path in paths:
         check_destination(path)
     if report is not None:
         check_report_path(report)
-    outputs.check_distinct([*paths, report, journal], [system])
+    outputs.check_distinct([*paths, report, journal], [system, *(traces or ())])
     if no_journal and (journal or reuse_answers):
         raise UsageError("--no-journal rules out --journal and --reuse-answers")
 
@@ -113,14 +114,16 @@ def command(
             target: Any = PEOPLE[system](chosen, _ask)
         else:
             target = open_system(system, calls=calls or (), reject_on=reject_on or ())
-        algorithm = _choose_learner(learner, target)
+        algorithm = make_learner(resolve(learner) if ":" in learner else learner, target)
         symbols = systems.choose_alphabet(target, alphabet, inputs)
         words = [systems.parse_word(text, symbols) for text in examples or ()]
         tester = testers.make_tester(equivalence, target, extra_states, epsilon, delta)
+        sessions = read_traces(traces or (), columns=logs.chosen_columns(column), system=target)
 
         systems.share_code(system, cluster)
 
         # A model answers faster than a journal would, and is never lost.
+        borrowed, model_file = False, next(filter(outputs.holds_model, paths), None)
         if not isinstance(target, Model):
             name = workspace.run_name(
                 system,
@@ -128,74 +131,66 @@ def command(
                 isinstance(symbols, str),
                 sorted(map(repr, Alphabet(symbols))) if system in PEOPLE else None,
                 algorithm.asks,
-                isinstance(algorithm, Homing),  # Taking over another run's journal needs resets.
+                name_of(algorithm) == "homing",  # Taking over another run's journal needs resets.
                 outputs_on,
             )
             if journal is None and not no_journal:
-                journal = workspace.prepare_folder() / f"{name}.sqlite"
-            if not any(map(outputs.holds_model, paths)) and not (no_journal and as_json):
+                journal, borrowed = workspace.default_journal(name, model_file)
+            if model_file is None and not (no_journal and as_json):
                 paths.append(workspace.prepare_folder() / f"{name}.json")
-        inherited = answers_to_resume(journal, even_if_finished=reuse_answers)
-        try:
-            result = learn(
-                target,
-                symbols,
-                algorithm,
-                equivalence=tester,
-                examples=words,
-                effort=effort,
-                max_queries=max_queries,
-                max_states=max_states,
-                max_seconds=max_seconds,
-                step_timeout=step_timeout,
-                journal=journal,
-                reuse_answers=reuse_answers,
-                workers=workers,
-                executor=cluster,
-                seed=seed,
-                outputs_on=None if outputs_on is None else outputs_on.value,
-                progress=system not in PEOPLE,
-            )
-        except NondeterminismError as error:
-            outputs.complain(error)
-            result = error.result
+        destinations = Destinations(paths, report, Path(system).name)
+        run = partial(
+            learn,
+            target,
+            symbols,
+            algorithm,
+            equivalence=tester,
+            examples=words,
+            previous=previous or (),
+            traces=sessions,
+            effort=effort,
+            reset_cost=reset_cost,
+            max_queries=max_queries,
+            max_states=max_states,
+            max_seconds=max_seconds,
+            step_timeout=step_timeout,
+            journal=journal,
+            reuse_answers=reuse_answers,
+            workers=workers,
+            executor=cluster,
+            seed=seed,
+            on_hypothesis=destinations.propose,
+            outputs_on=None if outputs_on is None else outputs_on.value,
+            progress=system not in PEOPLE,
+        )
+        with destinations.kept_current():
+            result = _outcome(run, journal if borrowed else None)
 
     status = Status.after(result.stop_reason)
-    files = _write(
-        result, paths, report, system, abrupt=status in (Status.FAULT, Status.INTERRUPTED)
-    )
+    learned = result.rounds or len(result.model) > 1 or status is Status.UNFINISHED
+    files = destinations.write(result) if learned else outputs.Files()
     if as_json:
         outputs.print_json(reports.as_json(result), files.written)
     else:
         outputs.print_lines([*result.summary(), *files.lines()])
-        if inherited:
-            outputs.print_lines([("Resumed", f"with {inherited:,} answers, which cost leaves out")])
-        if kept := answers_to_resume(journal):
-            outputs.print_lines([("Journal", f"{journal} keeps {kept:,} answers for the next run")])
+        if kept := replies_to_resume(journal):
+            outputs.print_lines([("Journal", f"{journal} keeps {kept:,} replies for the next run")])
     raise typer.Exit(status if files.complete or status else Status.BAD_INPUT)
 
 
-def _choose_learner(name: str, system: object) -> Learner:
-    if name == "auto" and isinstance(system, Model):
-        name = _LEARNER_OF_MODEL.get(type(system).__name__, name)
-    return make_learner(resolve(name) if ":" in name else name)
-
-
-def _write(
-    result: Result, paths: list[Path], report: Path | None, title: str, *, abrupt: bool
-) -> outputs.Files:
-    """A run that broke off does not replace the files of an earlier one, which may be whole."""
-
-    def place(path: Path) -> Path:
-        return path.with_suffix(f".partial{path.suffix}") if abrupt and path.exists() else path
-
-    files = outputs.Files()
-    if any(result.observations.label) or not abrupt:
-        files.save(result.model, [*map(place, paths)])
-        files.write(
-            report and place(report), partial(reports.report, result, title=Path(title).name)
-        )
-    return files
+def _outcome(run: Callable[[], Result[Any]], borrowed: Path | None) -> Result[Any]:
+    """A `borrowed` journal is a copy, which may turn out to be of another system."""
+    try:
+        return run()
+    except NondeterminismError as error:
+        outputs.complain(error)
+        result: Result[Any] = error.result
+        return result
+    except JournalError:
+        if borrowed is None:
+            raise
+        borrowed.unlink()
+        return _outcome(run, None)
 
 
 def _ask(question: str) -> str:

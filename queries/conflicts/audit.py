@@ -6,18 +6,21 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, islice, zip_longest
 
 from querist.automata.machines import Machine
+from querist.automata.machines.separation import Separators, access_codes
 from querist.automata.symbols import NO_LABEL, Codes
-from querist.queries.gateway.jury import SURPRISING, Jury
-from querist.queries.journal.store import SPOT_CHECKS
+from querist.queries.conflicts.constants import (
+    EVIDENCE_PER_STATE,
+    LISTENS,
+    SPOT_CHECKS,
+    SURPRISING_LEAD,
+)
+from querist.queries.conflicts.votes import Votes
 from querist.queries.tree import ROOT, ObservationTree
-
-_EVIDENCE = 3  # Many such answers mean a poor hypothesis, and not a false state.
-_DEEP = 3  # Sound systems often treat shorter words specially, and noise seldom hits one.
 
 
 def spot_checks(tree: ObservationTree, inherited: set[int], stepwise: bool) -> list[Codes]:
     """A sample of a journal's answers in which rare outputs have their turn."""
-    nodes = sorted(node for node in inherited if not (stepwise and tree.children[node]))
+    nodes = sorted(inherited.intersection(tree.leaves() if stepwise else tree.answered))
     random.Random(len(nodes)).shuffle(nodes)
     by_label: dict[int, list[int]] = {}
     for node in nodes:
@@ -52,55 +55,88 @@ def unseen(
         if label and node not in inherited:
             see(node)
     words = []
-    for node in sorted(inherited, reverse=True):
-        if tree.label[node] and not (stepwise and tree.children[node]) and adds_anything(node):
+    for node in sorted(inherited.intersection(tree.leaves() if stepwise else tree.answered))[::-1]:
+        if adds_anything(node):
             see(node)
             words.append(_showing(tree, node, stepwise))
     return words
 
 
-def thinly_supported(tree: ObservationTree, machine: Machine, jury: Jury) -> Iterable[int]:
+def thinly_supported(tree: ObservationTree, machine: Machine, votes: Votes) -> Iterable[int]:
     """The nodes behind each label of the model for which there are few votes in all.
 
     A model can fit a wrong answer only by giving it a label of its own, which nothing else shares.
     """
-    states, votes = tree.states(machine), Counter[tuple[int, int]]()
+    states, leads = tree.states(machine), Counter[tuple[int, int]]()
     cells = {n: _cell(tree, machine, states, n) for n, label in enumerate(tree.label) if label}
     for node, cell in cells.items():
-        votes[cell] += jury.standing(node)
-    return [node for node, cell in cells.items() if votes[cell] <= SURPRISING]
+        leads[cell] += votes.lead(node)
+    return [node for node, cell in cells.items() if leads[cell] <= SURPRISING_LEAD]
 
 
-def isolated(tree: ObservationTree, machine: Machine, live: list[int]) -> Iterator[int]:
-    """Those of the `live` answers that alone account for a state of a minimal machine.
+def lone_answers(tree: ObservationTree, machine: Machine) -> Iterator[int]:
+    """The answers of a function that may alone account for a part of its minimal machine.
 
-    A model fits one wrong answer with a chain of states that no other word reaches. Without that
-    answer, the last of them would be an ordinary state.
+    A model fits one wrong answer with *private* states, which only one word reaches. The answer is
+    then to that word or to one a step longer, or is all that tells a private state from another.
     """
     rows, entries = machine.transitions, Counter(chain.from_iterable(machine.transitions))
     private = [] if entries[machine.initial] else [(machine.initial, Codes())]
-    ends = []
+    words = [word for _, word in private]
     for state, word in private:
-        onward = [(t, (*word, code)) for code, t in enumerate(rows[state]) if entries[t] == 1]
-        private += onward
-        if not onward and len(word) >= _DEEP:
-            ends.append(tree.find(word))
-    ordinary, asked = set(range(len(machine))).difference(dict(private)), set(live)
-    for end in filter(None, ends):
-        objections = (list(islice(_against(tree, machine, end, s), _EVIDENCE)) for s in ordinary)
-        fewest = min(objections, key=len)
-        if len(fewest) < _EVIDENCE:
-            yield from filter(asked.__contains__, fewest)
+        for code, target in enumerate(rows[state]):
+            if entries[target] == 1:
+                private.append((target, (*word, code)))
+            if len(rows[target]) <= 2 or set(rows[target]) != {target}:  # Most lead to a sink.
+                words.append((*word, code))
+    yield from (node for node in map(tree.find, words) if node is not None and tree.label[node])
+    ordinary = set(range(len(machine))).difference(dict(private))
+    for node in (tree.find(word) for _, word in private):
+        if node is not None and ordinary:
+            objections = (_against(tree, machine, node, state) for state in ordinary)
+            fewest = min((list(islice(each, EVIDENCE_PER_STATE)) for each in objections), key=len)
+            yield from fewest if len(fewest) < EVIDENCE_PER_STATE else ()
 
 
-def evidence_for(tree: ObservationTree, machine: Machine, jury: Jury, state: int) -> list[int]:
+def separating_words(machine: Machine) -> list[Codes]:
+    """Words that show each state to differ from every other."""
+    identifiers = Separators(machine).identifiers
+    access = access_codes(machine)
+    return [word + suffix for state, word in access.items() for suffix in identifiers[state]]
+
+
+def transition_tour(machine: Machine) -> Iterator[tuple[Codes, set[int]]]:
+    """Words that take every transition, each with the numbers of steps after which to listen."""
+    rows, access = machine.transitions, access_codes(machine)
+    left = {state: [c for c, target in enumerate(rows[state]) if target >= 0] for state in access}
+    spare = LISTENS / max(1, sum(map(len, left.values())))
+    heard: set[tuple[int, int, bool]] = set()
+    rng = random.Random(0)
+    for source, way in access.items():
+        while left[source]:
+            state, word, listen = source, list(way), {0} if not heard else set()
+            while left[state]:
+                loops = [code for code in left[state] if rows[state][code] == state]
+                left[state].remove(code := (loops or left[state])[0])
+                word.append(code)
+                kind = code, machine.trace((code,), state)[0], bool(loops)
+                if kind not in heard or rng.random() < spare:
+                    heard.add(kind)
+                    listen.add(len(word))
+                state = rows[state][code]
+            yield tuple(word), listen
+
+
+def evidence_for(tree: ObservationTree, machine: Machine, votes: Votes, state: int) -> list[int]:
     """Answers with few votes at or below a new state that the last hypothesis gets wrong."""
     found = _against(tree, machine, state, machine.follow(tree.word(state), machine.initial))
     source = machine.follow(tree.word(tree.parent[state]), machine.initial)
     own = machine.labels_edges and machine.labels[source][tree.symbol[state]]
     if own and tree.label[state] not in (NO_LABEL, own):
         found = chain([state], found)
-    return sorted(node for node in found if jury.standing(node) < SURPRISING)[-_EVIDENCE:]
+    return sorted(node for node in found if votes.lead(node) < SURPRISING_LEAD)[
+        -EVIDENCE_PER_STATE:
+    ]
 
 
 def _against(tree: ObservationTree, machine: Machine, start: int, state: int) -> Iterator[int]:

@@ -15,9 +15,9 @@ from unruly import Logged
 import querist
 from querist import UsageError
 from querist.queries.budget import Meter
+from querist.queries.dispatch import Job, Reply
+from querist.queries.dispatch.pool import Pool
 from querist.queries.gateway import open_gateway
-from querist.queries.workers.player import Job, Reply
-from querist.queries.workers.pool import Pool
 
 TARGET = querist.random_mealy(7, "abc", "xy", seed=1)
 
@@ -158,21 +158,21 @@ def test_a_dask_cluster_survives_the_death_of_a_worker(tmp_path):
 
 
 def test_a_job_that_goes_on_from_the_last_gets_its_instance_however_threads_race():
-    class Seat:
-        def play(self, job):
-            played.append((self, job.done))
-            return Reply()
+    class Worker:
+        def run(self, job):
+            played.append((self, job.continues))
+            return Reply(job)
 
     played, waiting = [], []
-    pool = Pool([Seat(), Seat()], Meter(), threading.Event())
-    pool.submit(Job(("a",), {}, None, False), lambda reply: None)()
+    pool = Pool([Worker(), Worker()], Meter(), threading.Event())
+    pool.submit(Job(("a",)), lambda reply: None)()
     pool._threads.submit = lambda *call: waiting.append(call)
-    pool.submit(Job(("a", "b"), {}, 1, False), lambda reply: None)
-    pool.submit(Job(("b",), {}, None, False), lambda reply: None)
+    pool.submit(Job(("b",), continues=True), lambda reply: None)
+    pool.submit(Job(("b",)), lambda reply: None)
     for task, *arguments in reversed(waiting):  # The later job's thread wins the race.
         task(*arguments)
     pool.close()
     (first, _), (other, _), (continued, done) = played
-    assert done == 1
+    assert done
     assert continued is first
     assert other is not first

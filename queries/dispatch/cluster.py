@@ -1,8 +1,8 @@
 """Queries on a Dask cluster.
 
 Left to itself, Dask would run a dead worker's task again elsewhere, and nobody would count that
-query. So each seat is pinned to one worker, reports the job as lost when that worker goes, and
-moves to another.
+query. So each instance is pinned to one worker, reports the job as lost when that worker goes,
+and is made again on another.
 """
 
 import threading
@@ -12,9 +12,9 @@ from contextlib import contextmanager, suppress
 from typing import Any
 
 from querist.automata.errors import UsageError
+from querist.queries.dispatch.executor import POLL, Assignment, release, run_job, unreachable
+from querist.queries.dispatch.jobs import Job, Reply
 from querist.queries.errors import SystemFault
-from querist.queries.workers.player import Job, Reply
-from querist.queries.workers.remote import POLL, Booking, play, release, unreachable
 
 _PATIENCE = 30  # Seconds to wait for a scheduler, or for a cluster to have any worker.
 
@@ -44,17 +44,24 @@ def connect(executor: Any) -> Iterator[Any]:
         client.close()
 
 
-class ClusterSeat:
-    def __init__(self, client: Any, booking: Booking, index: int, halted: threading.Event) -> None:
-        self._client, self._booking, self._index, self._halted = client, booking, index, halted
+class ClusterWorker:
+    def __init__(
+        self, client: Any, assignment: Assignment, index: int, halted: threading.Event
+    ) -> None:
+        self._client, self._assignment, self._index, self._halted = (
+            client,
+            assignment,
+            index,
+            halted,
+        )
         self._worker: str | None = None
 
-    def play(self, job: Job) -> Reply:
+    def run(self, job: Job) -> Reply:
         from distributed import KilledWorker
 
         try:
             self._worker = self._worker or self._choose()
-            future = self._submit(play, self._booking, self._index, job, False)
+            future = self._submit(run_job, self._assignment, self._index, job, False)
             while not self._halted.is_set():
                 with suppress(TimeoutError):
                     reply: Reply = future.result(POLL)[1]
@@ -65,13 +72,13 @@ class ClusterSeat:
         except KilledWorker:
             return self._lost(job)
         except (Exception, CancelledError) as error:
-            return unreachable(error)
-        return Reply(began=True)
+            return unreachable(job, error)
+        return Reply(job, began=True)
 
     def close(self) -> None:
         with suppress(OSError, RuntimeError, CancelledError):
             if self._worker in self._client.nthreads():
-                self._client.run(release, self._booking.run, workers=[self._worker])
+                self._client.run(release, self._assignment.run, workers=[self._worker])
 
     def _choose(self) -> str:
         for _ in range(int(_PATIENCE / POLL)):
@@ -89,7 +96,7 @@ class ClusterSeat:
         """How far the job got is unknown, so all of it is counted."""
         worker, self._worker = self._worker, None
         fault = SystemFault(f"the Dask worker {worker} went away")
-        return Reply(began=True, symbols=len(job.word), failure=fault, lost=True)
+        return Reply(job, began=True, symbols=len(job.inputs), failure=fault, lost=True)
 
 
 class _Opaque:

@@ -11,20 +11,18 @@ from dataclasses import replace
 
 from querist.automata.errors import QueristError
 from querist.queries.budget import Stop, StopReason
+from querist.queries.dispatch.instance import Instance
+from querist.queries.dispatch.jobs import Job, Reply
+from querist.queries.dispatch.watchdog import GRACE, Stall
 from querist.queries.errors import SystemFault
 from querist.queries.systems.source import DEFAULT_STEP_TIMEOUT, Source
-from querist.queries.workers.player import Job, Player, Reply
-from querist.queries.workers.watchdog import Stall
-
-_GRACE = 1.0  # Seconds for which a halted step is still waited for.
 
 
-class Host:
+class InstanceThread:
     def __init__(self, source: Source, index: int, limit: float, halted: threading.Event) -> None:
         self.index = index
         self._source, self._halted = source, halted
-        self._player = Player(None, source.stepwise, limit)
-        self._player.check = self._check
+        self._instance = Instance(source.shape, limit, self._check)
         self._failure: QueristError | None = None
         self._stuck = False
         self._tasks: queue.SimpleQueue[tuple[Callable[[], object], threading.Event] | None]
@@ -35,24 +33,25 @@ class Host:
     def ready(self) -> None:
         """Wait until the instance exists."""
         if not self._wait(self._opened):
-            raise SystemFault.hung(self._player.limit, ())
+            raise SystemFault.hung(self._instance.limit, ())
         if self._failure is not None:
             raise self._failure
 
-    def play(self, job: Job) -> Reply:
-        reply = Reply()
+    def run(self, job: Job) -> Reply:
+        reply = Reply(job)
         try:
             self.ready()
         except QueristError as error:
-            return Reply(failure=error)
-        if self._wait(self._give(lambda: self._player.play(job, reply))):
+            return Reply(job, failure=error)
+        if self._wait(self._give(lambda: self._instance.run(reply))):
             return reply
-        word = tuple(job.word[: (job.done or 0) + reply.symbols])
-        self._failure = SystemFault.hung(self._player.limit, word)
-        return replace(reply, outputs=reply.outputs.copy(), failure=self._failure)
+        word = tuple(self._instance.word() if self._source.shape == "steps" else job.inputs)
+        self._failure = SystemFault.hung(self._instance.limit, word)
+        symbols = reply.symbols or min(len(reply.outputs) + reply.was_reset, len(job.inputs))
+        return replace(reply, outputs=reply.outputs.copy(), symbols=symbols, failure=self._failure)
 
     def close(self) -> None:
-        seconds = min(self._player.limit, DEFAULT_STEP_TIMEOUT)
+        seconds = min(self._instance.limit, DEFAULT_STEP_TIMEOUT)
         if self._stuck:  # Its own thread will never get to it, and closing may be what frees it.
             closer = threading.Thread(target=self._close, daemon=True)
             closer.start()
@@ -63,13 +62,13 @@ class Host:
 
     def _open(self) -> None:
         try:
-            self._player.open(lambda: self._source.spawn(self.index))
+            self._instance.open(lambda: self._source.spawn(self.index))
         except QueristError as error:
             self._failure = error
 
     def _close(self) -> None:
-        if self._player.system is not self._source.system:  # What all workers share outlives one.
-            self._player.close()
+        if self._instance.system is not self._source.system:  # What all workers share outlives one.
+            self._instance.close()
 
     def _check(self) -> None:
         if self._halted.is_set() or self._stuck:
@@ -88,10 +87,10 @@ class Host:
                 done.set()
 
     def _wait(self, done: threading.Event) -> bool:
-        stall = Stall(self._player.limit)
+        stall = Stall(self._instance.limit)
         while not done.wait(stall.interval):
-            limit = _GRACE if self._halted.is_set() else self._player.limit
-            if stall.look(self._player.ticks) >= limit:
+            limit = GRACE if self._halted.is_set() else self._instance.limit
+            if stall.look(self._instance.progress()) >= limit:
                 self._stuck = True
                 return False
         return True

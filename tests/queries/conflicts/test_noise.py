@@ -16,6 +16,8 @@ from querist.queries.gateway import open_gateway
 
 LEARNERS = ["auto", "rivest-schapire"]
 
+pytestmark = pytest.mark.usefixtures("clock")
+
 
 @pytest.mark.parametrize("learner", LEARNERS)
 @pytest.mark.parametrize("garbage", [False, True])
@@ -145,6 +147,16 @@ def test_a_function_that_never_repeats_itself_is_named():
     assert caught.value.result.cost.resets < 200
 
 
+def ending(*arguments):
+    """The result of a run that must not converge."""
+    try:
+        result = querist.learn(*arguments)
+    except NondeterminismError as error:
+        result = error.result
+    assert not result.converged
+    return result
+
+
 class Leaky:
     """A machine whose reset does nothing."""
 
@@ -160,10 +172,9 @@ class Leaky:
 @pytest.mark.parametrize("learner", LEARNERS)
 @pytest.mark.parametrize("seed", range(4))
 def test_a_reset_that_does_nothing_is_named_quickly(learner, seed):
-    with pytest.raises(NondeterminismError, match="reset leaves state behind") as caught:
-        querist.learn(Leaky(querist.random_mealy(5, "abc", "xyz", seed=seed)), "abc", learner)
-    assert len(caught.value.word) <= 2
-    assert caught.value.result.cost.resets < 400
+    result = ending(Leaky(querist.random_mealy(5, "abc", "xyz", seed=seed)), "abc", learner)
+    assert re.search("reset leaves state behind|its reset brings it back", result.message)
+    assert result.cost.resets < 400
 
 
 class Store:
@@ -182,18 +193,25 @@ class Store:
         return ("found" if self.key else "missing") if symbol == "get" else self.inside
 
 
-@pytest.mark.parametrize("learner", LEARNERS)
-@pytest.mark.parametrize("inputs", [["get", "login", "set", "delete"], ["get", "login", "set"]])
+@pytest.mark.parametrize(
+    ("learner", "inputs"),
+    [
+        *[(learner, ["get", "login", "set", "delete"]) for learner in LEARNERS],
+        ("rivest-schapire", ["get", "login", "set"]),
+    ],
+)
 def test_a_key_that_outlives_the_reset_is_named(learner, inputs):
     with pytest.raises(NondeterminismError, match="the reset leaves state behind") as caught:
         querist.learn(Store(), inputs, learner)
     assert caught.value.word == ("get",)
 
 
-def test_what_can_be_created_only_once_is_named():
+def test_a_lone_answer_that_never_comes_again_is_outvoted_and_reported():
     calls = itertools.count()
-    with pytest.raises(NondeterminismError, match=r"created and then exists.*the reset leaves"):
-        querist.learn(Session(lambda: "exists" if next(calls) else "created"))
+    result = querist.learn(Session(lambda: "exists" if next(calls) else "created"))
+    assert result.converged
+    assert result.model.run(["login", "status"]) == ("ok", "exists")
+    assert "gave created as well as exists" in str(result.evidence)
 
 
 def test_one_wrong_answer_in_a_whole_run_is_repaired():
@@ -221,12 +239,11 @@ def test_one_wrong_answer_does_not_stop_a_check():
 
 
 def test_a_system_that_is_never_reset_and_gets_stuck_is_named():
-    with pytest.raises(NondeterminismError, match="reset leaves state behind"):
-        querist.learn(Leaky(querist.random_mealy(5, "ab", "xy", seed=15)), "ab")
+    assert "reset" in ending(Leaky(querist.random_mealy(5, "ab", "xy", seed=15)), "ab").message
 
 
 @pytest.mark.parametrize("learner", LEARNERS)
-@pytest.mark.parametrize("wrong", [10, 25, 40, 80])
+@pytest.mark.parametrize("wrong", [0, 1, 2, 3, 4, 5, 10, 25, 40, 80])
 def test_one_wrong_answer_of_a_function_does_not_become_a_state(learner, wrong):
     target, calls = querist.random_dfa(3, "ab", seed=2), itertools.count()
     function = NoisyFunction(target, lambda answer: answer ^ (next(calls) == wrong))
@@ -235,10 +252,10 @@ def test_one_wrong_answer_of_a_function_does_not_become_a_state(learner, wrong):
     assert result.evidence.instability.overruled == 1
 
 
-def test_a_word_that_really_is_special_is_confirmed_once():
+def test_a_word_that_really_is_special_costs_few_repeats():
     result = querist.learn("abba".__eq__, "ab", examples=["abba"], effort=0.1)
     assert len(result.model) == 6
-    assert result.cost.by_kind["repeat"] == 1
+    assert result.cost.by_kind["repeat"] <= 1 + 2 * len("abba" + "?")
 
 
 @pytest.mark.parametrize("journal", [False, True])

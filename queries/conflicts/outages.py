@@ -1,0 +1,97 @@
+"""Recognising a system that is down but still answers, as with 503, 429 or a closed connection.
+
+Such a system gives the same answer whatever came before. So it is asked a few *controls*, words
+with other known answers. The outputs that it then gives are the outage's *symptoms*.
+"""
+
+from collections import Counter
+from itertools import islice, takewhile
+
+from querist.automata.symbols import ACCEPT, Codes, show
+from querist.queries.conflicts import constants as c
+from querist.queries.dispatch.dispatcher import Backoff
+from querist.queries.errors import SystemFault
+from querist.queries.route import Route
+
+
+class Outages:
+    def __init__(self, route: Route, inherited: set[int]) -> None:
+        self._route, self._tree, self._inherited = route, route.tree, inherited
+        self.count = 0
+        self.symptoms: set[int] = set()
+        """Labels that have been heard in outages alone."""
+        self._backoff: Backoff | None = None
+        self._refusals: Counter[Codes] = Counter()
+
+    def detect(self, heard: int, node: int) -> set[int]:
+        """The symptoms, if the system is down. It has just given the label `heard` at `node`."""
+        route, tree = self._route, self._tree
+        controls = self._controls(heard, node)
+        steps: set[tuple[int, int, bool]] = set()
+        for control in controls + controls[:1]:
+            shown = route.shown(control)
+            labels = route.sample(tree.word(control))
+            if labels[-1] == tree.label[control]:
+                return set()
+            steps |= {(tree.symbol[n], now, now == tree.label[n]) for n, now in zip(shown, labels)}
+        symptoms = {label for _, label, _ in steps}
+        # The message may name the input. But so may a new version, against an old journal.
+        by_input = (
+            route.stepwise
+            and len(steps) == len({code for code, _, _ in steps})
+            and not any(right for _, _, right in steps)
+            and self._inherited.isdisjoint(controls)
+            and symptoms.isdisjoint(map(tree.label.__getitem__, tree.answered[: -c.RECENT]))
+        )
+        return symptoms | {heard} if symptoms and (symptoms == {heard} or by_input) else set()
+
+    def heard_meanwhile(self, symptoms: set[int]) -> list[int]:
+        """The stored answers that the outage may have given."""
+        answered, label = self._tree.answered, self._tree.label
+        run = list(takewhile(lambda node: label[node] in symptoms, reversed(answered)))
+        recent = answered[-(len(run) + c.RECENT) :]
+        older = map(label.__getitem__, answered[: -len(recent)])
+        self.symptoms |= {each for each in symptoms.difference(older) if each > ACCEPT}
+        return [node for node in recent if label[node] in symptoms and node not in self._inherited]
+
+    def wait(self, heard: int, node: int) -> None:
+        """Pause until the controls are answered again, or raise `SystemFault`."""
+        backoff = self._backoff = self._backoff or Backoff(self._route.dispatcher.meter)
+        self.count += not backoff.waited
+        while backoff.pause():
+            if not self.detect(heard, node):
+                return
+        symptom = show(self._tree.outputs.values[heard])
+        raise SystemFault.unavailable(f"known words now give {symptom}", backoff.waited)
+
+    def persists(self, word: Codes, label: int) -> bool:
+        """Whether a symptom comes back at one word so often that it is that word's true answer."""
+        self._refusals[word] += 1
+        if self._refusals[word] > c.REFUSALS:
+            self.symptoms.discard(label)
+        return label not in self.symptoms
+
+    def note_recovery(self) -> None:
+        """A reply has been accepted, so the next outage starts with a short pause."""
+        if self._backoff is not None:
+            self._backoff, self._refusals = None, Counter()
+
+    def _controls(self, heard: int, doubted: int) -> list[int]:
+        """The oldest answers other than `heard`, each of another kind of step than the doubted."""
+        tree, stepwise = self._tree, self._route.stepwise
+
+        def kind(node: int) -> object:
+            return (tree.symbol[node], tree.label[node]) if stepwise else node
+
+        controls = {kind(doubted): doubted}
+        for node in tree.answered:
+            if tree.label[node] != heard:
+                controls.setdefault(kind(node), node)
+                if len(controls) > c.CONTROLS:
+                    break
+        found = list(controls.values())[1:]
+        if stepwise and found:  # A changed system may give one output to all short words.
+            others = islice((node for node in tree.answered if tree.label[node] != heard), c.RECENT)
+            found.append(max(others, key=lambda node: len(tree.word(node))))
+        # One control of a yes-or-no function may be as wrong as the doubted answer.
+        return found if stepwise or heard > ACCEPT or len(found) == c.CONTROLS else []

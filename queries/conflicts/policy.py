@@ -1,0 +1,284 @@
+"""The conflict policy of a deterministic system.
+
+Answers are trusted until one contradicts the tree. That reply is then explained, in this order, as
+a slip that is taken back, an outage, a leftover of a fault that has been mended, a late reply, or
+noise. From the first noise on, answers are voted on. What no vote can settle ends the run with a
+diagnosis.
+
+The policy stores answers, and asks the system only for samples that are not stored. What has to be
+asked and stored again, it names to the gateway.
+"""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from typing import NamedTuple, NoReturn
+
+from querist.automata.symbols import ACCEPT, Codes, show_word
+from querist.automata.wording import counted
+from querist.queries.budget import Stop
+from querist.queries.conflicts import constants as c
+from querist.queries.conflicts.diagnosis import diagnose
+from querist.queries.conflicts.outages import Outages
+from querist.queries.conflicts.votes import Votes
+from querist.queries.dispatch import Reply
+from querist.queries.errors import LateReply, StaleJournalError, SystemFault, TakeBack
+from querist.queries.route import Answers, Route
+from querist.queries.tree import ROOT
+
+_FEW_OUTPUTS = 16  # A function with more is not suspected of an outage at each new one.
+
+
+class Conflict(NamedTuple):
+    node: int
+    heard: int
+
+
+class VotingPolicy:
+    def __init__(self, route: Route, *, fallible: bool = False, doubted: bool = False) -> None:
+        """Fills the tree from the journal.
+
+        A `fallible` system may give wrong answers that nothing repeats. If the answers so far are
+        `doubted`, they come from a run that ended in a diagnosis.
+        """
+        self._route, self._tree, self._dispatcher = route, route.tree, route.dispatcher
+        log = self._dispatcher.log
+        self.fallible = fallible
+        self.doubted = doubted or bool(log and log.journal.run.doubted)
+        self.votes: Votes | None = None
+        self.trusting = True
+        """Whether an answer that contradicts nothing can simply be stored."""
+        self.revisions = 0
+        """How often answers that callers had been given were changed or withdrawn."""
+        self.inherited: set[int] = set()
+        """The nodes whose answers come from an earlier run."""
+        self._outages = Outages(route, self.inherited)
+        self._corrections: list[str] = []
+        self._in_conflict = self._reviewed = False
+        self._labels_checked = ACCEPT
+        for answers in route.recorded():
+            self.keep(answers, vote=True)
+        self._settle_inherited()
+
+    def _settle_inherited(self) -> None:
+        votes, tree = self.votes, self._tree
+        if votes is not None and self.doubted:
+            self.votes, self.trusting = None, True
+            self._forget(self._like(votes.dissent, tree.answered))
+        elif votes is not None:
+            votes.unstable, self._reviewed = None, True
+            votes.overturned.clear()
+            votes.fresh.clear()
+            if not self._route.stepwise:
+                votes.hide_unconfirmed()
+        self.inherited.update(tree.answered)
+        self._labels_checked = len(tree.outputs.values) - 1
+        self.revisions = 0
+
+    # Hearing
+
+    def keep(self, answers: Answers, *, vote: bool = False) -> None:
+        """Store what can be stored without asking anything. With `vote`, a conflict is noise."""
+        if self.votes is None:
+            if self._symptom(answers) or self._route.store(answers) is not None or not vote:
+                return
+            self.votes, self.trusting = Votes(self._tree, self._route.stepwise), False
+        self.votes.hear(answers)
+
+    def hear(self, answers: Answers, reply: Reply) -> bool:
+        """Store a reply's answers, or discard them all and say False."""
+        if self.trusting and not self.is_suspect(answers.head) and self._route.store(answers):
+            return True
+        conflict, twice = self._conflict(answers), self._in_conflict
+        self._in_conflict = conflict is not None
+        try:
+            if self._in_outage(answers, conflict if self.votes is None or twice else None, reply):
+                return False
+            self._outages.note_recovery()
+            if conflict and self.doubted and conflict.node in self.inherited:
+                self._forget(self._like([conflict.node], self.inherited))
+                return False
+            if conflict and self.votes is None:
+                self.listen(self._tree.word(conflict.node))
+        except TakeBack:  # The conflict was a slip.
+            self._dispatcher.withdraw(reply)
+            return False
+        self.keep(answers, vote=True)
+        if self.votes is not None and conflict:
+            self._examine(self.votes)
+        return True
+
+    def is_suspect(self, label: int) -> bool:
+        """Whether a function gives this answer for the first time: it may be an error message."""
+        return self._labels_checked < label < _FEW_OUTPUTS and self.fallible
+
+    def _steps(self, answers: Answers) -> Iterator[tuple[int | None, int, int]]:
+        """Each answer's node if it has a label, the number of steps to it, and the answer."""
+        tree, node = self._tree, answers.start
+        if answers.head:
+            yield node if tree.label[node] else None, 0, answers.head
+        known: int | None = node
+        for steps, (code, label) in enumerate(zip(answers.word, answers.labels), 1):
+            known = None if known is None else tree.children[known].get(code)
+            yield known if known and tree.label[known] else None, steps, label
+
+    def _conflict(self, answers: Answers) -> Conflict | None:
+        for node, _, label in self._steps(answers):
+            if node is not None and self._tree.label[node] != label:
+                return Conflict(node, label)
+        return None
+
+    # Outages
+
+    def _symptom(self, answers: Answers) -> tuple[Codes, int] | None:
+        """The first word in a reply that has the answer of an earlier outage, and that answer."""
+        symptoms = self._outages.symptoms
+        for node, steps, label in self._steps(answers) if symptoms else ():
+            if label in symptoms and (node is None or self._tree.label[node] != label):
+                return self._tree.word(answers.start) + answers.word[:steps], label
+        return None
+
+    def _in_outage(self, answers: Answers, conflict: Conflict | None, reply: Reply) -> bool:
+        """If the system is down, drop what it has said meanwhile and wait for it."""
+        outages, route = self._outages, self._route
+        if not conflict and not route.stepwise and self.is_suspect(answers.head):
+            self._labels_checked = answers.head
+            if len(self._tree.answered) > 2 * answers.head:  # At first, any answer is new.
+                conflict = Conflict(answers.start, answers.head)
+        if (symptom := self._symptom(answers)) and not outages.persists(*symptom):
+            node, heard, symptoms = ROOT, symptom[1], set()
+        elif conflict and (symptoms := outages.detect(conflict.heard, conflict.node)):
+            node, heard = conflict
+        else:
+            return False
+        self._dispatcher.withdraw(reply)
+        route.discard_pending()
+        self._forget(outages.heard_meanwhile(symptoms) if symptoms else ())
+        self.trusting, self._in_conflict = self.votes is None and not outages.symptoms, False
+        try:
+            outages.wait(heard, node)
+        except SystemFault:
+            if node in self.inherited and not self.doubted and heard <= ACCEPT:
+                raise self._changed(node, self._tree.label[node], heard) from None
+            if len(self._tree.answered) < c.RECENT:  # Its reset may never have worked.
+                self._dispatcher.doubt_journal()
+            raise
+        return True
+
+    # Late replies
+
+    def listen(self, word: Codes) -> None:
+        """Take a word unhurried, and wait for late data after its last steps."""
+        if self._dispatcher.listens:
+            self._route.sample(word, {0, *range(len(word), len(word) - c.LISTENED_STEPS, -1)})
+
+    def hear_late(self, late: LateReply) -> None:
+        """Replies have been given to the wrong inputs. Go on afresh if that has been put right."""
+        self._route.discard_pending()
+        if not late.corrected or len(self._corrections) >= c.CORRECTIONS:
+            self._dispatcher.doubt_journal()
+            raise late
+        self._corrections.append(str(late))
+        self._forget(self._tree.answered.copy())
+        self._route.rewrite_journal()
+        self.votes, self.trusting, self._reviewed = None, True, False
+
+    # Withdrawing answers
+
+    def take_back(self, reply: Reply | None = None, answers: Answers | None = None) -> None:
+        """Forget the system's last answer, which may be among those of `reply`."""
+        if reply is not None and answers is not None:
+            if self._conflict(answers):
+                self._dispatcher.withdraw(reply)
+                return
+            self.keep(answers)
+        self._forget(self._tree.answered[-1:])
+
+    def _like(self, wrong: Iterable[int], among: Iterable[int]) -> list[int]:
+        """The nodes that probably have the same fault as the `wrong` ones."""
+        tree = self._tree
+        if self._route.stepwise:
+            inputs = {tree.symbol[node] for node in wrong}
+            return [node for node in among if tree.symbol[node] in inputs]
+        uses = Counter(tree.label)
+        labels = {tree.label[node] for node in wrong} | {n for n in uses if uses[n] == 1}
+        return [node for node in among if tree.label[node] in labels]
+
+    def _forget(self, nodes: Iterable[int]) -> None:
+        if dropped := self._tree.forget(nodes, below=self._route.stepwise):
+            self.revisions += 1
+            self.inherited.difference_update(dropped)
+            if self.votes is not None:
+                self.votes.forget(dropped)
+            self._route.discard_pending()
+            self._route.rewrite_journal()
+
+    # Votes
+
+    def close_votes(self, states: int | None = None) -> list[Codes]:
+        """Act on the votes, now that none is open. Give the words that are to be confirmed next.
+
+        `states` is the size of the model if the run is about to converge.
+        """
+        votes, tree = self.votes, self._tree
+        if votes is None:
+            return []
+        for node, old in votes.overturned:
+            if tree.label[node] != old:
+                self._refuse_if_changed(votes, node, old, tree.label[node])
+        self.revisions += bool(votes.overturned)
+        votes.overturned.clear()
+        votes.fresh.clear()
+        if (changed := votes.lasting_change(states)) is not None:
+            self._diagnose(votes, changed)
+        if self._reviewed:
+            return []
+        self._reviewed = True  # The answers that were taken on trust before the first conflict.
+        if not self._route.stepwise:
+            self.revisions += 1
+            votes.hide_unconfirmed()
+        elif len(tree) <= c.CONFIRM_ALL_WITHIN:  # Noise that shows this soon has struck before.
+            return sorted(map(tree.word, tree.leaves()), key=len, reverse=True)
+        return []
+
+    def _examine(self, votes: Votes) -> None:
+        if votes.unstable is not None:
+            self._diagnose(votes, votes.unstable)
+        if (node := votes.gathering()) is not None:
+            word, seen = self._tree.word(node), Counter[int]()
+            while seen.total() < c.CHANCE_TRIES / (3 if len(seen) < 2 else 1):
+                seen[self._route.sample(word)[-1]] += 1
+            if seen.total() - max(seen.values()) >= c.CHANCE_SHARE * c.CHANCE_TRIES:
+                self._diagnose(votes, node, seen)
+
+    def _diagnose(self, votes: Votes, node: int, tried: Counter[int] | None = None) -> NoReturn:
+        if len(labels := votes.labels(node)) == 2 and tried is None:
+            self._refuse_if_changed(votes, node, *labels)
+        with suppress(Stop, SystemFault):
+            while self._route.pending:
+                self.keep(self._route.answers(*self._route.receive()))
+        with suppress(Stop):
+            self.listen(self._tree.word(node))
+        self.revisions += 1
+        self._dispatcher.doubt_journal()
+        raise diagnose(self._route, votes, node, tried)
+
+    def _refuse_if_changed(self, votes: Votes, node: int, recorded: int, live: int) -> None:
+        if node in self.inherited and not (self.doubted or votes.recoveries):
+            raise self._changed(node, recorded, live)
+
+    def _changed(self, node: int, recorded: int, live: int) -> StaleJournalError:
+        tree, log = self._tree, self._dispatcher.log
+        word, values = show_word(tree.alphabet.decode(tree.word(node))), tree.outputs.values
+        if log is not None:
+            self._route.discard_pending()
+            log.restore()
+        return StaleJournalError.of(log and log.journal.path, word, values[recorded], values[live])
+
+    def notes(self) -> list[str]:
+        """What the evidence should say of outages and late replies."""
+        notes = [f"The run began again, since {cause}" for cause in self._corrections]
+        if self._outages.count:
+            times = counted(self._outages.count, "time")
+            notes.append(f"The system was down {times}; what it said meanwhile was dropped.")
+        return notes

@@ -1,0 +1,273 @@
+"""The dispatcher: pays the meter, runs a job, and writes its reply to the journal."""
+
+import time
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from typing import Any, TypeAlias
+
+from querist.automata.symbols import UNKNOWN, Symbol, identity
+from querist.queries.budget import Meter, Stop
+from querist.queries.dispatch.instance import Instance
+from querist.queries.dispatch.jobs import Job, Reply, Runner
+from querist.queries.dispatch.prices import Stopwatch
+from querist.queries.errors import LateReply, SystemFault, Unavailable
+from querist.queries.journal.log import ReplyLog
+from querist.queries.journal.store import START
+
+OnReply: TypeAlias = Callable[[Any, Sequence[Symbol]], object]
+"""Is given a word and its outputs from the reset on, or a function's argument and one answer."""
+
+_LOST_WORKERS = 3  # How often a job is run again after its worker went away.
+_FIRST_PAUSE, _LONGEST_PAUSE = 0.05, 30.0
+_LEAST_PATIENCE, _MOST_PATIENCE = 15.0, 900.0
+"""An outage may last as long as the run has so far, within these numbers of seconds."""
+_MISLED, _MISLED_SHARE = 3, 0.1  # Hurried walks that gave other outputs, before hurrying ends.
+_DIFFERENT = "The system behaves differently when hurried, so most steps waited in full."
+
+
+class Backoff:
+    """Ever longer pauses while a system is down."""
+
+    def __init__(self, meter: Meter) -> None:
+        self._meter = meter
+        self._patience = min(max(meter.seconds, _LEAST_PATIENCE), _MOST_PATIENCE)
+        self.waited = 0.0
+
+    def pause(self, asked: float | None = None) -> bool:
+        """Wait, or say False if the outage has lasted too long. The system may have `asked`."""
+        if self.waited >= self._patience or (asked or 0) > _MOST_PATIENCE:
+            return False
+        seconds = max(asked or 0, min(max(self.waited, _FIRST_PAUSE), _LONGEST_PAUSE))
+        self.waited += seconds
+        time.sleep(min(seconds, self._meter.seconds_left))
+        self._meter.check_time()
+        return True
+
+
+class Dispatcher:
+    """Any call may raise `Stop`. A system's failure comes in the reply, after its outputs."""
+
+    def __init__(
+        self,
+        meter: Meter,
+        instance: Instance | None = None,
+        workers: Runner | None = None,
+        *,
+        log: ReplyLog | None = None,
+        on_reply: OnReply | None = None,
+        reset_cost: float | None = None,
+        initial_output: bool = False,
+        waits_for_silence: Callable[[], bool] = lambda: False,
+        listens: bool = False,
+    ) -> None:
+        """`instance` runs in this thread. It has the system unless there are `workers`."""
+        self.meter, self.log = meter, log
+        self._instance = instance or Instance()
+        self._runner = workers or self._instance
+        self.shape, self.limit = self._instance.shape, self._instance.limit
+        self.stepwise = self.shape != "words"
+        self._remembers = self.shape == "steps" and self._runner.remembers
+        self.width = self._runner.width
+        """How many jobs can run at once."""
+        self.local = workers is None
+        """Whether the system is in this thread."""
+        self.initial_output = initial_output
+        """Whether what a reset returns is an output."""
+        self._waits_for_silence = waits_for_silence
+        self.listens = listens
+        """Whether the system can be asked to wait for late data."""
+        self.stopwatch = Stopwatch(reset_cost)
+        meter.reset_cost = self.stopwatch.reset
+        self.last: Reply | None = None
+        """The reply that a job may continue, if there is one."""
+        self.notes: list[str] = []
+        """What the evidence should say about how the system was asked."""
+        self._on_reply = on_reply
+        self.plain = self.local and log is None and on_reply is None
+        """Whether replies go to the caller alone."""
+        self._walk: list[Reply] = []  # The replies since the last reset, up to `last`.
+        self._under_way = self._sent = self._hurried = self._misled = 0
+
+    @property
+    def hurries(self) -> bool:
+        """Whether it pays to hurry the steps that have an expected output."""
+        return _DIFFERENT not in self.notes and self._waits_for_silence()
+
+    # Jobs
+
+    def run(self, job: Job, kind: str | None = None, *, record: bool = True) -> Reply:
+        """Run a job and wait for it. Unless `record` is set, it stays out of the journal."""
+        if self._under_way or not self.local:
+            return self.submit(job, kind, record=record)()
+        follows = self._begin(job, kind)
+        reply = self._instance.run(Reply(job))
+        if self.log is not None and record:
+            self._write(follows, reply)
+        return self._end(reply, kind, record, alone=True)
+
+    def submit(
+        self, job: Job, kind: str | None = None, *, record: bool = True
+    ) -> Callable[[], Reply]:
+        """Start a job, and give the function that waits for its reply, to be called once."""
+        follows = self._begin(job, kind)
+        wait = self._runner.submit(job, partial(self._write, follows if record else None))
+        first, number = not self._under_way, self._sent
+        self._under_way += 1
+
+        def finish() -> Reply:
+            reply = wait()
+            self._under_way -= 1
+            return self._end(reply, kind, record, alone=first and number == self._sent)
+
+        return finish
+
+    def halt(self) -> None:
+        """Cut short the jobs that are under way, and start no others."""
+        self._runner.halt()
+
+    def withdraw(self, reply: Reply) -> None:
+        """Strike a reply from the journal. Nothing goes on from it."""
+        self.last = None
+        if self.log is not None:
+            self.log.withdraw(reply.entry)
+
+    def replace_journal(self, exchanges: Iterable[tuple[Any, Sequence[Symbol]]]) -> None:
+        """Let these words and their outputs stand in place of all replies so far."""
+        self.last = None
+        if self.log is not None:
+            self.log.replace(exchanges)
+
+    def doubt_journal(self) -> None:
+        """Record that some replies may not hold once the user has mended the system."""
+        if self.log is not None:
+            self.log.journal.update(doubted=True)
+
+    def _begin(self, job: Job, kind: str | None) -> int | None:
+        """Pay for a job, and give the entry of the journal that its reply will follow."""
+        last = self.last
+        if job.continues:
+            assert last is not None, "only the last reply can be continued"
+            self.meter.check_time()
+        else:
+            self.meter.charge(0, kind)
+        self.last = None
+        self._sent += 1
+        return last.entry if job.continues and last else START
+
+    def _write(self, follows: int | None, reply: Reply) -> None:
+        """Runs in the thread that ran the job, so that no reply waits for an earlier one."""
+        if self.log is None or follows is None or reply.unsettled:
+            return
+        inputs, outputs = reply.job.inputs, reply.outputs
+        if self.stepwise:
+            inputs = inputs[: len(outputs)]
+            outputs = (
+                [reply.initial, *outputs] if self.initial_output and reply.was_reset else outputs
+            )
+        if outputs:
+            reply.entry = self.log.write(inputs, outputs, follows)
+
+    def _end(self, reply: Reply, kind: str | None, record: bool, alone: bool) -> Reply:
+        self._count(reply, kind)
+        if (reply.failure is not None or reply.unsettled) and reply.job.repeatable:
+            sent = self._sent
+            reply = self._repeated(reply, record)
+            alone = alone if sent == self._sent else not self._under_way
+        walk = self._walk if reply.job.continues else []
+        walk.append(reply)
+        if alone and self._remembers and reply.failure is None:
+            self.last, self._walk = reply, walk
+        if self._on_reply is not None and reply.outputs:
+            word = _inputs(walk) if self.stepwise else reply.job.inputs
+            try:
+                self._on_reply(word, [output for part in walk for output in part.outputs])
+            except Stop as stop:
+                reply.failure = reply.failure or stop
+        return reply
+
+    def _count(self, reply: Reply, kind: str | None) -> None:
+        self.meter.symbols += reply.symbols
+        if not (reply.began or reply.job.continues):
+            self.meter.refund(kind)
+        if reply.seconds is not None:
+            self.stopwatch.note(reply)
+            self.meter.reset_cost = self.stopwatch.reset
+            self._hurried += reply.job.hurried > 0
+
+    def _repeated(self, reply: Reply, record: bool) -> Reply:
+        """Run a job again from the reset, for as long as something passing spoils its reply."""
+        backoff, lost = Backoff(self.meter), 0
+        while True:
+            failure, job = reply.failure, self._from_reset(reply.job)
+            if reply.unsettled:
+                late = isinstance(failure, LateReply) and not failure.corrected
+                if failure is not None and not late and not isinstance(failure, Unavailable):
+                    reply.outputs.clear()
+                    return reply
+                # Steps that were seen before may be hurried once more, but for the last.
+                hurried = job.known - 1 if job.hurried >= job.known > 1 else 0
+                job, kind = job._replace(hurried=hurried), "unhurried"
+            elif reply.lost and lost < _LOST_WORKERS:
+                lost, kind = lost + 1, "retry"
+            elif isinstance(failure, Unavailable):
+                kind = "retry"
+                if not backoff.pause(failure.retry_after):
+                    reply.failure = SystemFault.unavailable(str(failure), backoff.waited)
+                    return reply
+            else:
+                return reply
+            self._begin(job, kind)
+            earlier = reply
+            reply = self._runner.submit(job, partial(self._write, START if record else None))()
+            self._count(reply, kind)
+            if kind == "unhurried":
+                self._compare(earlier, reply)
+
+    def _from_reset(self, job: Job) -> Job:
+        if not job.continues:
+            return job
+        seen = [output for part in self._walk for output in part.outputs]
+        rest = [UNKNOWN] * (len(job.inputs) - len(job.expected)) + list(job.expected)
+        hurried = job.hurried and len(seen) + job.hurried
+        inputs = (*_inputs(self._walk), *job.inputs)
+        return Job(inputs, seen + rest, False, len(seen) + job.known, hurried)
+
+    def _compare(self, hurried: Reply, again: Reply) -> None:
+        """Stop hurrying a system that then behaves differently."""
+        # A wrong prediction shifts replies too, but then the second try is surprised as well.
+        skipped = len(again.job.inputs) - len(hurried.job.inputs)
+        last = skipped + len(hurried.outputs)
+        pairs = zip(again.outputs[:last], again.job.expected)
+        as_expected = all(b is UNKNOWN or identity(a) == identity(b) for a, b in pairs)
+        self._misled += as_expected and not again.unsettled and again.failure is None
+        if self.hurries and self._misled >= max(_MISLED, _MISLED_SHARE * self._hurried):
+            self.notes.append(_DIFFERENT)
+
+    # Functions and oracles
+
+    def answer(self, word: Any) -> Symbol:
+        """`run` a function on one word without making a message, if the dispatcher is `plain`."""
+        self.meter.charge(len(word))
+        try:
+            return self._instance.answer(word)
+        except Unavailable as failure:
+            reply = self._repeated(Reply(Job(word), failure=failure), record=False)
+        if reply.failure is not None:
+            raise reply.failure
+        return reply.outputs[0]
+
+    def consult(
+        self, method: Callable[..., Any], *arguments: Any, kind: str, symbols: int = 0
+    ) -> Any:
+        """Ask an oracle other than the system."""
+        self.meter.charge(symbols, kind)
+        return self._instance.call(method, *arguments)
+
+    @property
+    def function(self) -> Callable[..., Any] | None:
+        """The system, to `consult` about something other than a word, if it is in this thread."""
+        return self._instance.system if self.local and not self.stepwise else None
+
+
+def _inputs(walk: list[Reply]) -> tuple[Symbol, ...]:
+    return tuple([symbol for part in walk for symbol in part.job.inputs[: len(part.outputs)]])

@@ -1,1 +1,0 @@
-"""Where queries run: in the caller's thread, in threads, or in other processes."""

@@ -1,0 +1,109 @@
+"""Systems that wait for silence: hurried steps, and replies that come late."""
+
+import pytest
+from recording import RecordingSystem
+
+import querist
+from querist import LateReply
+
+TARGET = querist.random_mealy(10, "abc", ["x", "y", "silence"], seed=4)
+
+
+class Waiting(RecordingSystem):
+    """A hurried step that expects silence leaves any real reply to the step after it."""
+
+    waits_for_silence = True
+
+    def __init__(self, machine=TARGET):
+        super().__init__(machine)
+        self.waits = self.listens = 0
+        self.waited_at = set()
+
+    def reset(self):
+        self.unread = ""
+        super().reset()
+
+    def reply(self, symbol):
+        output, self.unread = self.unread + super().step(symbol).replace("silence", ""), ""
+        return output
+
+    def step(self, symbol):
+        self.waits += 1
+        self.waited_at.add((self._state, symbol))
+        return self.reply(symbol) or "silence"
+
+    def step_expecting(self, symbol, expected):
+        output = self.reply(symbol)
+        if expected == "silence":
+            self.unread = output
+            return expected
+        self.waits += output != expected
+        return output or "silence"
+
+    def listen(self):
+        self.listens += 1
+
+
+@pytest.mark.parametrize("learner", ["auto", "ttt"])
+def test_few_steps_wait_and_each_transition_is_among_them(learner):
+    result = querist.learn(system := Waiting(), "abc", learner)
+    assert result.converged
+    assert result.model.equivalent(TARGET)
+    assert result.evidence.instability is None
+    assert result.cost.total == len(system.words) + sum(map(len, system.words))
+    assert system.waits < result.cost.symbols / 3
+    assert len(system.waited_at) == 30
+    assert system.listens
+
+
+def test_a_system_that_differs_when_hurried_is_no_longer_hurried():
+    class Touchy(Waiting):
+        hurried = 0
+
+        def step_expecting(self, symbol, expected):
+            self.hurried += 1
+            self.reply(symbol)
+            return "busy" if self.hurried % 3 == 0 else expected
+
+    result = querist.learn(system := Touchy(), "abc", effort=0.3)
+    assert result.model.equivalent(TARGET)
+    assert "differently when hurried" in str(result.evidence)
+    assert system.hurried < 100
+
+
+class Shifted(RecordingSystem):
+    """Each reply comes one step late, until the system has adapted."""
+
+    waits_for_silence = False
+
+    def __init__(self, adapts):
+        super().__init__(TARGET)
+        self.adapts, self.adapted = adapts, False
+
+    def reset(self):
+        self.unread = "hello"
+        super().reset()
+
+    def step(self, symbol):
+        output, self.unread = self.unread, super().step(symbol)
+        return self.unread if self.adapted else output
+
+    def listen(self):
+        if not self.adapted and len(self.words) > 5:
+            self.adapted = self.adapts
+            raise LateReply("a greeting came: set greeting", corrected=self.adapts)
+
+
+def test_a_connector_that_adapts_starts_the_run_afresh(tmp_path):
+    result = querist.learn(Shifted(True), "abc", effort=0.3, journal=tmp_path / "journal")
+    assert result.converged
+    assert result.model.equivalent(TARGET)
+    assert "set greeting" in str(result.evidence)
+    options = {"journal": tmp_path / "journal", "reuse_answers": True, "max_queries": 0}
+    assert "hello" not in querist.learn(Shifted(True), "abc", **options).observations.outputs.values
+
+
+def test_one_that_cannot_ends_the_run_and_names_the_setting():
+    result = querist.learn(Shifted(False), "abc")
+    assert result.stop_reason == "fault"
+    assert "set greeting" in result.message
