@@ -15,7 +15,7 @@ lint: install
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy -p querist
-	$(BIN)/python .ci/check_imports.py
+	$(BIN)/lint-imports --no-cache
 
 install: .venv/linked
 

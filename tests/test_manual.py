@@ -1,5 +1,6 @@
 """Every snippet and example runs, and every link between pages leads somewhere."""
 
+import pkgutil
 import re
 import subprocess
 import sys
@@ -47,3 +48,13 @@ def test_links_lead_somewhere(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", path.read_text(), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", h.lower()).replace(" ", "-") for h in headings]
+
+
+@pytest.mark.parametrize("page", PAGES, ids=name)
+def test_every_name_can_be_imported_as_shown(page):
+    text = page.read_text()
+    for dotted in set(re.findall(r"(?<![\w./-])querist(?:\.[A-Za-z_]\w*)+", text)):
+        pkgutil.resolve_name(dotted)
+    for module, names in re.findall(r"from (querist[\w.]*) import ([\w, ]+)", text):
+        for each in names.split(","):
+            pkgutil.resolve_name(f"{module}:{each.strip()}")

@@ -110,6 +110,6 @@ from .queries.systems.connectors import (
 )
 from .queries.systems.methods import Methods as Methods
 from .queries.systems.parser import Parser as Parser
-from .queries.systems.person import Operator as Operator, Person as Person
+from .queries.oracles.person import Operator as Operator, Person as Person
 from .reports import as_json as as_json, report as report
 from .traces import read_traces as read_traces

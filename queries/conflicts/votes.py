@@ -117,7 +117,8 @@ class Votes:
         """Whether the input had never given this label, as when "missing" turns into "found"."""
         symbol, labels = self._tree.symbol, self._tree.label
         earlier = takewhile(node.__ne__, self._tree.answered)
-        return not any(labels[n] == label and symbol[n] == symbol[node] for n in earlier)
+        same = (n for n in earlier if labels[n] == label and symbol[n] == symbol[node])
+        return all(n in self.dissent for n in same)
 
     # Deciding
 

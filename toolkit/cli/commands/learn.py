@@ -24,8 +24,8 @@ from querist.learning import learn
 from querist.naming import open_system
 from querist.queries.errors import JournalError, NondeterminismError
 from querist.queries.journal.store import replies_to_resume
+from querist.queries.oracles.person import Operator, Person
 from querist.queries.systems.importing import resolve
-from querist.queries.systems.person import Operator, Person
 from querist.queries.systems.source import Source
 from querist.reports.page import check_report_path
 from querist.traces import read_traces

@@ -2,7 +2,7 @@ import re
 
 import querist
 from querist.automata.regex import regex_dfa
-from querist.queries.systems.person import Operator, Person
+from querist.queries.oracles.person import Operator, Person
 
 
 def test_a_wrong_answer_is_taken_back_and_asked_again():
