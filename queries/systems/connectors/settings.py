@@ -109,10 +109,6 @@ class Settings(Table, ControlSettings):
                 cause += f"; did you mean {close[0]}?" if close else f" among {', '.join(known)}"
         raise UsageError(f"{'.'.join(where)}: {cause}" if where else cause)
 
-    def as_in_replies(self, value: str) -> str:
-        """How a value that was sent reads if the system repeats it."""
-        return value.strip().replace("\r\n", "\n")
-
     def texts(self) -> Iterator[tuple[str, str]]:
         """Every string that may hold variables, with its dotted key."""
         pending: list[tuple[str, Any]] = [pair for pair in self if pair[0] != "variables"]

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import (
@@ -204,9 +203,3 @@ class DialogueSettings(Settings):
             for _, message in self.messages()
             if message.model_fields_set - {"wait", "then"}
         }
-
-    def as_in_replies(self, value: str) -> str:
-        if self.binary:
-            with suppress(ValueError):
-                return bytes.fromhex(value).hex(" ")
-        return super().as_in_replies(value)

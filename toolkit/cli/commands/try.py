@@ -1,0 +1,107 @@
+"""``querist try``"""
+
+from collections.abc import Callable, Iterable
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from querist.automata.symbols import Alphabet, Word, identity
+from querist.cli import systems
+from querist.cli.status import Status
+from querist.naming import open_system
+from querist.queries.systems.connectors.base import Connector
+from querist.queries.systems.source import Source
+from querist.trying import suggestions
+from querist.trying.attempts import Attempts, Step, attempts
+from querist.trying.transcript import Transcript, printable
+
+
+def register(app: typer.Typer) -> None:
+    app.command("try")(command)
+
+
+def command(
+    system: Annotated[str, Argument(metavar="SYSTEM", help=systems.SYSTEM_HELP)],
+    word: Annotated[
+        list[str] | None,
+        Argument(metavar="[WORD]", help="Characters, or names with spaces between them."),
+    ] = None,
+    alphabet: systems.Characters = None,
+    inputs: systems.Inputs = None,
+    calls: systems.Calls = None,
+    reject_on: systems.RejectOn = None,
+    step_timeout: systems.StepTimeout = None,
+    full: Annotated[bool, Option("--full", help="Do not shorten long messages.")] = False,
+) -> None:
+    """Send WORD to SYSTEM, and show the bytes, the output and the time of each input.
+
+    With no word, try each input twice and suggest what the description lacks. The exit status is
+    0 if there is nothing to suggest, 1 if there is, and 4 if the system failed.
+    """
+    target = open_system(system, calls=calls or (), reject_on=reject_on or ())
+    symbols = systems.choose_alphabet(target, alphabet, inputs)
+    known = Alphabet(symbols)
+    chosen = tuple(each for text in word or () for each in systems.parse_word(text, known))
+    known.encode(chosen)  # Names an input that the system lacks.
+    described = isinstance(target, Connector)
+    transcript = Transcript(
+        target.conceal if described else str,
+        binary=described and getattr(target.settings, "shows_bytes", False),
+        full=full,
+    )
+    with attempts(Source.of(target), isinstance(symbols, str), step_timeout) as tries:
+
+        def show(steps: Iterable[Step]) -> None:
+            for step in steps:
+                print(*transcript.lines(step, tries.stepwise), sep="\n", flush=True)
+
+        if word is not None:
+            show(steps := tries.run(chosen))
+            advice = list(suggestions.about_clocks(steps, described))
+        else:
+            pairs = _try_each_twice(tries, [(symbol,) for symbol in known], show)
+            steps = [step for pair in pairs for step in pair]
+            advice = list(suggestions.about_pairs(pairs, described, tries.stepwise))
+    advice = [
+        f"{each[0].upper()}{each[1:]}." for each in suggestions.corrections(tries.corrections)
+    ] + advice
+    failed = any(step.failure for step in steps)
+    if advice:
+        print("\nSuggestions:")
+        for text in dict.fromkeys(advice):
+            print("-", "\n".join(map(printable, text.split("\n"))))
+    elif word is None and not failed:
+        print("\nEach input gave the same output twice. There is nothing to suggest.")
+    raise typer.Exit(Status.FAULT if failed else Status.DIFFERENT if advice else Status.OK)
+
+
+def _try_each_twice(
+    tries: Attempts, words: list[Word], show: Callable[[list[Step]], None]
+) -> list[tuple[Step, Step]]:
+    """The second round runs backwards, so that what survives a reset meets other inputs."""
+    while True:
+        corrections, firsts = len(tries.corrections), list[Step]()
+        for word in words:
+            steps = tries.run(word)
+            if firsts and len(tries.corrections) > corrections:
+                break
+            corrections = len(tries.corrections)
+            show(steps[-1:] if firsts else steps)
+            firsts.append(steps[-1])
+            if tries.stepwise and not steps[-1].inputs:  # The reset failed, and would again.
+                return [(steps[-1], steps[-1])]
+        else:
+            pairs = []
+            for first in reversed(firsts):
+                second = first if first.failure else tries.run(first.inputs)[-1]
+                if (second.failure, identity(second.output)) != (
+                    first.failure,
+                    identity(first.output),
+                ):
+                    print("The second time:")
+                    show([second])
+                pairs.append((first, second))
+            if len(tries.corrections) == corrections:
+                return pairs[::-1]
+        print("\nA reply came late. Starting again, with longer waits.\n")
