@@ -44,6 +44,7 @@ LEARNERS: dict[str, Callable[..., PassiveLearner]] = {
 }
 _SUSPECT_STATES, _FEW = 6, 0.1
 """`auto` looks for wrong labels behind a model of so many states, and reports up to this share."""
+_FEW_SESSIONS, _LONG = 5, 200
 
 
 @dataclass(frozen=True)
@@ -102,6 +103,15 @@ def infer_in_detail(
     data = _data(sample, alphabet, name)
     doubts = tuple(data.doubts) if isinstance(data, Log) else ()
     words = _sample_of(data.traces, alphabet, name) if isinstance(data, Log) else data
+    if (
+        isinstance(data, Log)
+        and len(words.counts) < _FEW_SESSIONS
+        and max(map(len, words.counts)) > _LONG
+    ):
+        doubts += (
+            "states are told apart by comparing sessions, and this log has only "
+            f"{len(words.counts)}; divide it wherever the system starts afresh",
+        )
     if name == "auto":
         return replace(found := _automatic(words), doubts=doubts + found.doubts)
     algorithm = LEARNERS[name]() if isinstance(learner, str) else learner

@@ -53,4 +53,19 @@ def open_log(
     path: PathLike, format: str | None, columns: Mapping[str, str] | None, system: object
 ) -> Log:
     """The sessions of one file, and how it was read."""
-    return read_log(path, format and format.lower(), columns)
+    format = format and format.lower()
+    if format != "har" and (format or Path(path).suffix.lower() != ".har"):
+        return read_log(path, format, columns)
+    if system is None:
+        raise UsageError(
+            f"{path}: a HAR recording is read through a description's inputs; name it as the "
+            f"system (--system FILE.toml), or make one with: querist init {path} -o FILE.toml"
+        )
+    # The connectors take a while to import.
+    from querist.queries.systems.connectors import connect
+    from querist.queries.systems.connectors.http.sessions import har_sessions
+
+    described: Any = connect(system) if isinstance(system, str | os.PathLike) else system
+    named = har_sessions(path, described)
+    traces = of_lists(steps for _, steps in named)
+    return Log([trace._replace(case=name) for trace, (name, _) in zip(traces, named)], {})

@@ -11,6 +11,7 @@ by node, and undoing a merge is cheap.
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
+from heapq import heappop, heappush
 from typing import TypeAlias
 
 from querist.automata.model import Model
@@ -48,6 +49,8 @@ class RedBlue(ABC):
         self.red: dict[int, Codes] = {}
         self.blue: dict[int, Codes] = {ROOT: ()}
         """Both map a node to the word that reaches it."""
+        self._queue: list[tuple[int, Codes, int]] = []
+        """A heap of the nodes that are or were blue."""
         self.promote(ROOT)
 
     @abstractmethod
@@ -80,16 +83,23 @@ class RedBlue(ABC):
             del self.blue[blue]
             for node, code in self.grafts:
                 if node in self.red:
-                    self.blue[self.children[node][code]] = (*self.red[node], code)
+                    self._add_blue(self.children[node][code], (*self.red[node], code))
             watch(len(self.red), None)
 
     def promote(self, blue: int) -> None:
         word = self.red[blue] = self.blue.pop(blue)
         for code, child in self.children[blue].items():
-            self.blue[child] = (*word, code)
+            self._add_blue(child, (*word, code))
+
+    def _add_blue(self, node: int, word: Codes) -> None:
+        self.blue[node] = word
+        heappush(self._queue, (len(word), word, node))
 
     def first_blue(self) -> int:
-        return min(self.blue, key=self.rank)
+        """The first by length and alphabet."""
+        while self._queue[0][-1] not in self.blue:
+            heappop(self._queue)
+        return self._queue[0][-1]
 
     def rank(self, blue: int) -> tuple[int, Codes]:
         return len(self.blue[blue]), self.blue[blue]

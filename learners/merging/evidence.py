@@ -6,6 +6,8 @@ from functools import cached_property
 from querist.learners.merging.labelled import FirstFit
 
 _FRINGE_PER_MERGE = 40
+_ENOUGH = 1000
+"""Matches past these are not counted. The merge that is made still checks every label."""
 
 
 @dataclass
@@ -39,6 +41,17 @@ class BestEvidence(FirstFit):
         return {}
 
     def step(self) -> tuple[int, int | None]:
+        while True:
+            blue, red = self._choose()
+            if red is None:
+                return blue, None
+            if self.fold(red, blue):
+                del self._options[blue]
+                self._merges_since_count += 1
+                return blue, red
+            del self._options[blue].scores[red]
+
+    def _choose(self) -> tuple[int, int | None]:
         recount = self._merges_since_count > len(self.blue) // _FRINGE_PER_MERGE
         fringe, reds = sorted(self.blue, key=self.rank), list(self.red)
         for afresh in (False, True) if recount else (False,):
@@ -50,17 +63,15 @@ class BestEvidence(FirstFit):
         blue = max(fringe, key=lambda blue: self._options[blue].best)
         if self._merges_since_count and not self._fits(blue, reds, afresh=True):
             return blue, None
-        scores = self._options.pop(blue).scores
-        red = max(scores, key=scores.__getitem__)
-        self.fold(red, blue)
-        self._merges_since_count += 1
-        return blue, red
+        scores = self._options[blue].scores
+        return blue, max(scores, key=scores.__getitem__)
 
     def _fits(self, blue: int, reds: list[int], afresh: bool) -> bool:
         """Score `blue` with the reds that are new to it, and `afresh` with the others too."""
         options = self._options.get(blue) or self._options.setdefault(blue, _Options())
-        for red in [*(options.scores if afresh else ()), *reds[options.met :]]:
-            matches = self.evidence(red, blue)
+        stale = [red for red, score in options.scores.items() if score < _ENOUGH] if afresh else []
+        for red in [*stale, *reds[options.met :]]:
+            matches = self.evidence(red, blue, _ENOUGH)
             if matches is None:
                 options.scores.pop(red, None)
             else:

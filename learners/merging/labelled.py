@@ -1,5 +1,6 @@
 """Merging states so that no label of the sample changes."""
 
+import sys
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple, Self, TypeAlias
 
@@ -118,10 +119,11 @@ class FirstFit(RedBlue):
     def fold(self, red: int, blue: int) -> bool:
         return self.evidence(red, blue) is not None
 
-    def evidence(self, red: int, blue: int) -> int | None:
+    def evidence(self, red: int, blue: int, enough: int = sys.maxsize) -> int | None:
         """Fold, and count the labels that met their like. On a clash, undo it and give None.
 
         Breadth first, because labels are densest near the top and a clash shows there soonest.
+        With `enough` matches it stops half-way, and the caller must `unfold`.
         """
         children, leads, label, on_edges = self.children, self.leads, self._label, self._on_edges
         self.grafts = grafts = []
@@ -138,6 +140,8 @@ class FirstFit(RedBlue):
         leads[blue] = red
         pairs = [(red, blue)]
         for kept, folded in pairs:
+            if matches >= enough:
+                return enough
             below = children[kept]
             for code, child in children[folded].items():
                 edge = below.get(code)

@@ -29,9 +29,9 @@ _ROUND_SHARE = 0.05
 """A machine is not improved if one round would take more of the budget."""
 _MERGE_COST = 400
 """What merging is charged for each node of the tree."""
-_CONFIRMATIONS, _EXPLAINED = 3, 0.6
-"""The search ends early when it has come back to its best machine so often, if that removes this
-share of the errors of one state."""
+_CONFIRMATIONS, _FEW_ERRORS, _EXPLAINED = 3, 0.06, 0.6
+"""The search ends early if its best machine has at most `_FEW_ERRORS`, removes this share of the
+errors of one state, and has been found so many times more. On a large sample, once is enough."""
 _SMALL, _MUTATED, _LOW_PRICE = 12, 0.15, 0.3
 """A fresh start has at least `_SMALL` states. It is random, or the best machine with a share of its
 edges mutated, and is first improved with states at a low price."""
@@ -56,6 +56,7 @@ class Search:
 
     def run(self) -> Machine:
         descriptions, confirmed = self.descriptions, 0
+        good_enough = min(_FEW_ERRORS * descriptions.total, (1 - _EXPLAINED) * self._baseline)
         for start in self._starts() if self._baseline else ():
             table = self._improved(start, 1.0)
             errors = descriptions.errors(table)
@@ -64,7 +65,8 @@ class Search:
                 confirmed += 1
             elif length < self.length:
                 self._best, self._errors, self.length, confirmed = table, errors, length, 0
-            if confirmed >= _CONFIRMATIONS and self._errors <= (1 - _EXPLAINED) * self._baseline:
+            settled = confirmed >= _CONFIRMATIONS or not self._is_small()
+            if settled and self._errors <= good_enough:
                 break
         return descriptions.machine(self._best).minimize()
 

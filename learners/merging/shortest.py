@@ -22,7 +22,9 @@ Table: TypeAlias = NDArray[np.intp]
 
 _TRIES = 40
 """Of each kind of change, so many that look best are measured in each round."""
-_LEVEL_COST = 40
+_BATCH_CELLS, _LEAST_BATCH = 200_000, 4
+"""Tables are run together while their states fit the processor's cache."""
+_LEVEL_COST = 1000
 """One level of the tree takes NumPy as long as this many nodes."""
 
 
@@ -45,6 +47,7 @@ class Descriptions:
         self._labelled = np.flatnonzero(labels != NO_LABEL)
         self._classes, self._class = np.unique(labels[self._labelled], return_inverse=True)
         self._votes = np.array(votes, float)[nodes][self._labelled]
+        self._batch = max(_LEAST_BATCH, _BATCH_CELLS // len(nodes))
         self.total = float(self._votes.sum())
         self.work = 0
         """The sum of `round_cost` so far. It stands in for time, so that results repeat."""
@@ -53,8 +56,8 @@ class Descriptions:
         """About how many cells of arrays one round of `improved` fills."""
         edges = states * self._width
         tables = 2 * min(edges, _TRIES) + 2 * states
-        nodes = len(self._parent) + _LEVEL_COST * len(self._levels)
-        return tables * (nodes + edges * len(self._classes)) + edges**2
+        levels = _LEVEL_COST * len(self._levels) * (tables // self._batch + 5)
+        return tables * (len(self._parent) + edges * len(self._classes)) + levels + edges**2
 
     def length(self, states: int, errors: float, price: float = 1.0) -> float:
         """In nats. `price` scales the machine's share."""
@@ -77,7 +80,8 @@ class Descriptions:
         while self.work + self.round_cost(len(table)) <= limit:
             self.work += self.round_cost(len(table))
             tables = np.array(list(self._neighbours(table)))
-            lengths = self._lengths(tables, price)
+            batches = np.array_split(tables, -(-len(tables) // self._batch))
+            lengths = [length for batch in batches for length in self._lengths(batch, price)]
             if min(lengths) >= length - 1e-9:
                 break
             length, table = min(lengths), self._trimmed(tables[np.argmin(lengths)])

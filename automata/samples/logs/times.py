@@ -21,6 +21,7 @@ _NUMBERS = {
     for point, marks in (".,", ",.")
 }
 _NO_DATE = datetime(2000, 1, 1)
+_ORIGINS = _NO_DATE, _NO_DATE.replace(tzinfo=UTC)
 
 
 def looks_like_a_time(cell: Symbol) -> bool:
@@ -96,7 +97,7 @@ class _Dates:
         if self._zoned not in (None, zoned):
             raise ValueError(text)
         self._zoned = zoned
-        return (moment if zoned else moment.replace(tzinfo=UTC)).timestamp()
+        return (moment - _ORIGINS[zoned]).total_seconds()
 
     def written(self, text: str) -> float:
         """The general parser is slow, so it sees each hour only once."""

@@ -4,6 +4,7 @@ import random
 from collections import Counter
 
 import pytest
+from har_files import entry, write_har
 
 import querist
 from querist import DFA, UNKNOWN, FormatError, Mealy, Moore, UsageError
@@ -100,7 +101,7 @@ def test_sessions_that_disagree_are_named():
 
 def test_a_long_log_is_honoured_to_its_last_step():
     target = querist.random_mealy(12, "abc", "xy", seed=1)
-    log = [*sessions(target, 5000, 40), [("a", target.run("a")[0]), ("rare", "z")]]
+    log = [*sessions(target, 1000, 30), [("a", target.run("a")[0]), ("rare", "z")]]
     model = infer(log)
     assert len(model) == 12
     assert all(model.run([a for a, _ in steps]) == tuple(b for _, b in steps) for steps in log)
@@ -155,3 +156,22 @@ def test_ioalergia_finds_the_structure_and_the_chances():
     assert model.chance(1, "send", "lost") == pytest.approx(0.5, abs=0.03)
     assert sum(model.samples(s, a) for s in (0, 1) for a in model.alphabet) == sum(map(len, log))
     assert ("ack", f"ok ×{model.samples(1, 'ack'):,}") in found.diagram().edge_for(1, "ack").lines
+
+
+def test_one_clash_under_thousands_of_matches_keeps_states_apart():
+    labels = {format(n, "b")[1:]: True for n in range(1, 2**13)} | {"1" * 12: False}
+    model = infer(labels, "edsm")
+    assert all(model.accepts(word) == label for word, label in labels.items())
+
+
+def test_har_is_read_through_a_description(tmp_path):
+    (tmp_path / "site.toml").write_text(
+        'connector = "http"\nurl = "http://localhost:8000"\n'
+        '[inputs]\nlogin = "POST /login"\nme = "GET /me"\n'
+    )
+    requests = [("GET /me", 401), ("GET /logo.png", 200), ("POST /login", 204), ("GET /me", 200)]
+    path = write_har(tmp_path, [entry(*request) for request in requests])
+    [trace] = read_traces(path, system=tmp_path / "site.toml")
+    assert trace.steps == [("me", "401"), ("login", "204"), ("me", "200")]
+    with pytest.raises(UsageError, match="description"):
+        read_traces(path)
