@@ -25,6 +25,8 @@ class Verdict:
     unseen_outputs: tuple[str, ...] = ()
     idle_premises: tuple[str, ...] = ()
     """If there are any, the property holds only because they never occur where it matters."""
+    undecided: str | None = None
+    """Why a run of `learn` that found no violation did not establish the property either."""
 
     @classmethod
     def on_model(cls, rule: Property, model: Model) -> Self:
@@ -37,8 +39,10 @@ class Verdict:
                 raise type(error)(f"{rule}: {error}") from None
             raise
 
-    def status(self) -> Literal["holds", "violated", "stale"]:
+    def status(self) -> Literal["holds", "violated", "stale", "undecided"]:
         """It is "stale" if only the model violates the property, and the system did not."""
+        if self.undecided is not None:
+            return "undecided"
         confirmations = {violation.confirmed for violation in self.violations}
         if False in confirmations and True not in confirmations:
             return "stale"
@@ -49,6 +53,8 @@ class Verdict:
         return any(violation.confirmed for violation in self.violations)
 
     def conclusion(self) -> str:
+        if self.undecided is not None:
+            return f"undecided, since {self.undecided}"
         if self.status() == "stale":
             return "the system does not reproduce the model's violation, so the model is stale"
         if self.confirmed():

@@ -4,32 +4,31 @@ Budgets, faults, noise and workers are therefore handled just as they are in lea
 """
 
 import random
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import nullcontext
 from dataclasses import replace
 
 from querist.automata.analysis import Violation
 from querist.automata.errors import UsageError
 from querist.automata.machines import Machine
-from querist.automata.symbols import Alphabet, Codes, Word, show
+from querist.automata.symbols import Alphabet, Codes, Symbol, Word, show
+from querist.checking.intermittent import DifferenceWatch, ViolationWatch, frequency_of
 from querist.checking.outcome import Check, Verdict
 from querist.checking.replay import inputs_for, replayed
 from querist.checking.settings import CheckSettings
-from querist.checking.suite import (
-    repetition_tests,
-    specification,
-    systematic_tests,
-)
+from querist.checking.suite import repetition_tests, specification, systematic_tests
 from querist.checking.witness import Witness
 from querist.learners.base import Learner
 from querist.learners.driver import Driver
+from querist.learners.ending import Ending, run_to_end
 from querist.progress import live_progress
 from querist.queries.budget import Budget, Meter, Stop, StopReason
-from querist.queries.equivalence import DefaultTester, Equivalence, Trial
+from querist.queries.equivalence import DefaultTester, Trial
 from querist.queries.errors import NondeterminismError
 from querist.queries.evidence import Evidence
 from querist.queries.gateway import Gateway, open_gateway
 
+_DIFFERS = "differs from the model"
 _WALKS, _WALK_LENGTH = 100, 20
 _RANDOM_SHARE = 0.04
 """The part of the default tester's effort that effort 1 buys here."""
@@ -40,16 +39,16 @@ def check_machine(model: Machine, system: object, settings: CheckSettings) -> Ch
     verdicts = [Verdict.on_model(rule, model) for rule in settings.properties]
     if system is None:
         return Check(model, tuple(verdicts))
-    alphabet, equivalence, seed = settings.alphabet, settings.equivalence, settings.seed
-    inputs = inputs_for(system, machine, alphabet)
+    inputs = inputs_for(system, machine, settings.alphabet)
     machine = specification(machine.with_alphabet(inputs))
-    if equivalence is not None and not machine.is_complete:
+    if settings.equivalence is not None and not machine.is_complete:
         raise UsageError("a partial model can only be checked with the default tests")
     if isinstance(system, Machine) and system.labels_edges != machine.labels_edges:
         raise UsageError(f"a {type(system).__name__} cannot follow a {type(model).__name__}")
 
     meter = Meter(Budget(settings.max_queries, None, settings.max_seconds))
     meter.states = len(machine)
+    watches = _Watches(model, machine, settings)
     with (
         open_gateway(
             system,
@@ -59,57 +58,112 @@ def check_machine(model: Machine, system: object, settings: CheckSettings) -> Ch
             workers=settings.workers,
             executor=settings.executor,
             step_timeout=settings.step_timeout,
+            on_reply=watches.hear,
         ) as gateway,
         live_progress(meter) if settings.progress else nullcontext(),
     ):
-        run = _Run(machine, gateway, verdicts, equivalence)
-        try:
-            result = Driver(run, gateway, run, effort=settings.effort, seed=seed).run()
-        except NondeterminismError as error:
-            # Answers that were thrown out must not count as having shown no difference.
-            result = replace(error.result, evidence=Evidence())
-        witness = run.witness
-        reason, message = result.stop_reason, result.message
-        if reason is StopReason.DIFFERENT:
-            reason, message = StopReason.CONVERGED, "differs from the model"
-            if not witness.shortest:
-                witness.shorten_by_learning(seed)
-        elif witness.trace is not None:
-            message = f"differs from the model; the search for a shorter trace ended: {message}"
-        cost = meter.cost()
+        run = _Run(machine, gateway, verdicts, settings)
+        outcome, responsive = run.outcome(model)
+        outcome = watches.follow_up(outcome, gateway, run.suite) if responsive else outcome
+        outcome = replace(watches.with_sightings(outcome), cost=meter.cost())
 
-    tested = Alphabet(inputs)
     offered = Alphabet([*model.alphabet, *(getattr(system, "alphabet", None) or ())])
-    evidence = result.evidence
-    if untested := [show(symbol) for symbol in offered if symbol not in tested]:
-        note = f"These inputs were not tested: {', '.join(untested)}."
-        evidence = replace(evidence, notes=(*evidence.notes, note))
-    found = witness.trace, witness.shortest
-    return Check(model, tuple(run.verdicts), reason, message, *found, evidence, cost)
+    if untested := [show(symbol) for symbol in offered if symbol not in machine.alphabet]:
+        notes = (*outcome.evidence.notes, f"These inputs were not tested: {', '.join(untested)}.")
+        outcome = replace(outcome, evidence=replace(outcome.evidence, notes=notes))
+    return outcome
+
+
+class _Watches:
+    """What the system did only some of the time, and a vote may have overruled."""
+
+    def __init__(self, model: Machine, tested: Machine, settings: CheckSettings) -> None:
+        self._model, self._effort = model, settings.effort
+        self._violations = [ViolationWatch(rule, model.alphabet) for rule in settings.properties]
+        self._differences = DifferenceWatch(tested)
+
+    def hear(self, word: Iterable[Symbol], outputs: Sequence[Symbol]) -> None:
+        word = tuple(word)
+        self._differences.hear(word, outputs)
+        for watch in self._violations:
+            watch.hear(word, outputs, self._model)
+
+    def follow_up(self, outcome: Check, gateway: Gateway, controls: list[Codes]) -> Check:
+        def work() -> Ending:
+            nonlocal outcome
+            for watch, verdict in zip(self._violations, outcome.verdicts):
+                if not verdict.confirmed():
+                    watch.provoke(gateway, self._model, self._effort)
+                    watch.measure(gateway, self._model)
+            if outcome.mismatch is not None:
+                if outcome.evidence.instability is not None:
+                    outcome = replace(outcome, frequency=frequency_of(outcome.mismatch, gateway))
+            elif self.with_sightings(outcome) == outcome and (
+                found := self._differences.repeatable(gateway, controls)
+            ):
+                trace, frequency = found
+                # What now happens every time after a diagnosis is the fault that it names.
+                if frequency is not None or outcome.stop_reason is not StopReason.FAULT:
+                    outcome = replace(_differing(outcome), mismatch=trace, frequency=frequency)
+            return Ending(StopReason.CONVERGED, "")
+
+        reason, message, _ = run_to_end(gateway.dispatcher, work)
+        if reason is not StopReason.CONVERGED and outcome.stop_reason is StopReason.CONVERGED:
+            return replace(outcome, stop_reason=reason, message=message)
+        return outcome
+
+    def with_sightings(self, outcome: Check) -> Check:
+        """Add the violations that the system showed and that replaying the model's did not."""
+        verdicts = list(outcome.verdicts)
+        for index, (watch, verdict) in enumerate(zip(self._violations, verdicts)):
+            if watch.violation is not None and not verdict.confirmed():
+                violations = (watch.violation, *verdict.violations)
+                verdicts[index] = replace(verdict, violations=violations, idle_premises=())
+                outcome = _differing(outcome) if outcome.mismatch is None else outcome
+        return replace(outcome, verdicts=tuple(verdicts))
+
+
+def _differing(outcome: Check) -> Check:
+    message = _DIFFERS + f"; {outcome.message}" * (outcome.stop_reason is StopReason.FAULT)
+    return replace(outcome, stop_reason=StopReason.DIFFERENT, message=message)
 
 
 class _Run(Learner):
-    """A learner that never changes its mind, and the oracle that tests it."""
+    """A learner that never changes its hypothesis, and the oracle that tests it."""
 
     def __init__(
-        self,
-        machine: Machine,
-        gateway: Gateway,
-        verdicts: list[Verdict],
-        tester: Equivalence | None,
+        self, machine: Machine, gateway: Gateway, verdicts: list[Verdict], settings: CheckSettings
     ) -> None:
-        outputs = gateway.tree.outputs
-        recode = list(map(outputs.code, machine.values))
-        labels = [tuple([recode[label] for label in row]) for row in machine.labels]
-        self._machine = machine.from_codes(
-            gateway.alphabet, machine.transitions, labels, outputs.values, machine.initial
-        )
-        self._gateway, self._tester, self.verdicts = gateway, tester, verdicts
-        self._suite = systematic_tests(machine, gateway.stepwise)
-        self.witness = Witness(self._machine, gateway, self._suite)
+        self._machine, self._gateway = gateway.recoded(machine), gateway
+        self._verdicts, self._settings = verdicts, settings
+        self.suite = systematic_tests(machine, gateway.stepwise)
+        self._witness = Witness(self._machine, gateway, self.suite)
+        self._completed: tuple[str, ...] = ()
+
+    def outcome(self, model: Machine) -> tuple[Check, bool]:
+        """Run the tests. Also say whether the system may be asked more."""
+        settings, witness = self._settings, self._witness
+        driver = Driver(self, self._gateway, self, effort=settings.effort, seed=settings.seed)
+        try:
+            result = driver.run()
+            responsive = result.stop_reason in (StopReason.CONVERGED, StopReason.DIFFERENT)
+        except NondeterminismError as error:
+            # Answers that were thrown out must not count as having shown no difference.
+            result, responsive = replace(error.result, evidence=Evidence()), True
+            self._completed = ()
+        reason, message, evidence = result.stop_reason, result.message, result.evidence
+        if reason is StopReason.DIFFERENT and not witness.shortest:
+            responsive = witness.shorten_by_learning(settings.seed)
+        elif reason is not StopReason.DIFFERENT and witness.trace is not None:
+            reason = StopReason.DIFFERENT
+            message = f"{_DIFFERS}; the search for a shorter trace ended: {message}"
+        if reason is not StopReason.CONVERGED:
+            evidence = replace(evidence, methods=self._completed)
+        found = witness.trace, witness.shortest
+        return Check(model, tuple(self._verdicts), reason, message, *found, evidence), responsive
 
     def start(self, gateway: Gateway, rng: random.Random) -> None:
-        pass
+        self._completed = ()
 
     def hypothesis(self) -> Machine:
         return self._machine
@@ -118,37 +172,43 @@ class _Run(Learner):
         self._pursue([counterexample])
 
     def find_counterexample(self, hypothesis: Machine, trial: Trial) -> Word | None:
-        for index, verdict in enumerate(self.verdicts):
+        for index, verdict in enumerate(self._verdicts):
             violations = tuple(map(self._tried, verdict.violations))
-            self.verdicts[index] = replace(verdict, violations=violations)
-        self._pursue(self._suite)
-        trial.begin("every transition and its target")
-        if self._tester is not None:
-            return self._tester.find_counterexample(hypothesis, trial)
-        self._pursue(repetition_tests(hypothesis, trial.effort))
+            self._verdicts[index] = replace(verdict, violations=violations)
+        self._pass(trial, "every transition and its target", self.suite)
         if hypothesis.is_complete:
             trial.passed_up_to(0)
-            lighter = replace(trial, effort=trial.effort * _RANDOM_SHARE)
-            found = DefaultTester().find_counterexample(hypothesis, lighter)
+        if self._settings.equivalence is not None:
+            return self._settings.equivalence.find_counterexample(hypothesis, trial)
+        if repetitions := repetition_tests(hypothesis, trial.effort):
+            self._pass(trial, "repeated inputs", repetitions)
+        if not hypothesis.is_complete:
+            walks = (self._walk(trial.rng) for _ in trial.repeats(_WALKS))
+            self._pass(trial, "random walks within the model", walks)
+            return None
+        lighter = replace(trial, effort=trial.effort * _RANDOM_SHARE)
+        try:
+            return DefaultTester().find_counterexample(hypothesis, lighter)
+        finally:
             trial.evidence = lighter.evidence
-            return found
-        self._pursue(self._walk(trial.rng) for _ in trial.repeats(_WALKS))
-        trial.begin("random walks within the model")
-        return None
+
+    def _pass(self, trial: Trial, method: str, words: Iterable[Codes]) -> None:
+        self._pursue(words)
+        trial.begin(method)
+        self._completed = trial.evidence.methods
 
     def _pursue(self, words: Iterable[Codes]) -> None:
         """End the run if one of `words` shows a difference, or one was found before a revision."""
-        if self.witness.trace is not None or self.witness.offer(words):
-            self.witness.shorten()
-            raise Stop(StopReason.DIFFERENT, "differs from the model")
+        if self._witness.trace is not None or self._witness.offer(words):
+            self._witness.shorten()
+            raise Stop(StopReason.DIFFERENT, _DIFFERS)
 
     def _tried(self, violation: Violation) -> Violation:
-        gateway, trace = self._gateway, violation.trace
-        if not all(symbol in gateway.alphabet for symbol in trace.word):
+        if not all(symbol in self._gateway.alphabet for symbol in violation.trace.word):
             return violation
-        violation, deviating = replayed(gateway, violation)
+        violation, deviating = replayed(self._gateway, violation)
         if deviating is not None:
-            self.witness.offer([deviating])
+            self._witness.offer([deviating])
         return violation
 
     def _walk(self, rng: random.Random) -> Codes:

@@ -72,6 +72,7 @@ def _cases(outcome: Check) -> Iterator[_Case]:
         details = outcome.claims()
         if outcome.mismatch is not None:
             details = _shown([(outcome.mismatch_title(), outcome.mismatch)])
+        if outcome.mismatch is not None or outcome.stop_reason is StopReason.DIFFERENT:
             problem = failure
         else:
             problem = None if outcome.stop_reason is StopReason.CONVERGED else "error"

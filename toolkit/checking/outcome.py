@@ -66,9 +66,7 @@ class Check:
         elif self.verdicts and self.mismatch is not None and self.frequency is None:
             lines.append(("Model", "stale, so what holds on it may not hold on the system"))
         if self.stop_reason is not None:
-            cost = self.cost
-            spent = f"{counted(cost.resets, 'query')}, {counted(cost.symbols, 'input')}"
-            lines += [("System", self.message), ("Cost", f"{spent}, {cost.seconds:.1f} s")]
+            lines += [("System", self.message), ("Cost", str(self.cost))]
             lines += headed("Evidence", self.claims())
         if self.sessions:
             refused = f"{len(self.deviations):,} of" if self.deviations else "none of"
@@ -80,7 +78,7 @@ class Check:
 
     def claims(self) -> list[str]:
         """What testing established, in sentences. A difference leaves nothing to claim."""
-        if self.mismatch is not None or self.stop_reason is None:
+        if self.stop_reason in (None, StopReason.DIFFERENT) or self.mismatch is not None:
             return []
         first, *others = self.evidence.claims()
         if not self.evidence.methods and self.cost.resets:

@@ -13,12 +13,15 @@ from querist.checking.replay import observed
 from querist.checking.suite import defined_part
 from querist.learners.driver import Driver
 from querist.learners.registry import make_learner
+from querist.queries.budget import StopReason
 from querist.queries.equivalence import GivenWords
+from querist.queries.errors import NondeterminismError
 from querist.queries.gateway import Gateway
 
 _REPEATS = 2
 """A difference is reported only if it shows this many more times. Else it may be noise."""
 _LEAST_ALLOWANCE = 200
+_ORDINARY_ENDS = StopReason.CONVERGED, StopReason.REQUESTED, StopReason.MAX_STATES
 
 
 class Witness:
@@ -60,13 +63,22 @@ class Witness:
             lengths = lengths[-1:] if self._gateway.stepwise else lengths
             self.shortest = not self.offer(w for n in lengths for w in product(inputs, repeat=n))
 
-    def shorten_by_learning(self, seed: int) -> None:
-        """Learn how the system now behaves, which shows a short way to a distant difference."""
+    def shorten_by_learning(self, seed: int) -> bool:
+        """Learn how the system now behaves, which shows a short way to a distant difference.
+
+        Give False if a budget, Ctrl-C or a fault ended that, so that nothing more may be asked.
+        """
         gateway, decode = self._gateway, self._gateway.alphabet.decode
         # The changed system may have no end of states.
         gateway.meter.budget = replace(gateway.meter.budget, max_states=2 * len(self._machine) + 10)
         tests = GivenWords(map(decode, [self._word, *self._suite]))
-        Driver(make_learner("auto"), gateway, tests, seed=seed, on_hypothesis=self._compare).run()
+        driver = Driver(
+            make_learner("auto"), gateway, tests, seed=seed, on_hypothesis=self._compare
+        )
+        try:
+            return driver.run().stop_reason in _ORDINARY_ENDS
+        except NondeterminismError:  # The difference stands: it has been reproduced.
+            return True
 
     def _compare(self, hypothesis: Machine) -> bool:
         machine = self._machine
