@@ -97,3 +97,18 @@ def test_a_lock_out_is_learned_once_it_is_named_and_is_never_hidden(waits):
             pytest.raises(SystemFault, match=r"lock-out .* \[outputs\]"),
         ):
             run(system, *["get", "post"] * 20)
+
+
+def test_a_request_that_took_effect_during_an_outage_does_not_spoil_the_model():
+    def answer(request):
+        request.on = getattr(request, "on", False) ^ (request.command == "POST")
+        posts = sum(method == "POST" for method, *_ in request.server.requests)
+        if request.command == "POST" and posts in (3, 9):
+            return 503, {"Retry-After": 0}, b""
+        return 200 + request.on
+
+    with website(answer) as site:
+        result = querist.learn(Http(url=site.url, inputs=INPUTS), effort=0.2)
+    assert result.converged
+    assert (len(result.model), result.model.run(["post", "post"])) == (2, ("201", "200"))
+    assert sum(method == "POST" for method, *_ in site.requests) > 9
