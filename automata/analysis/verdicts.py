@@ -1,10 +1,11 @@
 """What was found about a property, in the words that summaries and reports use."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal, Self
 
 from querist.automata.analysis.properties import Property, Violation
-from querist.automata.analysis.traces import Trace
+from querist.automata.analysis.traces import Trace, indented
 from querist.automata.errors import FormatError, LimitError, UsageError
 from querist.automata.model import Model
 from querist.automata.wording import counted
@@ -91,3 +92,8 @@ class Verdict:
     def __str__(self) -> str:
         warnings = "; ".join(self.warnings())
         return f"{self.property}: {self.conclusion()}" + f" (but {warnings})" * bool(warnings)
+
+
+def violations_text(verdicts: Iterable[Verdict]) -> list[str]:
+    """Each violation as a title and a table."""
+    return [f"{title}:\n{indented([t])}" for each in verdicts for title, t in each.traces()]

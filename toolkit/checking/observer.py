@@ -7,25 +7,30 @@ before the model is finished, or it is a counterexample that cost one query.
 import logging
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from typing import TypeVar
 
 from querist.automata.analysis import Property, Verdict, Violation
 from querist.automata.analysis.product import Product
 from querist.automata.analysis.properties import complete_machine
-from querist.automata.analysis.traces import indented, outputs_of
+from querist.automata.analysis.traces import outputs_of
+from querist.automata.analysis.verdicts import violations_text
 from querist.automata.errors import LimitError, UsageError
 from querist.automata.machines import Machine
 from querist.automata.model import Model
 from querist.automata.symbols import Alphabet, Codes, Symbol, identity
 from querist.checking.intermittent import ViolationWatch
 from querist.checking.replay import replayed
+from querist.learners.result import Result
 from querist.queries.budget import Stop, StopReason
 from querist.queries.gateway import Gateway
 
 _log = logging.getLogger("querist")
 
+M = TypeVar("M", bound=Model)
+
 
 class PropertyObserver:
-    """An observer for the driver. Give `hear` to the dispatcher, as its `on_reply`."""
+    """Give `observe` to the driver as an observer, and `hear` to the dispatcher as `on_reply`."""
 
     def __init__(self, properties: Iterable[Property], alphabet: Alphabet, stop: bool) -> None:
         """With `stop`, the first violation by the system ends the run."""
@@ -40,7 +45,7 @@ class PropertyObserver:
             if watch.rule not in self._found:
                 watch.hear(tuple(word), outputs, self._latest)
 
-    def __call__(self, hypothesis: Model, gateway: Gateway) -> Codes | None:
+    def observe(self, hypothesis: Model, gateway: Gateway) -> Codes | None:
         self._latest = machine = complete_machine(hypothesis)
         for watch in self._watches:
             rule, found = watch.rule, self._found.get(watch.rule)
@@ -77,12 +82,12 @@ class PropertyObserver:
         self._found[rule] = violation
         if self._stop:
             raise Stop(StopReason.DIFFERENT, f"the system violates {rule}")
-        [(title, trace)] = Verdict(rule, (violation,)).traces()
-        _log.warning("%s:\n%s", title, indented([trace]))
+        _log.warning("%s", *violations_text([Verdict(rule, (violation,))]))
 
-    def verdicts(self, model: Model, converged: bool) -> tuple[Verdict, ...]:
-        """What the run found out about each property. This asks nothing and raises nothing."""
-        return tuple(self._verdict(watch, model, converged) for watch in self._watches)
+    def concluded(self, result: Result[M]) -> Result[M]:
+        """The result with a verdict on each property. This asks nothing and raises nothing."""
+        verdicts = (self._verdict(watch, result.model, result.converged) for watch in self._watches)
+        return replace(result, verdicts=tuple(verdicts))
 
     def _verdict(self, watch: ViolationWatch, model: Model, converged: bool) -> Verdict:
         rule = watch.rule
