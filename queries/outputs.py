@@ -14,6 +14,8 @@ class StepOutputs(Outputs):
     """The outputs of steps, which come many at a time."""
 
     def code(self, value: Symbol) -> int:
+        if type(value) is str and value in self._codes:
+            return self._codes[value]
         size, code = len(self.values), super().code(value)
         if code == size and inspect.isawaitable(value):
             getattr(value, "close", lambda: None)()

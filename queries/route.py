@@ -40,6 +40,17 @@ class Request:
     """Whether its reply has come, and was not discarded."""
 
 
+class Spellings(dict[Any, Any]):
+    """The beginnings or the ends of words, which learners combine in many ways."""
+
+    def __init__(self, spell: Callable[[Any], Any]) -> None:
+        self._spell = spell
+
+    def __missing__(self, key: Any) -> Any:
+        spelling = self[key] = self._spell(key)
+        return spelling
+
+
 class Route(ABC):
     stepwise: ClassVar[bool]
 
@@ -168,7 +179,7 @@ class StepRoute(Route):
     """To a system that answers step by step, and stays where the last job left it."""
 
     stepwise = True
-    _end: tuple[Reply | None, int] = None, ROOT
+    _end: tuple[object, int] = None, ROOT
 
     @property
     def position(self) -> int | None:
@@ -176,7 +187,7 @@ class StepRoute(Route):
         reply, node = self._end
         return node if reply is self.dispatcher.last is not None else None
 
-    def arrive(self, reply: Reply, node: int) -> None:
+    def arrive(self, reply: Reply | list[Symbol], node: int) -> None:
         """Note that `reply`, all of which is stored, ended at `node`."""
         self._end = reply, node
 

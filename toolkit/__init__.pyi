@@ -22,6 +22,7 @@ from .automata.errors import (
 )
 from .automata.formats import load as load, save as save
 from .automata.formats.aalpy import from_aalpy as from_aalpy, to_aalpy as to_aalpy
+from .automata.languages import NestedAutomaton as NestedAutomaton, TextDFA as TextDFA
 from .automata.machines import (
     DFA as DFA,
     Mealy as Mealy,
@@ -35,7 +36,12 @@ from .automata.probabilistic import (
     PFA as PFA,
     EmptyLanguageError as EmptyLanguageError,
     WeightedAutomaton as WeightedAutomaton,
+    cross_entropy as cross_entropy,
+    euclidean_distance as euclidean_distance,
+    kl_divergence as kl_divergence,
     random_pfa as random_pfa,
+    total_variation as total_variation,
+    uniform_pfa as uniform_pfa,
 )
 from .automata.regex import regex_dfa as regex_dfa
 from .automata.samples import Sample as Sample, Trace as Trace, read_sample as read_sample

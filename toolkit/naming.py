@@ -50,6 +50,8 @@ def open_system(
         if not callable(found) or isinstance(found, Model):
             raise UsageError(f"--reject-on needs a function, and {name} is none")
         return Parser(found, *(_exception(each, folder) for each in reject_on))
+    if _is_plain_class(found):
+        return _tried(Methods(found), name)
     return _called(found, name) if _is_factory(found) else found
 
 
@@ -85,6 +87,16 @@ def _is_data_file(name: str) -> bool:
 
 def _resolve_from(name: str, folder: PathLike) -> Any:
     return resolve(os.path.join(folder, name) if ".py:" in name else name)
+
+
+def _is_plain_class(found: object) -> bool:
+    """A class that takes no argument and is no system can only be meant for its methods."""
+    if not isinstance(found, type) or hasattr(found, "step") or found.__module__ == "builtins":
+        return False
+    try:
+        return not inspect.signature(found).parameters
+    except ValueError:
+        return False
 
 
 def _is_factory(found: object) -> bool:

@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from typing import Any, TypeAlias
 
-from querist.automata.symbols import UNKNOWN, Symbol, identity
+from querist.automata.symbols import UNKNOWN, Symbol, Word, identity
 from querist.queries.budget import Meter, Stop
-from querist.queries.dispatch.instance import Instance
+from querist.queries.dispatch.instance import Instance, Stretch, answered_inputs
 from querist.queries.dispatch.jobs import Job, Reply, Runner
 from querist.queries.dispatch.prices import Stopwatch
 from querist.queries.errors import LateReply, SystemFault, Unavailable
@@ -23,6 +23,7 @@ _LEAST_PATIENCE, _MOST_PATIENCE = 15.0, 900.0
 """An outage may last as long as the run has so far, within these numbers of seconds."""
 _MISLED, _MISLED_SHARE = 3, 0.1  # Hurried walks that gave other outputs, before hurrying ends.
 _DIFFERENT = "The system behaves differently when hurried, so most steps waited in full."
+
 
 
 class Backoff:
@@ -78,14 +79,14 @@ class Dispatcher:
         """Whether the system can be asked to wait for late data."""
         self.stopwatch = Stopwatch(reset_cost)
         meter.reset_cost = self.stopwatch.reset
-        self.last: Reply | None = None
-        """The reply that a job may continue, if there is one."""
+        self.last: Reply | list[Symbol] | None = None
+        """The reply, or the outputs of `steps`, that a job may continue, if there is one."""
         self.notes: list[str] = []
         """What the evidence should say about how the system was asked."""
         self._on_reply = on_reply
         self.plain = self.local and log is None and on_reply is None
         """Whether replies go to the caller alone."""
-        self._walk: list[Reply] = []  # The replies since the last reset, up to `last`.
+        self._walk: list[Stretch] = []  # Since the last reset, up to `last`.
         self._under_way = self._sent = self._hurried = self._misled = 0
 
     @property
@@ -152,7 +153,7 @@ class Dispatcher:
             self.meter.charge(0, kind)
         self.last = None
         self._sent += 1
-        return last.entry if job.continues and last else START
+        return last.entry if job.continues and isinstance(last, Reply) else START
 
     def _write(self, follows: int | None, reply: Reply) -> None:
         """Runs in the thread that ran the job, so that no reply waits for an earlier one."""
@@ -174,13 +175,13 @@ class Dispatcher:
             reply = self._repeated(reply, record)
             alone = alone if sent == self._sent else not self._under_way
         walk = self._walk if reply.job.continues else []
-        walk.append(reply)
+        walk.append((reply.job.inputs, reply.outputs))
         if alone and self._remembers and reply.failure is None:
             self.last, self._walk = reply, walk
         if self._on_reply is not None and reply.outputs:
-            word = _inputs(walk) if self.stepwise else reply.job.inputs
+            word = answered_inputs(walk) if self.stepwise else reply.job.inputs
             try:
-                self._on_reply(word, [output for part in walk for output in part.outputs])
+                self._on_reply(word, [output for _, outputs in walk for output in outputs])
             except Stop as stop:
                 reply.failure = reply.failure or stop
         return reply
@@ -226,10 +227,10 @@ class Dispatcher:
     def _from_reset(self, job: Job) -> Job:
         if not job.continues:
             return job
-        seen = [output for part in self._walk for output in part.outputs]
+        seen = [output for _, outputs in self._walk for output in outputs]
         rest = [UNKNOWN] * (len(job.inputs) - len(job.expected)) + list(job.expected)
         hurried = job.hurried and len(seen) + job.hurried
-        inputs = (*_inputs(self._walk), *job.inputs)
+        inputs = (*answered_inputs(self._walk), *job.inputs)
         return Job(inputs, seen + rest, False, len(seen) + job.known, hurried)
 
     def _compare(self, hurried: Reply, again: Reply) -> None:
@@ -243,10 +244,24 @@ class Dispatcher:
         if self.hurries and self._misled >= max(_MISLED, _MISLED_SHARE * self._hurried):
             self.notes.append(_DIFFERENT)
 
-    # Functions and oracles
+    # Without messages, for a `plain` dispatcher. Large runs live here.
+
+    def steps(self, inputs: Word) -> list[Symbol] | Reply:
+        """`run` a word from the reset. A reply is made only if the system is slow or fails."""
+        instance, meter = self._instance, self.meter
+        outputs: list[Symbol] = []
+        if not instance.quick:
+            return self.run(Job(inputs))
+        meter.charge()
+        self.last = None
+        if (failed := instance.steps(inputs, outputs)) is not None:
+            return self._end(failed, None, record=False, alone=True)
+        meter.symbols += len(outputs)
+        self.last, self._walk = outputs, [(inputs, outputs)]
+        return outputs
 
     def answer(self, word: Any) -> Symbol:
-        """`run` a function on one word without making a message, if the dispatcher is `plain`."""
+        """`run` a function on one word."""
         self.meter.charge(len(word))
         try:
             return self._instance.answer(word)
@@ -255,6 +270,8 @@ class Dispatcher:
         if reply.failure is not None:
             raise reply.failure
         return reply.outputs[0]
+
+    # Other oracles
 
     def consult(
         self, method: Callable[..., Any], *arguments: Any, kind: str, symbols: int = 0
@@ -267,7 +284,3 @@ class Dispatcher:
     def function(self) -> Callable[..., Any] | None:
         """The system, to `consult` about something other than a word, if it is in this thread."""
         return self._instance.system if self.local and not self.stepwise else None
-
-
-def _inputs(walk: list[Reply]) -> tuple[Symbol, ...]:
-    return tuple([symbol for part in walk for symbol in part.job.inputs[: len(part.outputs)]])

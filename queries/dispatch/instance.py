@@ -5,10 +5,10 @@ import math
 import threading
 from collections.abc import Callable, Iterable
 from time import perf_counter
-from typing import Any
+from typing import Any, TypeAlias
 
 from querist.automata.errors import QueristError
-from querist.automata.symbols import UNKNOWN, Symbol, identity
+from querist.automata.symbols import UNKNOWN, Symbol, Word, identity
 from querist.queries.budget import Stop
 from querist.queries.dispatch.jobs import Job, Reply
 from querist.queries.errors import LateReply, SystemFault, TakeBack, Unavailable
@@ -25,6 +25,13 @@ class Hung(BaseException):
 
 
 FAILURES = Exception, SystemExit, Hung
+
+Stretch: TypeAlias = tuple[Any, list[Symbol]]
+"""The inputs of one job, and the outputs that they have got."""
+
+
+def answered_inputs(walk: Iterable[Stretch]) -> Word:
+    return tuple([symbol for inputs, outputs in walk for symbol in inputs[: len(outputs)]])
 
 
 class Instance:
@@ -44,18 +51,20 @@ class Instance:
         self.shape, self.limit, self._check = shape, limit, check
         self.busy = False
         self._calls = 0
-        self._reply = Reply(Job(()))
-        self._before: list[Symbol] = []  # The inputs between the reset and the present job.
-        self._quick = self._halted = False
+        self._walked: list[Stretch] = [((), [])]  # Since the reset. The last is being answered.
+        self.quick = False
+        """Whether the last job took no time to speak of."""
+        self._halted = False
         self._unclosed = threading.Lock()
 
     def progress(self) -> tuple[int, int] | None:
         """None while no call is under way. It stands still during one long call."""
-        return (self._calls, len(self._reply.outputs)) if self.busy else None
+        return (self._calls, len(self._walked[-1][1])) if self.busy else None
 
     def word(self) -> list[Symbol]:
         """The inputs since the reset, up to the one that is being answered."""
-        return [*self._before, *self._reply.job.inputs[: len(self._reply.outputs) + 1]]
+        inputs, outputs = self._walked[-1]
+        return [*answered_inputs(self._walked[:-1]), *inputs[: len(outputs) + 1]]
 
     def open(self, make: Callable[[], Any]) -> None:
         try:
@@ -90,11 +99,9 @@ class Instance:
     def run(self, reply: Reply) -> Reply:
         """Fill in `reply` as the answers to its job come, so that a failure loses none of them."""
         job, outputs = reply.job, reply.outputs
-        if job.continues:
-            self._before += self._reply.job.inputs[: len(self._reply.outputs)]
-        elif self._before:
-            self._before = []
-        self._reply, started = reply, perf_counter()
+        self._walked = self._walked if job.continues else []
+        self._walked.append((job.inputs, outputs))
+        started = perf_counter()
         self._calls += 1
         self.busy = reply.began = True
         try:
@@ -102,19 +109,38 @@ class Instance:
                 reply.symbols = len(job.inputs)
                 answer = self.system(job.inputs)
                 outputs += [answer] if self.shape == "words" else _each_output(answer, job)
-            elif self._quick and not (job.hurried or job.listen):
+            elif self.quick and not (job.hurried or job.listen):
                 self._walk(reply)
             else:
                 self._walk_carefully(reply)
-        except KeyboardInterrupt as interrupt:
-            reply.failure = interrupt
-        except FAILURES as error:
-            word = [*self._before, *job.inputs[: reply.symbols]]
+        except (*FAILURES, KeyboardInterrupt) as error:
+            word = [*answered_inputs(self._walked[:-1]), *job.inputs[: reply.symbols]]
             reply.failure = self._explain(error, word)
         finally:
             self.busy = False
-        self._quick = perf_counter() - started < _QUICK
+        self.quick = perf_counter() - started < _QUICK
         return reply
+
+    def steps(self, inputs: Word, outputs: list[Symbol]) -> Reply | None:
+        """`run` a word from the reset without a message. Only a failure gives a reply."""
+        system, was_reset = self.system, False
+        self._walked, started = [(inputs, outputs)], perf_counter()
+        self._calls += 1
+        self.busy = True
+        try:
+            system.reset()
+            was_reset = True
+            outputs.extend(map(system.step, inputs))
+            if len(outputs) < len(inputs):
+                raise StopIteration  # As the step did, which `map` took for its own end.
+        except (*FAILURES, KeyboardInterrupt) as error:
+            sent = inputs[: len(outputs) + was_reset]
+            failure = self._explain(error, sent)
+            return Reply(Job(inputs), outputs, None, was_reset, True, len(sent), failure)
+        finally:
+            self.busy = False
+        self.quick = perf_counter() - started < _QUICK
+        return None
 
     def _walk(self, reply: Reply) -> None:
         job, step, append = reply.job, self.system.step, reply.outputs.append
@@ -164,7 +190,7 @@ class Instance:
 
     def _explain(self, error: BaseException, word: Iterable[Symbol]) -> BaseException:
         """What the run makes of an exception that came out of the system on `word`."""
-        if isinstance(error, Stop | TakeBack | Unavailable | LateReply):
+        if isinstance(error, KeyboardInterrupt | Stop | TakeBack | Unavailable | LateReply):
             return error
         if isinstance(error, Hung):
             try:

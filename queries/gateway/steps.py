@@ -9,13 +9,13 @@ from collections.abc import Hashable, Iterable, Iterator, Sequence
 
 from querist.automata.machines import Machine
 from querist.automata.model import Model
-from querist.automata.symbols import NO_LABEL, Codes
+from querist.automata.symbols import NO_LABEL, Codes, Symbol, Word
 from querist.queries.conflicts import audit
 from querist.queries.conflicts.constants import LONGEST_NOISY_WALK, UNIQUE_OUTPUTS
-from querist.queries.dispatch import Reply
+from querist.queries.dispatch import Job, Reply
 from querist.queries.gateway.answers import Gateway, Progress, Walk, not_encoded
 from querist.queries.gateway.base import GatewaySetup
-from querist.queries.route import Answers, StepRoute
+from querist.queries.route import Answers, Spellings, StepRoute
 from querist.queries.tree import ROOT
 
 __all__ = ["StepGateway", "Walk"]
@@ -28,6 +28,10 @@ class StepGateway(Gateway):
     def __init__(self, route: StepRoute, setup: GatewaySetup) -> None:
         super().__init__(route, setup)
         self._alone = self.dispatcher.local and self.dispatcher.shape == "steps"
+        self._plain = self._alone and self.dispatcher.plain and self.labels_edges
+        self._plain &= not self.dispatcher.listens
+        self._ways: dict[int, tuple[Word, list[Symbol]]] = {}
+        self._suffixes = Spellings(route.spell)
         self._doubt_at = UNIQUE_OUTPUTS  # Outputs.
         self._listen_at = 1  # States.
 
@@ -51,13 +55,8 @@ class StepGateway(Gateway):
     def ask_all(self, requests: Sequence[tuple[Codes, int]]) -> list[int]:
         if not (self._alone and self._policy.trusting):
             return super().ask_all(requests)
-        # Deeper nodes first: a word's prefixes then cost nothing.
-        nodes, label = self.tree.reach_all(requests), self.tree.label
-        for node in sorted(nodes, reverse=True):
-            missing = not label[node] and (node or not self.labels_edges)
-            if missing and self._fetch(node, (), ()) is None:
-                return super().ask_all(requests)
-        return nodes
+        nodes = self.tree.reach_all(requests)
+        return nodes if self._fetch_all(zip(nodes, requests)) else super().ask_all(requests)
 
     def responses(self, nodes: Iterable[int], words: Iterable[Codes]) -> tuple[Hashable, ...]:
         label, above = self.tree.label, self.tree.labels_above
@@ -114,6 +113,52 @@ class StepGateway(Gateway):
 
     # Dispatching and recording
 
+    def _fetch_all(self, requests: Iterable[tuple[int, tuple[Codes, int]]]) -> bool:
+        """Answer each node, which a word leads to from a start. False if it must be redone.
+
+        This is `_fetch` for the many short queries of tables and trees. The way to each start is
+        spelled once, and its outputs are compared at once.
+        """
+        tree, route, steps, ways = self.tree, self._route, self.dispatcher.steps, self._ways
+        label, parent, answered, code = tree.label, tree.parent, tree.answered, tree.outputs.code
+        # Deeper nodes first: a word's prefixes then cost nothing.
+        for end, (word, start) in sorted(requests, reverse=True):
+            if label[end] or (end == ROOT and self.labels_edges):
+                continue
+            position, above = route.position or ROOT, end
+            while above > position > ROOT:
+                above = parent[above]
+            while start and not label[start]:
+                word, start = (tree.symbol[start], *word), parent[start]
+            if above == position or not self._plain:
+                if self._fetch(end, (), ()) is None:
+                    return False
+                continue
+            way, seen = ways.get(start) or self._way_to(start)
+            outputs = steps(way + self._suffixes[word])
+            if type(outputs) is list and outputs[: len(seen)] == seen:
+                node, fresh = start, outputs[len(seen) :]
+                for symbol, output in zip(word, fresh):
+                    node, heard = tree.children[node][symbol], code(output)
+                    if not label[node]:
+                        label[node] = heard
+                        answered.append(node)
+                    elif label[node] != heard:
+                        break
+                else:
+                    route.arrive(outputs, end)
+                    continue
+            if isinstance(outputs, list):
+                outputs = Reply(Job(way + self._suffixes[word]), outputs, was_reset=True)
+            if self._record(ROOT, tree.word(end), outputs) is None:
+                return False
+        return True
+
+    def _way_to(self, node: int) -> tuple[Word, list[Symbol]]:
+        tree, values = self.tree, self.tree.outputs.values
+        outputs = [values[tree.label[each]] for each in tree.path(node)[1:]]
+        return self._ways.setdefault(node, (self._route.spell(tree.word(node)), outputs))
+
     def _fetch(self, node: int, word: Codes, expected: Sequence[int]) -> int | None:
         """One job of a trusted system, from `node` on. None if anything went other than planned."""
         route = self._route
@@ -121,6 +166,10 @@ class StepGateway(Gateway):
         reply = self.dispatcher.run(job)
         if reply.job is not job:  # It was run again from the reset.
             start, word = ROOT, self.tree.word(start) + word
+        return self._record(start, word, reply)
+
+    def _record(self, start: int, word: Codes, reply: Reply) -> int | None:
+        route = self._route
         answers = route.answers_from(start, word, reply)
         if reply.failure is None and (end := route.store(answers)) is not None:
             route.arrive(reply, end)
@@ -129,6 +178,7 @@ class StepGateway(Gateway):
         return None
 
     def _hear(self, answers: Answers, reply: Reply) -> bool:
+        self._ways.clear()  # The policy may change any answer.
         heard, tree = super()._hear(answers, reply), self.tree
         end = tree.find(answers.word[: len(answers.labels)], answers.start) if heard else None
         if end is not None and list(tree.labels_above(end, len(answers.labels))) == answers.labels:

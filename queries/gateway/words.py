@@ -1,7 +1,7 @@
 """The gateway to a function of a whole word."""
 
 from collections import deque
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from itertools import cycle, islice, product, starmap
 from operator import add, itemgetter
 from typing import Any
@@ -15,7 +15,7 @@ from querist.queries.dispatch import Job, Reply
 from querist.queries.errors import TakeBack
 from querist.queries.gateway.answers import Gateway, Progress, Walk, in_rows, not_encoded
 from querist.queries.gateway.base import GatewaySetup
-from querist.queries.route import Answers, WordRoute
+from querist.queries.route import Answers, Spellings, WordRoute
 from querist.queries.tree import ROOT
 
 _TRACE_PROBES = 7, 80  # The lengths of the words that show a function to answer each step.
@@ -32,8 +32,8 @@ class WordGateway(Gateway):
     def __init__(self, route: WordRoute, setup: GatewaySetup) -> None:
         super().__init__(route, setup)
         self._alone = self.dispatcher.plain
-        self._prefixes = _Spellings(self._spell_node)
-        self._suffixes = _Spellings(route.spell)
+        self._prefixes = Spellings(self._spell_node)
+        self._suffixes = Spellings(route.spell)
         self._refutations: deque[int] = deque(maxlen=DOUBTS)
         self._doubt_at = FIRST_DOUBT
         self._confirmed: set[int] = set()
@@ -183,14 +183,3 @@ class WordGateway(Gateway):
             sized = isinstance(long, tuple | str) and len(long) == len(word)
             if sized and long[: _TRACE_PROBES[0]] == short:
                 raise AnswersEveryStep
-
-
-class _Spellings(dict[Any, Any]):
-    """The beginnings or the ends of words, which learners combine in many ways."""
-
-    def __init__(self, spell: Callable[[Any], Any]) -> None:
-        self._spell = spell
-
-    def __missing__(self, key: Any) -> Any:
-        spelling = self[key] = self._spell(key)
-        return spelling

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 COMMANDS = {
     "init": "Describe a web application, from OpenAPI or a recording.",
+    "try": "Send a few inputs, and suggest what a description lacks.",
     "learn": "Learn a model of a system by asking it questions.",
     "infer": "Infer a model from a file of words.",
     "render": "Draw a model, or convert it to another format.",
