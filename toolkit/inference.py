@@ -112,6 +112,7 @@ def infer_in_detail(
             "states are told apart by comparing sessions, and this log has only "
             f"{len(words.counts)}; divide it wherever the system starts afresh",
         )
+    words = words if name == "ostia" else words.with_single_outputs_as_labels()
     if name == "auto":
         return replace(found := _automatic(words), doubts=doubts + found.doubts)
     algorithm = LEARNERS[name]() if isinstance(learner, str) else learner
@@ -192,16 +193,13 @@ def _sample_of(traces: list[Trace], alphabet: Iterable[Symbol] | None, learner: 
 def suitable_learner(sample: Sample) -> str:
     if all(answer is True for answer in sample.answers.values()):
         return "alergia"
-    translated = sample.has_outputs and not sample.has_traces
-    return "ostia" if translated and set(map(len, sample.answers.values())) != {1} else "edsm"
+    return "ostia" if sample.has_outputs and not sample.has_traces else "edsm"
 
 
 def _automatic(sample: Sample) -> Inference:
     name = suitable_learner(sample)
     if name != "edsm":
         return Inference(LEARNERS[name]().infer(sample), sample, name)
-    if sample.has_outputs and not sample.has_traces:  # One output for each word.
-        sample = replace(sample, answers={word: last for word, (last,) in sample.answers.items()})
     readings = [sample]
     if not (sample.is_boolean or sample.has_traces or () in sample.answers):
         last = {w: (*[UNKNOWN] * (len(w) - 1), answer) for w, answer in sample.answers.items()}

@@ -40,7 +40,7 @@ def counted_diagram(model: Model, sample: Sample) -> Diagram:
         else Node(state, (f"s{state}", f"end ×{ends[state]:,}"), accepting=True)
         for state in sorted({initial, *(target for _, target in between)})
     ]
-    note = f"× counts the steps of {counted(len(sample), 'session')}; others are not drawn."
+    note = f"× counts uses in {counted(len(sample), 'session')}. Unused steps are not drawn."
     return Diagram(tuple(nodes), tuple(edges), (initial,), (note,))
 
 

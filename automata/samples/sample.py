@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain, repeat
 from typing import Any, NamedTuple, Self
@@ -133,6 +133,15 @@ class Sample:
         """Each distinct word with its answer, which is `UNKNOWN` if it has none."""
         for word in self.counts:
             yield self.alphabet.decode(word), self.answers.get(word, UNKNOWN)
+
+    def with_single_outputs_as_labels(self) -> Self:
+        """If every word has one output however long it is, that is its label and no translation."""
+        if not self.has_outputs or self.has_traces:
+            return self
+        if any(len(answer) != 1 for _, answer, _ in self.observations()):
+            return self
+        disputed = {w: [(a[0], n) for a, n in tally] for w, tally in self.disputed.items()}
+        return replace(self, answers={w: a[0] for w, a in self.answers.items()}, disputed=disputed)
 
     def observations(self) -> Iterator[tuple[Codes, Symbol, int]]:
         """Each word with each answer that it was given, and how often."""

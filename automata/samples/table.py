@@ -35,11 +35,11 @@ def read(text: str, symbols: str | None) -> Records:
     tidy = str if symbols == "characters" else str.strip
     found = {role: [tidy(cells[at]) for _, cells in rows] for role, at in positions.items()}
     if header is not None and rows:
-        _check_margins(rows, found)
+        _check_units_and_totals(rows, found)
     return columns.records(found, [line for line, _ in rows], symbols)
 
 
-def _check_margins(rows: list[Row], found: dict[str, list[str]]) -> None:
+def _check_units_and_totals(rows: list[Row], found: dict[str, list[str]]) -> None:
     """Spreadsheets put units under the header and totals at the foot, and neither is a word."""
     (first, _), (last, foot) = rows[0], rows[-1]
     if len(foot) > 1 and any(_TOTAL.fullmatch(cell.strip()) for cell in foot):

@@ -4,7 +4,7 @@ from querist.learners.merging.alergia import Alergia
 from querist.learners.merging.base import SampleLearner
 from querist.learners.merging.consistent import EDSM, OSTIA, RPNI, InformedRPNI, TextRPNI
 from querist.learners.merging.ioalergia import IOAlergia
-from querist.learners.merging.tails import KTails
+from querist.learners.merging.ktails import KTails
 from querist.learners.merging.tolerant import Tolerant
 
 __all__ = [

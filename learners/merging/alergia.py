@@ -12,7 +12,7 @@ from querist.automata.probabilistic import PFA
 from querist.automata.samples import Sample
 from querist.automata.symbols import ACCEPT, Codes, Symbol, Word
 from querist.learners.merging.base import SampleLearner
-from querist.learners.merging.frequencies import CloseFrequencies
+from querist.learners.merging.frequencies import AlergiaMerger
 from querist.queries.budget import Stop, StopReason
 from querist.queries.equivalence import Equivalence, Trial
 from querist.queries.gateway import Gateway
@@ -45,7 +45,7 @@ class Alergia(SampleLearner):
             smoothing: The count that the unseen events of each state share. By default 0.5 if
                 some event was seen fewer than 20 times, and otherwise 0.
             tolerance: The gain in perplexity that justifies a larger sample.
-            max_words: Ends a run that is still not content, as an exact teacher never is.
+            max_words: The largest sample. Under an exact teacher, every run ends here.
         """
         super().__init__(oracle)
         if not 0 < alpha < 1:
@@ -63,7 +63,7 @@ class Alergia(SampleLearner):
         counts = {w: n for w, n in sample.counts.items() if not answers or answers.get(w)}
         if not counts:
             raise UsageError("alergia learns from the accepted words, and the sample has none")
-        merger = CloseFrequencies(sample.alphabet, counts, self._alpha, self._smoothing)
+        merger = AlergiaMerger(sample.alphabet, counts, self._alpha, self._smoothing)
         merger.run()
         return merger.model()
 
@@ -71,7 +71,7 @@ class Alergia(SampleLearner):
         if self._model is None:
             self._counts: Counter[Codes] = Counter()
             self._used = 0  # The words behind the current hypothesis.
-            self._outdone: Model | None = None
+            self._refuted: Model | None = None
         if self._used >= self._max_words:
             message = f"an estimate from {self._used:,} words still differs; raise max_words"
             raise Stop(StopReason.INCONCLUSIVE, message)
@@ -85,16 +85,18 @@ class Alergia(SampleLearner):
 
     def _positive(self) -> Word:
         if self._source is None:
-            self._source = Metered(_Drawing(self._gateway), self._gateway.dispatcher, self._rng)
+            self._source = Metered(
+                _SystemAsOracle(self._gateway), self._gateway.dispatcher, self._rng
+            )
         return self._source.positive()
 
-    def _merger(self) -> CloseFrequencies:
-        return CloseFrequencies(self._gateway.alphabet, self._counts, self._alpha, self._smoothing)
+    def _merger(self) -> AlergiaMerger:
+        return AlergiaMerger(self._gateway.alphabet, self._counts, self._alpha, self._smoothing)
 
     def agrees(self, hypothesis: Model, word: Word, answer: Symbol) -> bool:
         """The answer True says only that the word was drawn."""
         return (
-            hypothesis is not self._outdone if answer is True else hypothesis.agrees(word, answer)
+            hypothesis is not self._refuted if answer is True else hypothesis.agrees(word, answer)
         )
 
     def default_equivalence(self) -> Equivalence:
@@ -121,13 +123,13 @@ class Alergia(SampleLearner):
             claim = f"A larger sample gained at most {self._tolerance:.1%} in perplexity."
             trial.establish(notes=(f"The probabilities are estimates. {claim}",))
             return None
-        self._outdone = hypothesis
+        self._refuted = hypothesis
         word, tree = min((word for word, gain in gains if gain > 0), key=len), trial.gateway.tree
         tree.label[tree.reach(tree.alphabet.encode(word))] = ACCEPT
         return word
 
 
-class _Drawing:
+class _SystemAsOracle:
     """The system itself as the oracle."""
 
     def __init__(self, gateway: Gateway) -> None:

@@ -13,9 +13,9 @@ from querist.automata.symbols import Codes
 from querist.automata.transducers import Transducer
 from querist.learners.merging.base import SampleLearner
 from querist.learners.merging.core import RedBlue
-from querist.learners.merging.evidence import BestEvidence
-from querist.learners.merging.labelled import FirstFit
-from querist.learners.merging.translations import PushBack
+from querist.learners.merging.edsm import EDSMMerger
+from querist.learners.merging.ostia import OSTIAMerger
+from querist.learners.merging.rpni import RPNIMerger
 from querist.learners.transducers.testing import LongWalks
 from querist.queries.equivalence import Equivalence, PACEquivalence
 from querist.queries.errors import NondeterminismError
@@ -26,7 +26,7 @@ _BATCH = 200
 _WORDS_PER_TRANSITION = 4
 
 
-class Consistent(SampleLearner):
+class ConsistentLearner(SampleLearner):
     """Draws more words for each counterexample, and merges again from the start.
 
     The sample is the observation tree, so it includes whatever testing asked.
@@ -100,21 +100,21 @@ class Consistent(SampleLearner):
         tree.label[node] = label
 
 
-class RPNI(Consistent):
+class RPNI(ConsistentLearner):
     """Merges each state into the first that fits. Identifies any DFA in the limit."""
 
-    merging: ClassVar[type[FirstFit]] = FirstFit
+    merging: ClassVar[type[RPNIMerger]] = RPNIMerger
 
     def infer(self, sample: Sample) -> Machine:
         merger = self.merging.of_sample(sample)
         merger.run()
         return merger.model()
 
-    def _merger(self) -> FirstFit:
+    def _merger(self) -> RPNIMerger:
         return self.merging.of_tree(self._gateway.tree, self._gateway.labels_edges)
 
     def _build(self, merger: RedBlue) -> Model:
-        assert isinstance(merger, FirstFit)
+        assert isinstance(merger, RPNIMerger)
         return merger.model(complete=True)
 
 
@@ -133,10 +133,10 @@ class TextRPNI(RPNI):
 class EDSM(RPNI):
     """Makes the best supported merge first, and so needs fewer words than RPNI."""
 
-    merging = BestEvidence
+    merging = EDSMMerger
 
 
-class OSTIA(Consistent):
+class OSTIA(ConsistentLearner):
     """Learns a subsequential transducer from words and their translations."""
 
     asks = "translation"
@@ -155,17 +155,17 @@ class OSTIA(Consistent):
         known = [output for output in translations.values() if output is not None]
         if all(isinstance(o, str | tuple) and all(map(_is_character, o)) for o in known):
             translations = {w: o if o is None else "".join(o) for w, o in translations.items()}
-        merger = PushBack(sample.alphabet, translations)
+        merger = OSTIAMerger(sample.alphabet, translations)
         merger.run()
         return merger.model()
 
-    def _merger(self) -> PushBack:
+    def _merger(self) -> OSTIAMerger:
         tree = self._gateway.tree
         if self._gateway.labels_edges:
             raise UsageError("ostia learns a function of a whole word; try edsm for this system")
         values = tree.outputs.values
         answers = {tree.word(node): values[label] for node, label in enumerate(tree.label) if label}
-        return PushBack(tree.alphabet, answers)
+        return OSTIAMerger(tree.alphabet, answers)
 
     def default_equivalence(self) -> Equivalence:
         if self._distribution is None:

@@ -44,7 +44,7 @@ class RedBlue(ABC):
         self.children = children
         self.leads = list(range(len(children)))
         """Where each edge leads: to its own node, until that is merged."""
-        self.grafts: list[tuple[int, int]] = []
+        self.moved: list[tuple[int, int]] = []
         """The node and input of each edge that the latest fold moved."""
         self.red: dict[int, Codes] = {}
         self.blue: dict[int, Codes] = {ROOT: ()}
@@ -55,7 +55,7 @@ class RedBlue(ABC):
 
     @abstractmethod
     def fold(self, red: int, blue: int) -> bool:
-        """Merge if the data allow it, and list the `grafts`. Otherwise change nothing."""
+        """Merge if the data allow it, and list the edges `moved`. Otherwise change nothing."""
 
     @abstractmethod
     def model(self) -> Model:
@@ -70,7 +70,7 @@ class RedBlue(ABC):
         return blue, next((red for red in self.red if self.fold(red, blue)), None)
 
     def run(self, watch: Watch = lambda states, word: None) -> None:
-        """`watch` hears the number of states before each change, and the word of any new one.
+        """`watch` is called at each step with the number of states, and the word of a new one.
 
         It may raise. The red states then still form an automaton, in which `edges` are missing.
         """
@@ -81,7 +81,7 @@ class RedBlue(ABC):
                 self.promote(blue)
                 continue
             del self.blue[blue]
-            for node, code in self.grafts:
+            for node, code in self.moved:
                 if node in self.red:
                     self._add_blue(self.children[node][code], (*self.red[node], code))
             watch(len(self.red), None)
@@ -108,7 +108,7 @@ class RedBlue(ABC):
         """Take back the edges of the latest fold."""
         self.leads[blue] = blue
         children = self.children
-        for node, code in self.grafts:
+        for node, code in self.moved:
             del children[node][code]
 
     def edges(self) -> Iterator[tuple[int, int, int, int]]:

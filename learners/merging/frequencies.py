@@ -96,7 +96,7 @@ class FrequencyMerger(RedBlue):
     def fold(self, red: int, blue: int) -> bool:
         children, leads = self.children, self.leads
         flow, visits, stops = self._flow, self._visits, self._stops
-        self.grafts = grafts = []
+        self.moved = moved = []
         leads[blue] = red
         pairs = [(red, blue)]
         for kept, folded in pairs:
@@ -106,14 +106,14 @@ class FrequencyMerger(RedBlue):
             for code, child in children[folded].items():
                 edge = below.setdefault(code, child)
                 if edge == child:
-                    grafts.append((kept, code))
+                    moved.append((kept, code))
                 else:
                     flow[edge] += flow[child]
                     pairs.append((leads[edge], child))
         return True
 
 
-class CloseFrequencies(FrequencyMerger):
+class AlergiaMerger(FrequencyMerger):
     """ALERGIA (Carrasco and Oncina, 1994): a state chooses the next symbol, or to stop."""
 
     least_flow = 2  # One word alone says little.

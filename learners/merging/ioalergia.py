@@ -27,12 +27,12 @@ class IOAlergia:
         """A session counts up to its first unknown output, after which its state is unknown."""
         if not sample.has_traces:
             raise UsageError("ioalergia learns from sessions with an output for each input")
-        merger = _CloseOutputs(sample, self._alpha)
+        merger = _IOAlergiaMerger(sample, self._alpha)
         merger.run()
         return merger.model()
 
 
-class _CloseOutputs(FrequencyMerger):
+class _IOAlergiaMerger(FrequencyMerger):
     """An edge of the tree is a step: an input together with its output."""
 
     least_flow = 1

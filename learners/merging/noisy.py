@@ -7,7 +7,8 @@ from itertools import chain
 
 from querist.automata.machines import Machine
 from querist.automata.symbols import NO_LABEL
-from querist.learners.merging.labelled import FirstFit, LabelledTree
+from querist.learners.merging.labelled import LabelledTree
+from querist.learners.merging.rpni import RPNIMerger
 
 _BITS = 64
 _DOUBT, _KEPT = 7.0, 0.9
@@ -27,7 +28,7 @@ def _unpacked(votes: int) -> dict[int, int]:
     return counts
 
 
-class BestOdds(FirstFit):
+class NoisyMerger(RPNIMerger):
     """Red-blue merging in which a node keeps a vote for each label that was folded into it.
 
     The odds of a merge are those of one true label for each pair of nodes against two, given that
@@ -74,7 +75,7 @@ class BestOdds(FirstFit):
         """Fold, and give the log-odds. Stops half-way if they fall by `doubt`."""
         children, leads, votes, weight = self.children, self.leads, self._votes, self._weight
         on_edges, log_odds = self.tree.on_edges, self._log_odds
-        self.grafts = grafts = []
+        self.moved = moved = []
         self._added = added = []
         total = best = 0.0
         if votes[blue] and not on_edges:
@@ -88,7 +89,7 @@ class BestOdds(FirstFit):
             for code, child in children[folded].items():
                 edge = below.setdefault(code, child)
                 if edge == child:
-                    grafts.append((kept, code))
+                    moved.append((kept, code))
                     continue
                 if doubt == math.inf:
                     weight[edge] += weight[child]

@@ -22,14 +22,14 @@ class Tolerant:
         self._effort, self._seed = effort, seed
 
     def infer(self, sample: Sample) -> Machine:
-        from querist.learners.merging.search import Search  # It imports NumPy.
+        from querist.learners.merging.tolerant_search import Search  # It imports NumPy.
 
         return Search(sample, self._effort, self._seed).run()
 
 
 def smaller_machine(sample: Sample, exact: Machine) -> Machine | None:
     """One that describes the sample better with at most half the states, from a brief search."""
-    from querist.learners.merging.search import Search
+    from querist.learners.merging.tolerant_search import Search
 
     if (stride := sum(map(len, sample.answers)) // _TRIAL_SYMBOLS) > 1:
         part = {word: sample.answers[word] for word in sorted(sample.answers)[::stride]}

@@ -68,7 +68,7 @@ def _number(point: str, text: str) -> float:
 
 
 def _written(day_first: bool, text: str) -> datetime:
-    from dateutil.parser import parse  # type: ignore[import-untyped, unused-ignore]
+    from dateutil.parser import parse
 
     if len(text) > 100 or _NUMBERS["."].fullmatch(text):
         raise ValueError(text)

@@ -197,7 +197,8 @@ def _accuracy(model: Any, sample: Sample) -> str:
     if not labelled:
         return "no accuracy: the words have no answers"
     verdicts = [_is_right(model, word, answer) for word, answer in labelled]
-    return f"{sum(verdicts):,} of {len(verdicts):,} right ({sum(verdicts) / len(verdicts):.2%})"
+    score = f"{sum(verdicts):,} of {len(verdicts):,} right ({sum(verdicts) / len(verdicts):.2%})"
+    return score + (", each repeated word counted once" if len(sample) > len(verdicts) else "")
 
 
 def _is_right(model: Any, word: Word, answer: Symbol) -> bool:

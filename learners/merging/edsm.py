@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from querist.learners.merging.labelled import FirstFit
+from querist.learners.merging.rpni import RPNIMerger
 
 _FRINGE_PER_MERGE = 40
 _ENOUGH = 1000
@@ -11,7 +11,7 @@ _ENOUGH = 1000
 
 
 @dataclass
-class _Options:
+class _Candidates:
     """What is known about one blue node."""
 
     scores: dict[int, int] = field(default_factory=dict)
@@ -24,7 +24,7 @@ class _Options:
         return max(self.scores.values())
 
 
-class BestEvidence(FirstFit):
+class EDSMMerger(RPNIMerger):
     """Blue-fringe EDSM (Lang, Pearlmutter and Price, 1998).
 
     A blue node that fits no red one becomes red. Otherwise the merge that matches the most labels
@@ -37,7 +37,7 @@ class BestEvidence(FirstFit):
     _merges_since_count = 0
 
     @cached_property
-    def _options(self) -> dict[int, _Options]:
+    def _candidates(self) -> dict[int, _Candidates]:
         return {}
 
     def step(self) -> tuple[int, int | None]:
@@ -46,10 +46,10 @@ class BestEvidence(FirstFit):
             if red is None:
                 return blue, None
             if self.fold(red, blue):
-                del self._options[blue]
+                del self._candidates[blue]
                 self._merges_since_count += 1
                 return blue, red
-            del self._options[blue].scores[red]
+            del self._candidates[blue].scores[red]
 
     def _choose(self) -> tuple[int, int | None]:
         recount = self._merges_since_count > len(self.blue) // _FRINGE_PER_MERGE
@@ -60,22 +60,24 @@ class BestEvidence(FirstFit):
                     return blue, None
         if recount:
             self._merges_since_count = 0
-        blue = max(fringe, key=lambda blue: self._options[blue].best)
+        blue = max(fringe, key=lambda blue: self._candidates[blue].best)
         if self._merges_since_count and not self._fits(blue, reds, afresh=True):
             return blue, None
-        scores = self._options[blue].scores
+        scores = self._candidates[blue].scores
         return blue, max(scores, key=scores.__getitem__)
 
     def _fits(self, blue: int, reds: list[int], afresh: bool) -> bool:
         """Score `blue` with the reds that are new to it, and `afresh` with the others too."""
-        options = self._options.get(blue) or self._options.setdefault(blue, _Options())
-        stale = [red for red, score in options.scores.items() if score < _ENOUGH] if afresh else []
-        for red in [*stale, *reds[options.met :]]:
+        candidates = self._candidates.get(blue) or self._candidates.setdefault(blue, _Candidates())
+        stale = (
+            [red for red, score in candidates.scores.items() if score < _ENOUGH] if afresh else []
+        )
+        for red in [*stale, *reds[candidates.met :]]:
             matches = self.evidence(red, blue, _ENOUGH)
             if matches is None:
-                options.scores.pop(red, None)
+                candidates.scores.pop(red, None)
             else:
                 self.unfold(blue)
-                options.scores[red] = matches
-        options.met = len(reds)
-        return bool(options.scores)
+                candidates.scores[red] = matches
+        candidates.met = len(reds)
+        return bool(candidates.scores)

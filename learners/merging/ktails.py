@@ -6,7 +6,8 @@ from collections.abc import Hashable
 from querist.automata.errors import UsageError
 from querist.automata.machines import Machine
 from querist.automata.samples import Sample
-from querist.learners.merging.labelled import FirstFit, LabelledTree
+from querist.learners.merging.labelled import LabelledTree
+from querist.learners.merging.rpni import RPNIMerger
 
 
 class KTails:
@@ -20,12 +21,12 @@ class KTails:
 
     def infer(self, sample: Sample) -> Machine:
         """Words alone give a DFA that accepts them all. No label or output is contradicted."""
-        merger = _SameTails(LabelledTree.of_sample(sample), self._k)
+        merger = _KTailsMerger(LabelledTree.of_sample(sample), self._k)
         merger.run()
         return merger.model()
 
 
-class _SameTails(FirstFit):
+class _KTailsMerger(RPNIMerger):
     """A red node keeps the tails that it had when it became red."""
 
     def __init__(self, tree: LabelledTree, k: int) -> None:

@@ -16,7 +16,7 @@ Column: TypeAlias = list[str | None]
 """A packed output for each node; None while the sample says nothing about it."""
 
 
-class PushBack(RedBlue):
+class OSTIAMerger(RedBlue):
     """OSTIA (Oncina, García and Vidal, 1993).
 
     The prefix tree is onward: it writes everything as early as the sample allows. Where two edges
@@ -60,7 +60,7 @@ class PushBack(RedBlue):
                         column[index] = output[shared:]
 
     def fold(self, red: int, blue: int) -> bool:
-        self.grafts, self._undo, self._waiting = [], [], defaultdict(list)
+        self.moved, self._undo, self._waiting = [], [], defaultdict(list)
         self.leads[blue] = red
         excluded: list[int] = []
         pairs: list[tuple[int, int]] = []
@@ -96,7 +96,7 @@ class PushBack(RedBlue):
         for code, child in sorted(self.children[folded].items()):
             edge = below.setdefault(code, child)
             if edge == child:
-                self.grafts.append((kept, code))
+                self.moved.append((kept, code))
             else:
                 pairs.append((edge, child))
                 self._waiting[kept].append(child)

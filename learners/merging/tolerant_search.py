@@ -16,10 +16,11 @@ from querist.automata.errors import UsageError
 from querist.automata.machines import Machine
 from querist.automata.samples import Sample
 from querist.automata.symbols import NO_LABEL
-from querist.learners.merging.evidence import BestEvidence
-from querist.learners.merging.labelled import FirstFit, LabelledTree
-from querist.learners.merging.noisy import BestOdds
-from querist.learners.merging.shortest import Descriptions, Table
+from querist.learners.merging.description_length import Descriptions, Table
+from querist.learners.merging.edsm import EDSMMerger
+from querist.learners.merging.labelled import LabelledTree
+from querist.learners.merging.noisy import NoisyMerger
+from querist.learners.merging.rpni import RPNIMerger
 
 _NOISE = 0.05
 """The share of wrong labels that the first merging assumes. Later ones draw it at random."""
@@ -76,22 +77,22 @@ class Search:
 
     def _starts(self) -> Iterator[Table]:
         rng, width = self._rng, len(self._tree.alphabet)
-        yield self._merged(BestOdds(self._tree.copy(), self._votes, _NOISE))
+        yield self._merged(NoisyMerger(self._tree.copy(), self._votes, _NOISE))
         for turn in count():
             size = max(_SMALL, len(self._best))
             if self.descriptions.work + self.descriptions.round_cost(size) > self._limit:
                 return
             if not turn and self._errors and self._exact is None and self._is_small():
-                yield self._merged(BestEvidence(self._tree.copy()))  # No label may be wrong.
+                yield self._merged(EDSMMerger(self._tree.copy()))  # No label may be wrong.
             noise = 10 ** rng.uniform(-3, -0.7)
-            yield self._merged(BestOdds(self._tree.copy(), self._votes, noise))
+            yield self._merged(NoisyMerger(self._tree.copy(), self._votes, noise))
             yield self._improved(self._mutated(), _LOW_PRICE)
             yield self._improved(rng.integers(size, size=(size, width)), _LOW_PRICE)
 
     def _is_small(self) -> bool:
         return _MERGE_COST * len(self._tree.label) <= _ROUND_SHARE * _WORK
 
-    def _merged(self, merger: FirstFit) -> Table:
+    def _merged(self, merger: RPNIMerger) -> Table:
         """The merger's table, cut short if it grows too large to beat the best one."""
 
         def watch(states: int, word: object) -> None:
