@@ -25,7 +25,6 @@ _MISLED, _MISLED_SHARE = 3, 0.1  # Hurried walks that gave other outputs, before
 _DIFFERENT = "The system behaves differently when hurried, so most steps waited in full."
 
 
-
 class Backoff:
     """Ever longer pauses while a system is down."""
 
