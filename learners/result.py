@@ -4,6 +4,8 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
 from typing import Any, Generic, NamedTuple, TypeVar
 
+from querist.automata.analysis import Verdict
+from querist.automata.analysis.verdicts import violations_text
 from querist.automata.errors import QueristError
 from querist.automata.model import Model
 from querist.automata.wording import counted, headed, laid_out
@@ -53,6 +55,13 @@ class Result(Outcome, Generic[M_co]):
     """The name of the learner that made the model."""
     whole_cost: Cost
     """`cost`, and that of the runs that this one resumed."""
+    verdicts: tuple[Verdict, ...] = ()
+    """What was found about each property that the run was given."""
+
+    @property
+    def violated(self) -> bool:
+        """Whether the system was seen to violate a property."""
+        return any(verdict.confirmed() for verdict in self.verdicts)
 
     @property
     def converged(self) -> bool:
@@ -72,4 +81,8 @@ class Result(Outcome, Generic[M_co]):
             *headed("Resumed", [f"the last leg took {cost}"] * (whole.total > cost.total)),
             ("Stopped", f"{outcome}: {self.message}"),
             *headed("Evidence", self.evidence.claims()),
+            *(("Property", str(verdict)) for verdict in self.verdicts),
         ]
+
+    def __repr__(self) -> str:
+        return "\n\n".join([super().__repr__(), *violations_text(self.verdicts)])

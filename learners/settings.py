@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from querist.automata.analysis import Property
 from querist.automata.errors import UsageError
 from querist.automata.symbols import Symbol
 from querist.learners.result import Result
@@ -26,6 +27,8 @@ class Settings(DispatchSettings):
     seed: int = 0
     on_hypothesis: Callable[[Any], object] | None = None
     observers: Sequence[Observer] = ()
+    properties: Sequence[Property] = ()
+    stop_at_violation: bool = False
     resume: Result[Any] | None = None
     progress: bool = False
 
@@ -34,6 +37,8 @@ class Settings(DispatchSettings):
         check_effort(self.effort)
         if self.equivalence is not None and not isinstance(self.equivalence, Equivalence):
             raise UsageError("equivalence must be an oracle, such as ExactEquivalence(target)")
+        if self.stop_at_violation and not self.properties:
+            raise UsageError("stop_at_violation needs a property")
         if isinstance(self.examples, str):
             raise UsageError(f"examples is a list of words: write [{self.examples!r}]")
         if not (self.resume is None or isinstance(self.resume, Result)):

@@ -15,7 +15,7 @@ class Instability:
     answers: int
     """How many answers the system gave from the first conflict on."""
     word: Word
-    """The shortest word that gave two answers."""
+    """The word that was outvoted most often."""
     kept: Symbol
     dropped: Symbol
 
@@ -53,9 +53,10 @@ class Evidence:
         if self.exact:
             claims.append("The model equals the known target.")
         elif self.methods:
-            effort = f"{counted(self.resets, 'query')} and {counted(self.symbols, 'input')}"
-            methods = ", ".join(self.methods)
-            claims.append(f"No difference in {effort} since the last counterexample ({methods}).")
+            spent = (("query", self.resets), ("input", self.symbols))
+            effort = " and ".join(counted(count, unit) for unit, count in spent if count)
+            effort = f"{effort} since the last counterexample" if effort else "the stored answers"
+            claims.append(f"No difference in {effort} ({', '.join(self.methods)}).")
         else:
             claims.append("The model was not tested.")
         if self.extra_states is not None:

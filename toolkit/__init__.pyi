@@ -68,7 +68,7 @@ from .covering import (
     separation_dimension as separation_dimension,
     shortest_witnesses as shortest_witnesses,
 )
-from .inference import infer as infer
+from .inference import infer as infer, infer_in_detail as infer_in_detail
 from .learners.budgeted import Budgeted as Budgeted
 from .learners.result import Result as Result
 from .learning import learn as learn

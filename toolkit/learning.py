@@ -11,6 +11,7 @@ from querist.automata.formats import load
 from querist.automata.machines import DFA, Machine, Mealy, Moore
 from querist.automata.model import Model
 from querist.automata.symbols import Symbol
+from querist.checking.settings import Patterns, Properties, gather_properties
 from querist.learners.registry import AnyLearner, make_learner
 from querist.learners.result import Result
 from querist.learners.settings import Settings
@@ -58,6 +59,11 @@ def learn(  # type: ignore[misc]
     examples: Iterable[Iterable[Symbol]] = (),
     previous: Previous | Iterable[Previous] = (),
     traces: Any = (),
+    never: Patterns = (),
+    always: Patterns = (),
+    ltl: Patterns = (),
+    properties: Properties = (),
+    stop_at_violation: bool = False,
     effort: float = 1.0,
     reset_cost: float | None = None,
     max_queries: int | None = None,
@@ -91,6 +97,9 @@ def learn(  # type: ignore[misc]
             ask, so a wrong one never changes the result.
         traces: Recorded sessions, as a path or as lists of (input, output) steps. They too only
             choose what to ask.
+        never, always, ltl, properties: As for `check`. Each hypothesis's violations are tried on
+            the system; see the result's `verdicts` and `violated`.
+        stop_at_violation: End the run once the system has violated a property.
         effort: Scales how long testing goes on. ``math.inf`` tests until something stops the run.
         reset_cost: What a reset costs, in inputs. By default it is measured.
         max_queries: The most resets, or calls of the function.
@@ -121,6 +130,8 @@ def learn(  # type: ignore[misc]
         examples=examples,
         previous=previous,
         traces=traces,
+        properties=gather_properties(never, always, ltl, properties),
+        stop_at_violation=stop_at_violation,
         effort=effort,
         reset_cost=reset_cost,
         max_queries=max_queries,

@@ -8,6 +8,7 @@ from typing import Any
 from querist.automata.errors import UsageError
 from querist.automata.model import Model
 from querist.automata.symbols import Alphabet, Symbol
+from querist.checking.observer import PropertyObserver
 from querist.learners.base import BaseLearner
 from querist.learners.driver import Driver
 from querist.learners.registry import name_of
@@ -55,6 +56,10 @@ def run(
         fallible=tested and not known,
     )
     meter = Meter(settings.budget, learner.asks)
+    checker = PropertyObserver(settings.properties, inputs, settings.stop_at_violation)
+    if settings.properties:
+        observers = [*settings.observers, checker.observe]
+        settings = replace(settings, observers=observers, on_reply=checker.hear)
 
     def drive(source: Source, setup: GatewaySetup) -> Result[Any]:
         _check_shape(learner, source, setup)
@@ -62,6 +67,10 @@ def run(
             gateway = learner.open(dispatcher, setup)
             if not (isinstance(gateway, Gateway) or exact or oracle is None):
                 raise UsageError(f"{name_of(learner)} takes its own tester, or an exact teacher")
+            if settings.properties and not (
+                isinstance(gateway, Gateway) and learner.asks == "membership"
+            ):
+                raise UsageError(f"{name_of(learner)} takes no properties; learn, and then check")
             driver = Driver(
                 learner,
                 gateway,
@@ -76,7 +85,10 @@ def run(
             shown = settings.progress
             try:
                 with live_status(learning_status(driver)) if shown else nullcontext():
-                    return driver.run()
+                    return checker.concluded(driver.run())
+            except NondeterminismError as error:
+                error.result = checker.concluded(error.result)
+                raise
             except AnswersEveryStep:
                 gateway.drain(patient=True)
                 if dispatcher.log is not None:

@@ -53,7 +53,8 @@ class VotingPolicy:
         self.inherited: set[int] = set()
         """The nodes whose answers come from an earlier run."""
         self._outages = Outages(route, self.inherited)
-        self._corrections: list[str] = []
+        self.corrections: list[str] = []
+        """Why a connector changed its waiting, each time that it did."""
         self._in_conflict = self._reviewed = False
         self._labels_checked = ACCEPT
         for answers in route.recorded():
@@ -175,10 +176,10 @@ class VotingPolicy:
     def hear_late(self, late: LateReply) -> None:
         """Replies have been given to the wrong inputs. Go on afresh if that has been put right."""
         self._route.discard_pending()
-        if not late.corrected or len(self._corrections) >= c.CORRECTIONS:
+        if not late.corrected or len(self.corrections) >= c.CORRECTIONS:
             self._dispatcher.doubt_journal()
             raise late
-        self._corrections.append(str(late))
+        self.corrections.append(str(late))
         self._forget(self._tree.answered.copy())
         self._route.rewrite_journal()
         self.votes, self.trusting, self._reviewed = None, True, False
@@ -277,7 +278,7 @@ class VotingPolicy:
 
     def notes(self) -> list[str]:
         """What the evidence should say of outages and late replies."""
-        notes = [f"The run began again, since {cause}" for cause in self._corrections]
+        notes = [f"The run began again, since {cause}" for cause in self.corrections]
         if self._outages.count:
             times = counted(self._outages.count, "time")
             notes.append(f"The system was down {times}; what it said meanwhile was dropped.")

@@ -112,14 +112,24 @@ class Gateway(BaseGateway):
         self._recheck([word], "repeat")
         return self.ask(word)
 
-    def sample(self, word: Codes) -> list[Symbol]:
-        """What the live system says now, at each step or at the end. It is not stored."""
+    def sample(self, word: Codes, *, listen: bool = False) -> list[Symbol]:
+        """What the live system says now, at each step or at the end. It is not stored.
+
+        With `listen`, a connector waits for late data after each step.
+        """
+        steps, values = range(len(word) + 1), self.tree.outputs.values
+        waits = steps if listen and self.dispatcher.listens else ()
         while True:
             try:
-                return [self.tree.outputs.values[label] for label in self._route.sample(word)]
+                return [values[label] for label in self._route.sample(word, waits)]
             except LateReply as late:
                 self._policy.hear_late(late)
                 self._announce()
+
+    @property
+    def corrections(self) -> int:
+        """How often late replies have voided all that was heard before."""
+        return len(self._policy.corrections)
 
     # Testing
 

@@ -5,6 +5,7 @@ import io
 import os
 import signal
 import sys
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING
@@ -16,7 +17,7 @@ COMMANDS = {
     "init": "Describe a web application, from OpenAPI or a recording.",
     "try": "Send a few inputs, and suggest what a description lacks.",
     "learn": "Learn a model of a system by asking it questions.",
-    "infer": "Infer a model from a file of words.",
+    "infer": "Infer a model from a file of words or a log.",
     "render": "Draw a model, or convert it to another format.",
     "diff": "List the shortest differences between two models.",
     "check": "Test a live system against a model, and check properties.",
@@ -32,7 +33,8 @@ def main(arguments: list[str] | None = None) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):  # Symbols may be beyond the terminal's encoding.
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        with _ending_as_on_ctrl_c():
+        with _ending_as_on_ctrl_c(), warnings.catch_warnings():
+            warnings.showwarning = lambda message, *_, **__: complain(message)
             status = _run(arguments)
             sys.stdout.flush()
     except KeyboardInterrupt:

@@ -11,11 +11,12 @@ import typer
 from typer import Argument, Option
 
 from querist import reports
+from querist.automata.analysis.verdicts import violations_text
 from querist.automata.errors import UsageError
 from querist.automata.formats import check_destination
 from querist.automata.model import Model
 from querist.automata.symbols import Alphabet
-from querist.cli import logs, outputs, systems, testers, workspace
+from querist.cli import logs, outputs, properties, systems, testers, workspace
 from querist.cli.learned import Destinations
 from querist.cli.status import Status
 from querist.learners.registry import LEARNERS, make_learner, name_of
@@ -62,6 +63,11 @@ def command(
     ] = None,
     traces: logs.Traces = None,
     column: logs.Columns = None,
+    never: properties.Never = None,
+    always: properties.Always = None,
+    ltl: properties.Ltl = None,
+    property_files: properties.Files = None,
+    stop_at_violation: properties.StopAtViolation = False,
     learner: Annotated[
         str,
         Option("--learner", "-l", metavar="NAME", help=f"{', '.join(LEARNERS)} or module:name."),
@@ -95,7 +101,8 @@ def command(
     """Learn a model of SYSTEM by asking it questions.
 
     An unfinished run goes on where it stopped when the command is run again. The exit status is 0
-    if testing found no difference, 3 if the run did not converge, and 4 if the system failed.
+    if testing found no difference, 1 if the system violated a property, 3 if the run did not
+    converge, and 4 if the system failed.
     """
     paths = list(output or ())
     for path in paths:
@@ -148,6 +155,11 @@ def command(
             examples=words,
             previous=previous or (),
             traces=sessions,
+            never=never or (),
+            always=always or (),
+            ltl=ltl or (),
+            properties=property_files or (),
+            stop_at_violation=stop_at_violation,
             effort=effort,
             reset_cost=reset_cost,
             max_queries=max_queries,
@@ -166,7 +178,9 @@ def command(
         with destinations.kept_current():
             result = _outcome(run, journal if borrowed else None)
 
-    status = Status.after(result.stop_reason)
+    status = Status.DIFFERENT if result.violated else Status.after(result.stop_reason)
+    if status is Status.OK and any(verdict.undecided for verdict in result.verdicts):
+        status = Status.BAD_INPUT  # A property names an output wrongly, or is too large.
     learned = result.rounds or len(result.model) > 1 or status is Status.UNFINISHED
     files = destinations.write(result) if learned else outputs.Files()
     if as_json:
@@ -175,6 +189,8 @@ def command(
         outputs.print_lines([*result.summary(), *files.lines()])
         if kept := replies_to_resume(journal):
             outputs.print_lines([("Journal", f"{journal} keeps {kept:,} replies for the next run")])
+        for text in violations_text(result.verdicts):
+            print(f"\n{text}")
     raise typer.Exit(status if files.complete or status else Status.BAD_INPUT)
 
 
