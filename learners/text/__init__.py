@@ -1,0 +1,7 @@
+"""Learning what a parser accepts: over classes of characters, and with brackets."""
+
+from querist.learners.text.learner import ClassLearner, NestedLearner, NestingWatch, suits
+from querist.learners.text.membership import NotBoolean
+from querist.learners.text.tester import MutationTester
+
+__all__ = ["ClassLearner", "MutationTester", "NestedLearner", "NestingWatch", "NotBoolean", "suits"]
