@@ -4,23 +4,24 @@ Budgets, faults, noise and workers are therefore handled just as they are in lea
 """
 
 import random
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from contextlib import nullcontext
 from dataclasses import replace
+from typing import Any
 
 from querist.automata.analysis import Violation
 from querist.automata.errors import UsageError
 from querist.automata.machines import Machine
-from querist.automata.symbols import Alphabet, Codes, Symbol, Word, show
-from querist.checking.intermittent import DifferenceWatch, ViolationWatch, frequency_of
-from querist.checking.outcome import Check, Verdict
+from querist.automata.symbols import Alphabet, Codes, Word, show
+from querist.checking.follow_up import Watches
+from querist.checking.outcome import DIFFERS, Check, Verdict
 from querist.checking.replay import inputs_for, replayed
 from querist.checking.settings import CheckSettings
 from querist.checking.suite import repetition_tests, specification, systematic_tests
 from querist.checking.witness import Witness
 from querist.learners.base import Learner
 from querist.learners.driver import Driver
-from querist.learners.ending import Ending, run_to_end
+from querist.learners.result import Result
 from querist.progress import live_progress
 from querist.queries.budget import Budget, Meter, Stop, StopReason
 from querist.queries.equivalence import DefaultTester, Trial
@@ -28,7 +29,6 @@ from querist.queries.errors import NondeterminismError
 from querist.queries.evidence import Evidence
 from querist.queries.gateway import Gateway, open_gateway
 
-_DIFFERS = "differs from the model"
 _WALKS, _WALK_LENGTH = 100, 20
 _RANDOM_SHARE = 0.04
 """The part of the default tester's effort that effort 1 buys here."""
@@ -48,7 +48,7 @@ def check_machine(model: Machine, system: object, settings: CheckSettings) -> Ch
 
     meter = Meter(Budget(settings.max_queries, None, settings.max_seconds))
     meter.states = len(machine)
-    watches = _Watches(model, machine, settings)
+    watches = Watches(model, machine, settings)
     with (
         open_gateway(
             system,
@@ -63,69 +63,15 @@ def check_machine(model: Machine, system: object, settings: CheckSettings) -> Ch
         live_progress(meter) if settings.progress else nullcontext(),
     ):
         run = _Run(machine, gateway, verdicts, settings)
-        outcome, responsive = run.outcome(model)
-        outcome = watches.follow_up(outcome, gateway, run.suite) if responsive else outcome
-        outcome = replace(watches.with_sightings(outcome), cost=meter.cost())
+        outcome, last = run.outcome(model)
+        outcome = watches.conclude(outcome, last, gateway, run.suite)
+        outcome = replace(outcome, cost=meter.cost())
 
     offered = Alphabet([*model.alphabet, *(getattr(system, "alphabet", None) or ())])
     if untested := [show(symbol) for symbol in offered if symbol not in machine.alphabet]:
         notes = (*outcome.evidence.notes, f"These inputs were not tested: {', '.join(untested)}.")
         outcome = replace(outcome, evidence=replace(outcome.evidence, notes=notes))
     return outcome
-
-
-class _Watches:
-    """What the system did only some of the time, and a vote may have overruled."""
-
-    def __init__(self, model: Machine, tested: Machine, settings: CheckSettings) -> None:
-        self._model, self._effort = model, settings.effort
-        self._violations = [ViolationWatch(rule, model.alphabet) for rule in settings.properties]
-        self._differences = DifferenceWatch(tested)
-
-    def hear(self, word: Iterable[Symbol], outputs: Sequence[Symbol]) -> None:
-        word = tuple(word)
-        self._differences.hear(word, outputs)
-        for watch in self._violations:
-            watch.hear(word, outputs, self._model)
-
-    def follow_up(self, outcome: Check, gateway: Gateway, controls: list[Codes]) -> Check:
-        def work() -> Ending:
-            nonlocal outcome
-            for watch, verdict in zip(self._violations, outcome.verdicts):
-                if not verdict.confirmed():
-                    watch.provoke(gateway, self._model, self._effort)
-                    watch.measure(gateway, self._model)
-            if outcome.mismatch is not None:
-                if outcome.evidence.instability is not None:
-                    outcome = replace(outcome, frequency=frequency_of(outcome.mismatch, gateway))
-            elif self.with_sightings(outcome) == outcome and (
-                found := self._differences.repeatable(gateway, controls)
-            ):
-                trace, frequency = found
-                # What now happens every time after a diagnosis is the fault that it names.
-                if frequency is not None or outcome.stop_reason is not StopReason.FAULT:
-                    outcome = replace(_differing(outcome), mismatch=trace, frequency=frequency)
-            return Ending(StopReason.CONVERGED, "")
-
-        reason, message, _ = run_to_end(gateway.dispatcher, work)
-        if reason is not StopReason.CONVERGED and outcome.stop_reason is StopReason.CONVERGED:
-            return replace(outcome, stop_reason=reason, message=message)
-        return outcome
-
-    def with_sightings(self, outcome: Check) -> Check:
-        """Add the violations that the system showed and that replaying the model's did not."""
-        verdicts = list(outcome.verdicts)
-        for index, (watch, verdict) in enumerate(zip(self._violations, verdicts)):
-            if watch.violation is not None and not verdict.confirmed():
-                violations = (watch.violation, *verdict.violations)
-                verdicts[index] = replace(verdict, violations=violations, idle_premises=())
-                outcome = _differing(outcome) if outcome.mismatch is None else outcome
-        return replace(outcome, verdicts=tuple(verdicts))
-
-
-def _differing(outcome: Check) -> Check:
-    message = _DIFFERS + f"; {outcome.message}" * (outcome.stop_reason is StopReason.FAULT)
-    return replace(outcome, stop_reason=StopReason.DIFFERENT, message=message)
 
 
 class _Run(Learner):
@@ -140,27 +86,25 @@ class _Run(Learner):
         self._witness = Witness(self._machine, gateway, self.suite)
         self._completed: tuple[str, ...] = ()
 
-    def outcome(self, model: Machine) -> tuple[Check, bool]:
-        """Run the tests. Also say whether the system may be asked more."""
+    def outcome(self, model: Machine) -> tuple[Check, Result[Any]]:
+        """Run the tests. Also give the result of the last run of a driver."""
         settings, witness = self._settings, self._witness
         driver = Driver(self, self._gateway, self, effort=settings.effort, seed=settings.seed)
         try:
             result = driver.run()
-            responsive = result.stop_reason in (StopReason.CONVERGED, StopReason.DIFFERENT)
         except NondeterminismError as error:
             # Answers that were thrown out must not count as having shown no difference.
-            result, responsive = replace(error.result, evidence=Evidence()), True
-            self._completed = ()
+            result, self._completed = replace(error.result, evidence=Evidence()), ()
         reason, message, evidence = result.stop_reason, result.message, result.evidence
         if reason is StopReason.DIFFERENT and not witness.shortest:
-            responsive = witness.shorten_by_learning(settings.seed)
+            result = witness.shorten_by_learning(settings.seed)
         elif reason is not StopReason.DIFFERENT and witness.trace is not None:
             reason = StopReason.DIFFERENT
-            message = f"{_DIFFERS}; the search for a shorter trace ended: {message}"
+            message = f"{DIFFERS}; the search for a shorter trace ended: {message}"
         if reason is not StopReason.CONVERGED:
             evidence = replace(evidence, methods=self._completed)
         found = witness.trace, witness.shortest
-        return Check(model, tuple(self._verdicts), reason, message, *found, evidence), responsive
+        return Check(model, tuple(self._verdicts), reason, message, *found, evidence), result
 
     def start(self, gateway: Gateway, rng: random.Random) -> None:
         self._completed = ()
@@ -201,7 +145,7 @@ class _Run(Learner):
         """End the run if one of `words` shows a difference, or one was found before a revision."""
         if self._witness.trace is not None or self._witness.offer(words):
             self._witness.shorten()
-            raise Stop(StopReason.DIFFERENT, _DIFFERS)
+            raise Stop(StopReason.DIFFERENT, DIFFERS)
 
     def _tried(self, violation: Violation) -> Violation:
         if not all(symbol in self._gateway.alphabet for symbol in violation.trace.word):

@@ -53,8 +53,9 @@ class _Sighting:
         """The counts stay right if a budget ends this early."""
         codes = gateway.alphabet.encode(self.word)
         tries = min(TRIES, max(_ALWAYS, _TRIED_INPUTS // (1 + len(codes))))
+        first = self.tries  # One try waits for late replies, which would shift the outputs.
         while self.tries < tries and not self.seen == self.tries == _ALWAYS:
-            outputs = gateway.sample(codes)[-max(1, len(codes)) :]
+            outputs = gateway.sample(codes, listen=self.tries == first)[-max(1, len(codes)) :]
             self.tries += 1
             if shows(outputs):
                 self.seen, self.outputs = self.seen + 1, outputs
@@ -75,6 +76,9 @@ class ViolationWatch:
             return None
         trace = Trace.of(seen.word, {"system": seen.outputs})
         return Violation(trace, confirmed=True, frequency=seen.frequency)
+
+    def forget(self) -> None:
+        self._sighting = self._doubt = None
 
     def hear(self, word: Word, outputs: Sequence[Symbol], model: Machine | None) -> None:
         """A function answers only the last step, so `model` stands in for the others."""
@@ -144,6 +148,10 @@ class DifferenceWatch:
         self._steps: Counter[Codes] = Counter()  # By the input, as a word; () for the empty word.
         self._wrong: Counter[Codes] = Counter()
         self._suspects: dict[Hashable, _Sighting] = {}
+
+    def forget(self) -> None:
+        for record in (self._steps, self._wrong, self._suspects):
+            record.clear()
 
     def hear(self, word: Word, outputs: Sequence[Symbol]) -> None:
         machine = self._machine

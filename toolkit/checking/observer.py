@@ -22,6 +22,7 @@ from querist.checking.intermittent import ViolationWatch
 from querist.checking.replay import replayed
 from querist.learners.result import Result
 from querist.queries.budget import Stop, StopReason
+from querist.queries.errors import LateReply
 from querist.queries.gateway import Gateway
 
 _log = logging.getLogger("querist")
@@ -39,6 +40,7 @@ class PropertyObserver:
         self._latest: Machine | None = None
         self._found: dict[Property, Violation] = {}
         self._refused: dict[Property, str] = {}
+        self._corrections = 0
 
     def hear(self, word: Iterable[Symbol], outputs: Sequence[Symbol]) -> None:
         for watch in self._watches:
@@ -47,6 +49,9 @@ class PropertyObserver:
 
     def observe(self, hypothesis: Model, gateway: Gateway) -> Codes | None:
         self._latest = machine = complete_machine(hypothesis)
+        if self._corrections != gateway.corrections:
+            self._corrections = gateway.corrections
+            self._forget()
         for watch in self._watches:
             rule, found = watch.rule, self._found.get(watch.rule)
             if found is not None and found.trace.loop and not _reproduces(machine, found):
@@ -57,6 +62,12 @@ class PropertyObserver:
             if not settled and (deviating := self._search(watch, machine, gateway)) is not None:
                 return gateway.refute(hypothesis, deviating)
         return None
+
+    def _forget(self) -> None:
+        """What was heard is void if replies have been given to the wrong inputs."""
+        self._found.clear()
+        for watch in self._watches:
+            watch.forget()
 
     def _search(self, watch: ViolationWatch, machine: Machine, gateway: Gateway) -> Codes | None:
         """Report a violation by the system, or give the word on which it did not follow one."""
@@ -86,6 +97,8 @@ class PropertyObserver:
 
     def concluded(self, result: Result[M]) -> Result[M]:
         """The result with a verdict on each property. This asks nothing and raises nothing."""
+        if isinstance(result.error, LateReply):
+            self._forget()
         verdicts = (self._verdict(watch, result.model, result.converged) for watch in self._watches)
         return replace(result, verdicts=tuple(verdicts))
 

@@ -11,6 +11,7 @@ from querist.automata.wording import counted, headed, laid_out
 from querist.queries.budget import Cost, StopReason
 from querist.queries.evidence import Evidence
 
+DIFFERS = "differs from the model"
 SHOWN_DEVIATIONS = 20
 _TRACED_DEVIATIONS = 3
 

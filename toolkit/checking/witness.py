@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import islice, product
+from typing import Any
 
 from querist.automata.analysis import Trace, diff
 from querist.automata.analysis.traces import outputs_of
@@ -13,7 +14,7 @@ from querist.checking.replay import observed
 from querist.checking.suite import defined_part
 from querist.learners.driver import Driver
 from querist.learners.registry import make_learner
-from querist.queries.budget import StopReason
+from querist.learners.result import Result
 from querist.queries.equivalence import GivenWords
 from querist.queries.errors import NondeterminismError
 from querist.queries.gateway import Gateway
@@ -21,7 +22,6 @@ from querist.queries.gateway import Gateway
 _REPEATS = 2
 """A difference is reported only if it shows this many more times. Else it may be noise."""
 _LEAST_ALLOWANCE = 200
-_ORDINARY_ENDS = StopReason.CONVERGED, StopReason.REQUESTED, StopReason.MAX_STATES
 
 
 class Witness:
@@ -42,6 +42,8 @@ class Witness:
         word = gateway.test(machine, tests)
         if word is None:
             return False
+        if self.trace is None:  # Late replies, given to the wrong inputs, are no difference.
+            gateway.sample(word, listen=True)
         for _ in range(_REPEATS):
             gateway.confirm(word)
         if gateway.refute(machine, word) != word:
@@ -63,11 +65,8 @@ class Witness:
             lengths = lengths[-1:] if self._gateway.stepwise else lengths
             self.shortest = not self.offer(w for n in lengths for w in product(inputs, repeat=n))
 
-    def shorten_by_learning(self, seed: int) -> bool:
-        """Learn how the system now behaves, which shows a short way to a distant difference.
-
-        Give False if a budget, Ctrl-C or a fault ended that, so that nothing more may be asked.
-        """
+    def shorten_by_learning(self, seed: int) -> Result[Any]:
+        """Learn how the system now behaves, which shows a short way to a distant difference."""
         gateway, decode = self._gateway, self._gateway.alphabet.decode
         # The changed system may have no end of states.
         gateway.meter.budget = replace(gateway.meter.budget, max_states=2 * len(self._machine) + 10)
@@ -76,9 +75,10 @@ class Witness:
             make_learner("auto"), gateway, tests, seed=seed, on_hypothesis=self._compare
         )
         try:
-            return driver.run().stop_reason in _ORDINARY_ENDS
-        except NondeterminismError:  # The difference stands: it has been reproduced.
-            return True
+            return driver.run()
+        except NondeterminismError as error:  # The difference stands: it has been reproduced.
+            result: Result[Any] = error.result
+            return result
 
     def _compare(self, hypothesis: Machine) -> bool:
         machine = self._machine

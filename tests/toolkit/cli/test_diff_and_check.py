@@ -70,6 +70,44 @@ def test_formulas_files_of_properties_logs_and_junit():
     assert "1 of 2 sessions refused" in Path("out.xml").read_text()
 
 
+DOOR = """
+class Door:
+    alphabet = {inputs}
+
+    def reset(self):
+        self.inside = False
+
+    def step(self, symbol):
+        was, self.inside = self.inside, symbol == "login" or ({keeps} and self.inside)
+        return "ok" if symbol != "get" else 200 if was else 403
+"""
+
+
+def test_update_replaces_the_model_only_once_learning_has_converged():
+    before = Path("old.json").read_text()
+    Path("same.py").write_text(DOOR.format(inputs=["login", "get"], keeps=True))
+    Path("changed.py").write_text(DOOR.format(inputs=["login", "get"], keeps=False))
+    assert querist_command("check", "old.json", "same.py:Door", "--update").status == 0
+    command = "check", "old.json", "changed.py:Door", "--update"
+    status, out, _ = querist_command(*command, "--max-queries", 25)
+    assert (status, "left as it was" in out, Path("old.json").read_text()) == (3, True, before)
+    status, out, _ = querist_command(*command, "--json", "--pytest", "test_door.py")
+    document = json.loads(out)
+    assert (status, document["written"]) == (1, ["old.json", "test_door.py"])
+    assert len(document["update"]["changes"]["causes"]) == 1
+    assert querist.load("old.json").equivalent(querist.load("new.dot"))
+    assert querist_command(*command).status == 0
+
+
+def test_update_follows_the_systems_inputs_and_finishes_an_unfinished_model():
+    Path("more.py").write_text(DOOR.format(inputs=["get", "ping", "login"], keeps=True))
+    status, out, _ = querist_command("check", "old.json", "more.py:Door", "--update")
+    assert (status, "Only new has the inputs ping" in out) == (1, True)
+    querist.save(querist.load("old.json").as_unfinished("interrupted"), "guess.json")
+    assert querist_command("check", "guess.json", "new.dot", "--update").status == 0
+    assert querist_command("diff", "guess.json", "new.dot").status == 0
+
+
 def test_the_shops_bug_is_found_and_confirmed():
     shop, quick = EXAMPLES / "shop.toml", ("--equivalence", "hybrid-ads", "--extra-states")
     assert querist_command("learn", shop, "-o", "shop.json", *quick, 1).status == 0
@@ -92,6 +130,8 @@ def test_the_shops_bug_is_found_and_confirmed():
         ("check old.json --never logn", "no input logn"),
         ("check old.json --never get --junit old.json", "must end in .xml"),
         ("check old.json --ltl G(get", "ends too soon"),
+        ("check old.json --update", "needs the SYSTEM"),
+        ("check old.json new.dot --update -i get", "would drop"),
         ("check old.json --pytest t.py", "needs the SYSTEM"),
         ("check old.json new.dot -i other", "no input 'other'"),
     ],
