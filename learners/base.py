@@ -60,6 +60,8 @@ class Learner(BaseLearner[Gateway]):
 
     answers_are_words: ClassVar[bool] = False
     """Whether the cost is to record the length of the system's longest answer."""
+    shortens_counterexamples: ClassVar[bool] = False
+    """Whether it finds the fault in a long word cheaply, so that the driver need not cut it."""
 
     def open(self, dispatcher: Dispatcher, setup: GatewaySetup) -> Gateway:
         judge = None if type(self).agrees is Learner.agrees else self.agrees

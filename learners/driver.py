@@ -51,7 +51,7 @@ class Driver:
         self._testing = Testing(self.trial)
         if isinstance(gateway, Gateway):
             cutting = random.Random(f"shortening {seed}")
-            self._testing = WordTesting(self.trial, cutting, observers, must_vary)
+            self._testing = WordTesting(self.trial, learner, cutting, observers, must_vary)
         self._rounds: list[Round] = []
         self.standing_since: float | None = None
         """When, on the meter's clock, the hypothesis under test was made. None while learning."""

@@ -22,6 +22,8 @@ LEARNERS = {
     "lsharp": "querist.learners.apartness:LSharp",
     "lsharp-ads": "querist.learners.apartness:AdaptiveLSharp",
     "budgeted": "querist.learners.budgeted:Budgeted",
+    "classes": "querist.learners.text:ClassLearner",
+    "nested": "querist.learners.text:NestedLearner",
     "vilar": "querist.learners.transducers:Vilar",
     "pdfa": "querist.learners.probabilistic:PDFALearner",
     "next-symbol": "querist.learners.probabilistic:NextSymbolLearner",
@@ -43,7 +45,9 @@ LEARNERS = {
 
 FOR_KIND = {
     "ball": "ball",
+    "nested": "nested",
     "pfa": "weighted",
+    "text": "nested",
     "transducer": "vilar",
     "tree": "tree",
     "weighted": "weighted",

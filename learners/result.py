@@ -2,15 +2,16 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 
-from querist.automata.analysis import Verdict
-from querist.automata.analysis.verdicts import violations_text
 from querist.automata.errors import QueristError
 from querist.automata.model import Model
 from querist.automata.wording import counted, headed, laid_out
 from querist.queries.budget import Cost, StopReason
 from querist.queries.evidence import Evidence
+
+if TYPE_CHECKING:
+    from querist.automata.analysis import Verdict
 
 M_co = TypeVar("M_co", bound=Model, covariant=True)
 
@@ -55,7 +56,7 @@ class Result(Outcome, Generic[M_co]):
     """The name of the learner that made the model."""
     whole_cost: Cost
     """`cost`, and that of the runs that this one resumed."""
-    verdicts: tuple[Verdict, ...] = ()
+    verdicts: tuple["Verdict", ...] = ()
     """What was found about each property that the run was given."""
 
     @property
@@ -70,7 +71,10 @@ class Result(Outcome, Generic[M_co]):
 
     def summary(self) -> list[tuple[str, str]]:
         model, cost, whole = self.model, self.cost, self.whole_cost
-        size = f"{counted(len(model), 'state')}, {counted(len(model.alphabet), 'input')}"
+        inputs = counted(len(model.alphabet), "input")
+        if getattr(model.alphabet, "spells_text", False):
+            inputs = counted(len(model.alphabet), "character set")
+        size = f"{counted(len(model), 'state')}, {inputs}"
         spent = [str(whole)]
         if cost.reset_cost != 1:
             spent.append(f"a reset counted as {cost.reset_cost:g} inputs")
@@ -85,4 +89,6 @@ class Result(Outcome, Generic[M_co]):
         ]
 
     def __repr__(self) -> str:
+        from querist.automata.analysis.verdicts import violations_text
+
         return "\n\n".join([super().__repr__(), *violations_text(self.verdicts)])

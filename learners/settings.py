@@ -2,9 +2,8 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from querist.automata.analysis import Property
 from querist.automata.errors import UsageError
 from querist.automata.symbols import Symbol
 from querist.learners.result import Result
@@ -13,6 +12,9 @@ from querist.queries.budget import Budget, check_effort
 from querist.queries.dispatch import DispatchSettings
 from querist.queries.equivalence import Equivalence
 from querist.queries.gateway import Hints
+
+if TYPE_CHECKING:
+    from querist.automata.analysis import Property
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,7 +29,7 @@ class Settings(DispatchSettings):
     seed: int = 0
     on_hypothesis: Callable[[Any], object] | None = None
     observers: Sequence[Observer] = ()
-    properties: Sequence[Property] = ()
+    properties: Sequence["Property"] = ()
     stop_at_violation: bool = False
     resume: Result[Any] | None = None
     progress: bool = False

@@ -9,6 +9,7 @@ from typing import Any, TypeAlias
 from querist.automata.errors import UsageError
 from querist.automata.model import Model
 from querist.automata.symbols import ACCEPT, Codes, Word, show, show_word
+from querist.learners.base import BaseLearner
 from querist.learners.counterexamples import shorten
 from querist.queries.budget import Stop, StopReason
 from querist.queries.equivalence import Equivalence, Trial
@@ -51,10 +52,15 @@ class WordTesting(Testing):
     """Tries known words first, checks the tester's word on the system, and audits the end."""
 
     def __init__(
-        self, trial: Trial, rng: random.Random, observers: Sequence[Observer], must_vary: bool
+        self,
+        trial: Trial,
+        learner: BaseLearner[Any],
+        rng: random.Random,
+        observers: Sequence[Observer],
+        must_vary: bool,
     ) -> None:
         super().__init__(trial)
-        self._gateway, self._rng = trial.gateway, rng
+        self._gateway, self._learner, self._rng = trial.gateway, learner, rng
         self._observers, self._must_vary = observers, must_vary
         self._earlier: deque[Codes] = deque()  # Counterexamples from before a revision.
 
@@ -82,14 +88,14 @@ class WordTesting(Testing):
         gateway, trial = self._gateway, self._trial
         known = gateway.test(hypothesis, [*trial.counterexamples[-1:], *trial.examples])
         if known is not None:
-            return shorten(gateway, hypothesis, known, self._rng)
+            return self._shortened(hypothesis, known)
         while known is None and self._earlier:
             known = gateway.refute(hypothesis, self._earlier[0])
             self._earlier.popleft()
         for observer in self._observers:
             known = observer(hypothesis, gateway) if known is None else known
         if known is None and (offered := self._offered(hypothesis, oracle)) is not None:
-            known = shorten(gateway, hypothesis, self._checked(hypothesis, offered), self._rng)
+            known = self._shortened(hypothesis, self._checked(hypothesis, offered))
         elif known is None and not trial.evidence.exact:
             known = gateway.audit(hypothesis)
             if known is None and self._must_vary:
@@ -97,6 +103,11 @@ class WordTesting(Testing):
         if known is not None:
             trial.counterexamples.append(known)
         return known
+
+    def _shortened(self, hypothesis: Model, word: Codes) -> Codes:
+        if getattr(self._learner.acting, "shortens_counterexamples", False):
+            return word
+        return shorten(self._gateway, hypothesis, word, self._rng)
 
     def _offered(self, hypothesis: Model, oracle: Equivalence) -> Word | None:
         """A person who is shown a hypothesis may see that their last answer was wrong."""

@@ -71,6 +71,7 @@ from .covering import (
 from .inference import infer as infer, infer_in_detail as infer_in_detail
 from .learners.budgeted import Budgeted as Budgeted
 from .learners.result import Result as Result
+from .learners.text import MutationTester as MutationTester
 from .learning import learn as learn
 from .queries.budget import StopReason as StopReason
 from .queries.equivalence import (

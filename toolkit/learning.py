@@ -4,14 +4,13 @@ import logging
 import os
 from collections.abc import Callable, Iterable
 from concurrent.futures import Executor
-from typing import Any, Literal, TypeAlias, TypeVar, overload
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias, TypeVar, overload
 
 from querist.automata.errors import UsageError
 from querist.automata.formats import load
 from querist.automata.machines import DFA, Machine, Mealy, Moore
 from querist.automata.model import Model
 from querist.automata.symbols import Symbol
-from querist.checking.settings import Patterns, Properties, gather_properties
 from querist.learners.registry import AnyLearner, make_learner
 from querist.learners.result import Result
 from querist.learners.settings import Settings
@@ -20,6 +19,9 @@ from querist.queries.equivalence.words import Tests, as_oracle
 from querist.queries.gateway import Hints
 from querist.queries.systems.source import System
 from querist.running import run
+
+if TYPE_CHECKING:
+    from querist.checking.settings import Patterns, Properties
 
 _log = logging.getLogger("querist")
 
@@ -59,10 +61,11 @@ def learn(  # type: ignore[misc]
     examples: Iterable[Iterable[Symbol]] = (),
     previous: Previous | Iterable[Previous] = (),
     traces: Any = (),
-    never: Patterns = (),
-    always: Patterns = (),
-    ltl: Patterns = (),
-    properties: Properties = (),
+    keywords: Iterable[str] = (),
+    never: "Patterns" = (),
+    always: "Patterns" = (),
+    ltl: "Patterns" = (),
+    properties: "Properties" = (),
     stop_at_violation: bool = False,
     effort: float = 1.0,
     reset_cost: float | None = None,
@@ -87,7 +90,7 @@ def learn(  # type: ignore[misc]
             machine; a function of a whole word, which gives a DFA (a Moore machine if its answers
             are not Booleans); or a model, to be treated as a black box.
         alphabet: The inputs; by default the system's own ``alphabet``. A function is called with
-            strings if this is a string, and otherwise with tuples.
+            strings if this is a string or `TEXT`, which is all characters; otherwise with tuples.
         learner: The name of an algorithm, a learner object, or a generator of hypotheses.
         equivalence: How hypotheses are checked, in place of the default tester: an oracle, or a
             generator of test words. A system that is itself an oracle, as a `Person` is, judges
@@ -100,6 +103,7 @@ def learn(  # type: ignore[misc]
         never, always, ltl, properties: As for `check`. Each hypothesis's violations are tried on
             the system; see the result's `verdicts` and `violated`.
         stop_at_violation: End the run once the system has violated a property.
+        keywords: Strings that a system of text may treat specially, beyond those in its code.
         effort: Scales how long testing goes on. ``math.inf`` tests until something stops the run.
         reset_cost: What a reset costs, in inputs. By default it is measured.
         max_queries: The most resets, or calls of the function.
@@ -130,7 +134,11 @@ def learn(  # type: ignore[misc]
         examples=examples,
         previous=previous,
         traces=traces,
-        properties=gather_properties(never, always, ltl, properties),
+        keywords=keywords,
+        never=never,
+        always=always,
+        ltl=ltl,
+        properties=properties,
         stop_at_violation=stop_at_violation,
         effort=effort,
         reset_cost=reset_cost,
@@ -159,28 +167,31 @@ def settings_of(
     equivalence: Equivalence | Tests | None = None,
     previous: Previous | Iterable[Previous] = (),
     traces: Any = (),
+    keywords: Iterable[str] = (),
     **options: Any,
 ) -> Settings:
     """The keyword arguments of `learn`, with their files read."""
-    hints = Hints(_earlier_models(previous), _sessions(traces, system))
+    several = isinstance(previous, Iterable) and not isinstance(previous, str | Model)
+    earlier: list[Any] = list(previous) if several else [previous]  # type: ignore[arg-type]
+    names = [os.path.basename(p) if isinstance(p, str | os.PathLike) else "" for p in earlier]
+    if isinstance(keywords, str):
+        raise UsageError(f"keywords is a list: write [{keywords!r}]")
+    if not (isinstance(traces, tuple | list) and not traces):
+        from querist.traces import read_traces
+
+        traces = read_traces(traces, system=system)
+    rules = [options.pop(name, ()) for name in ("never", "always", "ltl", "properties")]
+    if any(rule not in ((), []) for rule in rules):
+        from querist.checking.settings import gather_properties
+
+        options["properties"] = gather_properties(*rules)
+    hints = Hints(tuple(map(_earlier_model, earlier)), tuple(traces), tuple(names), tuple(keywords))
     return Settings(equivalence=as_oracle(equivalence), hints=hints, **options)
 
 
-def _earlier_models(previous: Previous | Iterable[Previous]) -> tuple[Machine, ...]:
-    several = isinstance(previous, Iterable) and not isinstance(previous, str | Model)
-    machines = []
-    for each in previous if several else [previous]:  # type: ignore[union-attr]
-        model = load(each) if isinstance(each, str | os.PathLike) else each
-        if not isinstance(model, Machine):
-            kind = type(model).__name__
-            raise UsageError(f"previous is a DFA, a Moore or a Mealy machine, not a {kind}")
-        machines.append(model)
-    return tuple(machines)
-
-
-def _sessions(traces: Any, system: object) -> tuple[tuple[tuple[Symbol, Symbol], ...], ...]:
-    if isinstance(traces, tuple | list) and not traces:
-        return ()
-    from querist.traces import read_traces
-
-    return tuple(tuple(trace.steps) for trace in read_traces(traces, system=system))
+def _earlier_model(previous: Previous) -> Machine:
+    model = load(previous) if isinstance(previous, str | os.PathLike) else previous
+    if not isinstance(model, Machine):
+        kind = type(model).__name__
+        raise UsageError(f"previous is a DFA, a Moore or a Mealy machine, not a {kind}")
+    return model

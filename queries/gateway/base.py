@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 from querist.automata.machines import Machine, Mealy
 from querist.automata.model import Model
@@ -11,6 +11,9 @@ from querist.automata.symbols import NO_LABEL, Alphabet, Codes, Outputs, Symbol,
 from querist.queries.dispatch import Dispatcher
 from querist.queries.evidence import Evidence
 from querist.queries.growth import GrowthWatch
+
+if TYPE_CHECKING:
+    from querist.automata.samples import Trace
 
 Judge: TypeAlias = Callable[[Any, Word, Symbol], bool]
 
@@ -20,8 +23,10 @@ class Hints(NamedTuple):
 
     previous: tuple[Machine, ...] = ()
     """Earlier models, each over its own alphabet."""
-    traces: tuple[Sequence[tuple[Symbol, Symbol]], ...] = ()
-    """Recorded sessions, as steps of an input and its output."""
+    traces: tuple["Trace", ...] = ()
+    """Recorded sessions."""
+    names: tuple[str, ...] = ()
+    """The file name of each earlier model, or "" for an object."""
     keywords: tuple[str, ...] = ()
     """Strings that a system of text may treat specially."""
 

@@ -4,6 +4,7 @@ import sys
 from collections.abc import Callable
 from enum import StrEnum
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -14,8 +15,10 @@ from querist import reports
 from querist.automata.analysis.verdicts import violations_text
 from querist.automata.errors import UsageError
 from querist.automata.formats import check_destination
+from querist.automata.formats.examples import read_examples
 from querist.automata.model import Model
 from querist.automata.symbols import Alphabet
+from querist.automata.text import TEXT
 from querist.cli import logs, outputs, properties, systems, testers, workspace
 from querist.cli.learned import Destinations
 from querist.cli.status import Status
@@ -51,11 +54,20 @@ def command(
     as_json: outputs.AsJson = False,
     alphabet: systems.Characters = None,
     inputs: systems.Inputs = None,
+    text: Annotated[bool, Option("--text", help="SYSTEM takes any string.")] = False,
     calls: systems.Calls = None,
     reject_on: systems.RejectOn = None,
     examples: Annotated[
         list[str] | None,
         Option("--example", "-e", metavar="WORD", help="A word worth trying. Repeatable."),
+    ] = None,
+    example_files: Annotated[
+        list[Path] | None,
+        Option("--examples", metavar="PATH", help="A file of examples, or a folder. Repeatable."),
+    ] = None,
+    keywords: Annotated[
+        list[str] | None,
+        Option("--keyword", metavar="TEXT", help="A string that may be special. Repeatable."),
     ] = None,
     previous: Annotated[
         list[Path] | None,
@@ -110,6 +122,8 @@ def command(
     if report is not None:
         check_report_path(report)
     outputs.check_distinct([*paths, report, journal], [system, *(traces or ())])
+    if text and (alphabet or inputs):
+        raise UsageError("--text rules out --alphabet and --input")
     if no_journal and (journal or reuse_answers):
         raise UsageError("--no-journal rules out --journal and --reuse-answers")
 
@@ -122,8 +136,10 @@ def command(
         else:
             target = open_system(system, calls=calls or (), reject_on=reject_on or ())
         algorithm = make_learner(resolve(learner) if ":" in learner else learner, target)
-        symbols = systems.choose_alphabet(target, alphabet, inputs)
-        words = [systems.parse_word(text, symbols) for text in examples or ()]
+        symbols = TEXT if text else systems.choose_alphabet(target, alphabet, inputs)
+        given = [*(examples or ()), *chain.from_iterable(map(read_examples, example_files or ()))]
+        verbatim = getattr(symbols, "spells_text", False)
+        words = given if verbatim else [systems.parse_word(each, symbols) for each in given]
         tester = testers.make_tester(equivalence, target, extra_states, epsilon, delta)
         sessions = read_traces(traces or (), columns=logs.chosen_columns(column), system=target)
 
@@ -135,7 +151,7 @@ def command(
             name = workspace.run_name(
                 system,
                 Source.of(target).fingerprint,
-                isinstance(symbols, str),
+                isinstance(symbols, str) or (verbatim and "text"),
                 sorted(map(repr, Alphabet(symbols))) if system in PEOPLE else None,
                 algorithm.asks,
                 name_of(algorithm) == "homing",  # Taking over another run's journal needs resets.
@@ -155,6 +171,7 @@ def command(
             examples=words,
             previous=previous or (),
             traces=sessions,
+            keywords=keywords or (),
             never=never or (),
             always=always or (),
             ltl=ltl or (),
@@ -189,8 +206,8 @@ def command(
         outputs.print_lines([*result.summary(), *files.lines()])
         if kept := replies_to_resume(journal):
             outputs.print_lines([("Journal", f"{journal} keeps {kept:,} replies for the next run")])
-        for text in violations_text(result.verdicts):
-            print(f"\n{text}")
+        for violation in violations_text(result.verdicts):
+            print(f"\n{violation}")
     raise typer.Exit(status if files.complete or status else Status.BAD_INPUT)
 
 
