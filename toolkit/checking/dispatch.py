@@ -11,6 +11,7 @@ from querist.automata.errors import ModelError, UsageError
 from querist.automata.machines import Machine
 from querist.automata.model import Model
 from querist.automata.symbols import Symbol
+from querist.checking.choosing import check_choosing
 from querist.checking.conformance import check_machine
 from querist.checking.outcome import Check
 from querist.checking.settings import CheckSettings, Patterns, Properties, gather_properties
@@ -20,6 +21,7 @@ from querist.traces import TraceSource, read_traces
 
 CHECKS: dict[type, Callable[[Any, object, CheckSettings], Check]] = {
     Machine: check_machine,
+    ChoosingMachine: check_choosing,
 }
 """The kinds of model that can be checked. The first that fits is used."""
 

@@ -1,0 +1,48 @@
+"""The constants of the learners for systems that choose. Evidence is in nats, cost in inputs."""
+
+# The score of a model
+STATE_COST = 9.0
+"""The evidence that one more state must have."""
+OUTCOME_COST = 3.0
+"""The same for one more outcome of an input."""
+LEAST_GAIN = 0.5
+"""A change must improve the score by this much."""
+
+# Rival targets
+REFUTED = 3.5
+"""A rival that explains an edge's continuations worse by this much is no longer tested for."""
+USES, LOOKAHEAD = 16, 8
+"""Rivals are compared on about so many uses of an edge, for so many steps."""
+CONTEXT = 6
+"""The most steps before a choice that are searched for an influence on its frequencies."""
+
+# Experiments
+LEAST_ODDS = 0.04
+"""A trace that is less likely than this is not replayed."""
+MAX_SURPRISES = 6
+"""A batch of tests ends after so many outcomes that the model lacked."""
+WALK = 50
+"""A walk takes on no further task after so many steps."""
+OUT_OF_REACH = 600
+"""A state that chance delays by more inputs than this is only sampled in passing."""
+NEAR = 30
+"""With less delay than this, the time taken to find a state says how well states hide."""
+TAIL = 0.6
+"""The mean number of random stretches after a test, for each doubling of the run."""
+REPLAY, RARE_EDGE = 0.3, 0.4
+"""The share of those that repeat what exposed a state, and of the rest that visit a rare edge."""
+
+# Stopping, at effort 1
+TIMES_NEEDED = 3
+"""Testing goes on for this multiple of what it cost to find the states,"""
+AT_LEAST, PER_TRANSITION, MOST_PER_TRANSITION = 2800, 80, 2000
+"""within these bounds."""
+SAMPLES, SAMPLES_IF_CERTAIN = 29, 10
+"""Of each transition: 29 show an outcome of probability 0.1 with 95% confidence. Fewer are taken
+of a system that has never been seen to choose."""
+PER_CHOICE, MOST_FOR_CHOICES = 7000, 170_000
+"""What may go into the probabilities: for each transition with several outcomes, and in all."""
+STANDARD_ERROR = 0.003
+"""They are precise enough when no greatest probability of an output has a larger one,"""
+HORIZON = 24
+"""within any number of steps up to this."""

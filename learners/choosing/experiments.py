@@ -1,0 +1,212 @@
+"""Is a mixed cell chance, or a hidden state? Replaying a trace tells.
+
+Two outputs after one and the same trace prove chance. An outcome that only comes back after a
+certain trace is a counterexample: Rivest and Schapire's search finds the edge to blame, and the
+shortened trace is repeated until the score accepts the change that it calls for.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+
+import numpy as np
+
+from querist.learners.choosing import constants
+from querist.learners.choosing.model import WorkingModel
+from querist.learners.choosing.repair import Repair
+from querist.queries.counting.gateway import CountingGateway
+from querist.queries.counting.store import (
+    Array,
+    open_letter,
+    questions,
+    sums_before,
+    walk_starts,
+)
+
+_ATTEMPTS = 3  # To explain one outcome, before its cell has twice the samples.
+_SHORTENINGS = 8
+
+
+class _Inconclusive(Exception):
+    """The system chose, or would not repeat a trace."""
+
+
+class Experiments:
+    def __init__(self, gateway: CountingGateway, model: WorkingModel, repair: Repair) -> None:
+        self._gateway, self._model, self._repair = gateway, model, repair
+        self._proofs = np.zeros(0, dtype=np.intp)
+        """Positions whose output was one of several after the same trace."""
+        self._attempts: Counter[tuple[int, int, int]] = Counter()
+        self._answers: dict[tuple[int, ...], int] = {}
+        self._measured = 0
+
+    @property
+    def saw_chance(self) -> bool:
+        return len(self._proofs) > 0
+
+    def unproven(self) -> Array:
+        """By edge: whether it is an outcome of a mixed cell, and not known to be chosen."""
+        model = self._model
+        edges = model.by_letter(model.mixed) * model.count > 0
+        edges[model.state[self._proofs], model.letters[self._proofs]] = False
+        return edges
+
+    def count_unproven(self) -> int:
+        self._find_proofs()
+        return int(self.unproven().sum())
+
+    def _find_proofs(self) -> None:
+        model, unproven = self._model, self.unproven()
+        if unproven.any():
+            cells = model.by_letter(model.by_input(unproven)) > 0
+            (positions,) = model.at_positions(cells).nonzero()
+            asked = questions(model.letters, model.input)[positions]
+            order = np.argsort(asked)
+            positions, asked = positions[order], asked[order]
+            letters = model.letters[positions]
+            (pairs,) = ((asked[1:] == asked[:-1]) & (letters[1:] != letters[:-1])).nonzero()
+            found = positions[np.union1d(pairs, pairs + 1)]
+            edges = model.state[found] * len(model.input) + model.letters[found]
+            self._proofs = np.union1d(self._proofs, found[np.unique(edges, return_index=True)[1]])
+
+    def vanished(self) -> list[int]:
+        """The first position of each outcome that was last seen before its cell gave any other."""
+        model = self._model
+        states, letters = (model.by_letter(model.mixed) * model.count).nonzero()
+        taken, order = model.numbered(states, letters), np.arange(len(model.letters))
+        first, last = np.full(len(states) + 1, len(order)), np.zeros(len(states) + 1, dtype=np.intp)
+        np.minimum.at(first, taken, order)
+        np.maximum.at(last, taken, order)
+        cells = states * model.width + model.input[letters]
+        return [
+            int(first[edge])
+            for edge, cell in enumerate(cells)
+            if (first[:-1][cells == cell] <= last[edge]).sum() == 1
+        ]
+
+    def explain(self, budget: float) -> bool:
+        """Look into the unproven outcomes, the nearest first. Says whether that asked anything."""
+        model, store = self._model, self._model.store
+        self._find_proofs()
+        unproven, size = self.unproven(), len(store)
+        if not unproven.any():
+            return False
+        self._measure()
+        (positions,) = model.at_positions(unproven).nonzero()
+        positions = positions[np.argsort(self._effort[positions], kind="stable")]
+        edges = model.state[positions] * len(model.input) + model.letters[positions]
+        for position in positions[np.sort(np.unique(edges, return_index=True)[1])].tolist():
+            state, letter = int(model.state[position]), int(model.letters[position])
+            samples = int(model.samples[state, model.input[letter]])
+            key = state, letter, samples.bit_length()
+            if self._attempts[key] < _ATTEMPTS and self.unproven()[state, letter]:
+                if self._measured != self._repair.changes:
+                    self._measure()
+                with suppress(_Inconclusive):
+                    self._explain(position, key)
+                model.update()
+            if len(store) > size + budget:
+                break
+        return len(store) > size
+
+    def _measure(self) -> None:
+        """What it takes to replay each stored trace, and the easiest trace to each state."""
+        model = self._model
+        self._measured = self._repair.changes
+        chance = model.chance
+        self._chance = np.where(self.unproven(), np.maximum(chance, 0.5), chance)
+        self._starts = walk_starts(model.letters)
+        surprisal = -np.log(np.where(chance > 0, self._chance, 1))
+        rarity = sums_before(model.at_positions(surprisal), self._starts)
+        self._effort = np.log(np.arange(len(rarity)) - self._starts + 2) + rarity
+        least = np.full(len(chance), np.inf)
+        np.minimum.at(least, model.state[:-1], self._effort)
+        (best,) = (self._effort <= least[model.state[:-1]] + 1e-9).nonzero()
+        self._access = np.zeros(len(chance), dtype=np.intp)
+        self._access[model.state[best[::-1]]] = best[::-1]
+
+    def _trace(self, position: int) -> list[int]:
+        return self._model.letters[self._starts[position] : position].tolist()  # type: ignore[no-any-return]
+
+    def _access_trace(self, state: int) -> list[int]:
+        return self._trace(self._access[state])
+
+    def _explain(self, position: int, key: tuple[int, int, int]) -> None:
+        model, steps = self._model, self._trace(position)
+        states = model.state[position - len(steps) : position + 1].tolist()
+        if steps == self._access_trace(states[-1]):
+            return  # The cell's other outcomes are the ones to explain.
+        self._attempts[key] += 1
+        self._answers.clear()
+        letter = int(model.letters[position])
+        last = open_letter(int(model.input[letter]))
+
+        def trace(state: int, rest: Sequence[int]) -> list[int]:
+            return [*self._access_trace(state), *rest, last]
+
+        def shows(state: int, rest: Sequence[int]) -> bool:
+            return self._ask(trace(state, rest)) == letter
+
+        if not shows(states[-1], ()) and _shorten(states, steps, shows):
+            self._insist(trace(states[0], steps), trace(states[1], steps[1:]), len(steps))
+
+    def _insist(self, showing: list[int], other: list[int], length: int) -> None:
+        """Repeat two traces that the model confuses, until the evidence pays for a change."""
+        model = self._model
+        self._ask(showing, again=True)
+        position, repeats = len(model.store) - 2, 1
+        while True:
+            model.update()
+            enough = repeats > constants.STATE_COST * (length + 2)
+            if self._repair.split(position, length) or enough:
+                return
+            chance = model.chance[model.state[position], model.letters[position]]
+            for _ in range(more := 1 + repeats // 2):
+                self._ask(showing if chance < 0.5 else other, again=True)
+            repeats += more
+
+    def _ask(self, trace: list[int], again: bool = False) -> int:
+        """The last letter of a walk whose other steps are as in `trace`."""
+        key = tuple(trace)
+        if again or key not in self._answers:
+            odds, state, model = 1.0, 0, self._model
+            for letter in trace[:-1]:
+                odds, state = odds * self._chance[state, letter], model.target[state, letter]
+            if odds < constants.LEAST_ODDS:
+                raise _Inconclusive
+            for _ in range(1 if odds == 1 else int(4 / odds)):
+                if len(taken := self._gateway.walk(trace)) == len(trace):
+                    break
+            else:
+                raise _Inconclusive
+            if self._answers.setdefault(key, taken[-1]) != taken[-1]:
+                raise _Inconclusive
+        return self._answers[key]
+
+
+def _shorten(
+    states: list[int], steps: list[int], shows: Callable[[int, Sequence[int]], bool]
+) -> bool:
+    """Cut a path down in place until its first step is to blame. False if it does not repeat."""
+    low = high = len(steps)
+    while low == high or not shows(states[low], steps[low:]):  # Ever further back from the end.
+        if not low:
+            return False
+        high, low = low, max(0, 2 * low - len(steps) - 1)
+    while high - low > 1:
+        middle = (low + high) // 2
+        low, high = (middle, high) if shows(states[middle], steps[middle:]) else (low, middle)
+    del steps[:low], states[:low]
+    failures, start = 0, 1
+    while start < len(steps) and failures < _SHORTENINGS:  # Leave out cycles.
+        ends = [end for end in range(len(steps), start, -1) if states[end] == states[start]]
+        for end in dict.fromkeys([*ends[:1], *ends[-1:]]):
+            if shows(states[0], steps[:start] + steps[end:]):
+                del steps[start:end], states[start:end]
+                break
+            failures += 1
+        else:
+            start += 1
+    while len(steps) > 1 and shows(states[1], steps[1:]):
+        del steps[0], states[0]
+    return True

@@ -1,0 +1,220 @@
+"""The parts put together as learners, and the rule for when to stop."""
+
+import math
+import random
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import ClassVar, Literal
+
+import numpy as np
+
+from querist.automata.choosing import ChoosingMachine
+from querist.automata.errors import UsageError
+from querist.automata.model import Model
+from querist.automata.symbols import Codes, Word
+from querist.learners.base import BaseLearner
+from querist.learners.choosing import constants
+from querist.learners.choosing.agenda import Agenda, Separated, Task
+from querist.learners.choosing.evidence import claims
+from querist.learners.choosing.experiments import Experiments
+from querist.learners.choosing.model import WorkingModel
+from querist.learners.choosing.planner import Planner
+from querist.learners.choosing.precision import allocate
+from querist.learners.choosing.repair import Repair
+from querist.learners.choosing.steering import Steering
+from querist.queries.counting import CountingGateway
+from querist.queries.counting.store import open_letter
+from querist.queries.dispatch import Dispatcher
+from querist.queries.equivalence import Equivalence, Trial
+from querist.queries.gateway import GatewaySetup
+
+_Purpose = Literal["explaining", "identifying", "sampling", "testing", "measuring"]
+
+
+class _ChoosingLearner(BaseLearner[CountingGateway]):
+    """It is its own tester, since each step both tests the model and adds to its counts."""
+
+    shape = "steps"
+    measures: ClassVar[bool]
+    """Whether the model has probabilities."""
+
+    def open(self, dispatcher: Dispatcher, setup: GatewaySetup) -> CountingGateway:
+        return CountingGateway(dispatcher, setup)
+
+    def teacher(self, target: Model) -> object:
+        """Unlike the model itself, its simulator gives each worker choices of its own."""
+        return target.simulate() if isinstance(target, ChoosingMachine) else target
+
+    def start(self, gateway: CountingGateway, rng: random.Random) -> None:
+        self._gateway, self._rng = gateway, rng
+        self._dice = np.random.default_rng(rng.getrandbits(64))
+        self._model = WorkingModel(gateway.store)
+        self._repair = Repair(self._model, self._dice)
+        self._experiments = Experiments(gateway, self._model, self._repair)
+        self._separated: Separated = defaultdict(Counter)
+        self._spent: Counter[_Purpose] = Counter()
+        self._rounds = self._largest = self._nearest = 0
+        self._found = self._grown = self._changed = 0.0
+        """On `_clock`: the last new state that is easy to reach, of any kind, and any change."""
+        self._effort = 1.0
+        self._version = 0, 0
+        self._repair.exposures += [list(word) for word in gateway.examples if word]
+        plans = ([open_letter(code) for code in word] for word in self._first_words() if word)
+        for _ in gateway.walk_all(plans):
+            pass
+        self._learn()
+
+    def _first_words(self) -> Iterator[Codes]:
+        gateway, alphabet = self._gateway, self._gateway.alphabet
+        yield from ((code,) for code in range(len(alphabet)))
+        yield from gateway.examples
+        hinted = [tuple(symbol for symbol, _ in steps) for steps in gateway.hints.traces]
+        hinted += [w for m in gateway.hints.previous for w in m.access_words().values()]
+        for word in dict.fromkeys(hinted):
+            yield alphabet.encode([symbol for symbol in word if symbol in alphabet])
+
+    def refine(self, counterexample: object) -> None:
+        """Nothing is left to do: the model changed as soon as the steps called for it."""
+        if counterexample:
+            raise UsageError("a system that chooses is sampled, and takes no equivalence oracle")
+
+    def hypothesis(self) -> ChoosingMachine:
+        self._model.update()
+        mdp = self._model.mdp()
+        return mdp if self.measures else mdp.without_chances()
+
+    def default_equivalence(self) -> Equivalence:
+        return self
+
+    def find_counterexample(self, hypothesis: Model, trial: Trial) -> Word | None:
+        """Ask until the model changes, which the empty word says, or there has been enough."""
+        trial.begin("guided walks")
+        changed = False
+        try:
+            while not changed:
+                self._effort = self._effort if trial.effort == math.inf else trial.effort
+                if self._ask(trial):
+                    changed = self._learn()
+                elif not (changed := self._learn(thorough=True)):
+                    if trial.effort < math.inf:
+                        return None
+                    self._effort *= 2
+            return ()
+        finally:
+            if not changed:
+                self._conclude(trial)
+
+    def _conclude(self, trial: Trial) -> None:
+        """Give the model under test the counts that it has gained, however testing ended."""
+        with suppress(IndexError, ValueError):  # Ctrl-C may have left the tables half updated.
+            model, limit = self.hypothesis(), self._gateway.meter.budget.max_states
+            if limit is None or len(model) <= limit:
+                self._gateway.propose(model)
+                unproven = self._experiments.count_unproven()
+                trial.establish(notes=tuple(claims(model, unproven)))
+
+    @property
+    def _clock(self) -> float:
+        """What this run has spent on finding states. Plain samples find few, and count for half."""
+        spent = len(self._gateway.store) - self._gateway.inherited
+        return spent - self._spent["measuring"] - self._spent["sampling"] / 2
+
+    def _learn(self, thorough: bool = False) -> bool:
+        """Bring the model up to date with the stored steps. Says whether its structure changed."""
+        gateway, model, store = self._gateway, self._model, self._gateway.store
+        gateway.review()
+        if thorough:
+            gateway.review(final=True, vanished=self._experiments.vanished())
+        rivals, size = self._repair.settle(thorough), len(store)
+        affordable = self._spent["explaining"] < constants.AT_LEAST + 0.4 * size
+        if affordable and self._experiments.explain(max(200, size / 20)):
+            self._spent["explaining"] += len(store) - size
+            rivals = self._repair.settle()
+        steering = Steering(model, gateway.prices.reset)
+        self._agenda = Agenda(model, rivals, steering, self._separated, self._repair.exposures)
+        before, self._version = self._version, (self._repair.changes, len(rivals.states))
+        if before == self._version:
+            return False
+        self._changed = self._clock
+        self._note_growth(steering)
+        return True
+
+    def _note_growth(self, steering: Steering) -> None:
+        gateway, model = self._gateway, self._model
+        size = len(model) if self.measures else len(self.hypothesis())
+        gateway.meter.admit_states(size)
+        near = min(size, int((model.used & (steering.delay < constants.NEAR)).sum()))
+        if near > self._nearest:
+            self._nearest, self._found = near, self._clock
+        if size > self._largest:
+            self._largest, self._grown = size, self._clock
+            if gateway.growth is not None:
+                route = steering.route(0, int((steering.reach * model.used).argmax()))
+                gateway.growth.admit(size, tuple(model.input[route].tolist()))
+
+    def _ask(self, trial: Trial) -> bool:
+        """Carry out the batch of tasks that is most needed, if any is."""
+        store, size = self._gateway.store, len(self._gateway.store)
+        self._rounds += 1
+        batch = self._batch(trial)
+        if batch is None:
+            return False
+        purpose, tasks, budget = batch
+        planner = Planner(self._gateway, self._model, self._agenda, self._rng)
+        planner.carry_out(tasks, budget, bare=purpose == "measuring")
+        self._spent[purpose] += len(store) - size
+        return True
+
+    def _batch(self, trial: Trial) -> tuple[_Purpose, list[Task], float] | None:
+        model, agenda, spent, clock = self._model, self._agenda, self._spent, self._clock
+        size, quota = len(self._gateway.store), self._quota()
+        left = self._found + quota - clock
+        trial.remaining = max(left, 0) + self._left_to_measure()
+        # Batches grow while nothing changes. The work between them grows with the store.
+        budget = max(100, size / 40, 0.4 * (clock - self._changed))
+        due = spent["identifying"] < quota and (left <= 0 or self._rounds % 4 == 0)
+        if due and (tasks := agenda.identifications()):
+            return "identifying", tasks, budget
+        chooses = self._experiments.saw_chance
+        wanted = (constants.SAMPLES if chooses else constants.SAMPLES_IF_CERTAIN) * self._effort
+        lacking = np.ceil((wanted - model.samples) / 2)
+        due = left < quota / 2 and spent["sampling"] < 10 * quota
+        if due and (tasks := agenda.samples(lacking)):
+            return "sampling", tasks, max(budget, size / 10)
+        budget = min(budget, left + 10)
+        if left > 0 and (tasks := agenda.tests(budget, self._dice)):
+            return "testing", tasks, 1.5 * budget
+        if (budget := min(self._left_to_measure(), max(1000, size / 5))) > 0:
+            more, error = allocate(model, 2 + agenda.steering.reach / 2, budget)
+            if error > constants.STANDARD_ERROR / self._effort**0.5:
+                return ("measuring", tasks, budget) if (tasks := agenda.samples(more)) else None
+        return None
+
+    def _quota(self) -> float:
+        """What testing is to spend after the last state that was easy to reach."""
+        transitions = len(self._model) * self._model.width
+        floor: float = constants.AT_LEAST + constants.PER_TRANSITION * transitions
+        needed = constants.TIMES_NEEDED * self._found + self._gateway.inherited / 2
+        usual = min(needed, constants.MOST_PER_TRANSITION * transitions) * self._effort
+        floor *= self._effort
+        # A late state gets the floor, and a late change a part of it, unless those never end.
+        late = max(self._grown + floor, self._changed + floor / 8) - self._found
+        return max(usual, min(late, self._grown - self._found + 2 * max(usual, floor)))
+
+    def _left_to_measure(self) -> float:
+        choices = int(self._model.mixed.sum()) * self.measures
+        allowed = self._effort * min(constants.PER_CHOICE * choices, constants.MOST_FOR_CHOICES)
+        return max(0, allowed - self._spent["measuring"])
+
+
+class NondeterministicLearner(_ChoosingLearner):
+    """Learns which outputs a system can give, as a `NondeterministicMealy`."""
+
+    measures = False
+
+
+class MDPLearner(_ChoosingLearner):
+    """Learns how likely each output of a system is, as an `MDP`."""
+
+    measures = True
