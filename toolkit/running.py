@@ -53,13 +53,21 @@ def run(
 
 class _Run:
     def __init__(
-        self, system: object, alphabet: str | Alphabet, learner: BaseLearner[Any], settings: Settings
+        self,
+        system: object,
+        alphabet: str | Alphabet,
+        learner: BaseLearner[Any],
+        settings: Settings,
     ) -> None:
         self._learner, self._settings = learner, settings
         self._meter = Meter(settings.budget, learner.asks)
         self._source = Source.of(learner.teacher(system) if isinstance(system, Model) else system)
         self._oracle = settings.equivalence
-        if self._oracle is None and isinstance(system, Equivalence) and not isinstance(system, type):
+        if (
+            self._oracle is None
+            and isinstance(system, Equivalence)
+            and not isinstance(system, type)
+        ):
             self._oracle = system
         exact = isinstance(self._oracle, ExactEquivalence)
         if not (isinstance(learner, Learner) or exact or self._oracle is None):
