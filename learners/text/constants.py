@@ -23,19 +23,18 @@ SCRIPTS = "éÉαΩяЯאعकก中あア가😀"
 
 ALLOWANCES = {
     "analogies": (1000, 50),
-    "keywords": (1000, 40),
-    "characters": (6000, 100),
+    "keywords": (1000, 30),
+    "samples": (6000, 120),
     "phrases": (500, 20),
     "pairs": (1000, 10),
-    # These are given for each counterexample that exploration has missed.
-    "doubts": (500, 20),
-    "insertions": (300, 10),
 }
 """The tests of a kind that exploration may ask: so many, and so many more for each state."""
-SIMILAR = 0.55
-"""States that share this much of their symbols are sure to be tried with each other's phrases."""
+AFTER_A_MISS = {"two steps": (500, 20), "insertions": (300, 10)}
+"""Likewise, but given anew for each counterexample that it took a tester to find."""
+SIMILAR, AKIN = 0.55, 0.25
+"""States that share this much of their classes get each other's phrases: all, or by analogy."""
 SMALL_CLASS = 10
-MOST_ENDS = 6
+MOST_ENDINGS = 6
 LONGEST_PHRASE = 8
 
 NESTING_TESTS = 700

@@ -69,7 +69,7 @@ class ClassLearner(Learner):
         self._learn([(), *sorted(gateway.examples, key=len)])
 
     def refine(self, counterexample: Codes) -> None:
-        self._exploration.surprises += 1
+        self._exploration.missed += 1
         self._learn([counterexample])
 
     def hypothesis(self) -> Model:
