@@ -1,5 +1,6 @@
 """The end of a check: pursue what the system did only now and then, and a vote may have hidden."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
@@ -64,12 +65,12 @@ class Watches:
 
     def _pursued(self, outcome: Check, gateway: Gateway, controls: list[Codes]) -> Check:
         unconfirmed = [w for w, v in zip(self._violations, outcome.verdicts) if not v.confirmed()]
+        asked: Counter[Codes] = Counter()
         for watch in unconfirmed:
-            watch.provoke(gateway, self._model, self._effort)
+            watch.provoke(gateway, self._model, self._effort, asked)
+        for watch in unconfirmed:
             watch.measure(gateway, self._model)
         if outcome.mismatch is not None:
-            if outcome.evidence.instability is None:
-                return outcome
             return replace(outcome, frequency=frequency_of(outcome.mismatch, gateway))
         if any(watch.violation for watch in unconfirmed):
             return outcome

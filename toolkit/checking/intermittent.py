@@ -94,13 +94,20 @@ class ViolationWatch:
             if surprise and self.monitor.first_violation(word, [*before, *outputs]) == len(word):
                 self._doubt = word, outputs[0]
 
-    def provoke(self, gateway: Gateway, model: Machine, effort: float) -> None:
-        """Take the steps at which another output would violate the property."""
-        words = cycle(self._near_violations(gateway, model))
-        for word in islice(words, math.ceil(TRIES * min(effort, 1e6))):
+    def provoke(
+        self, gateway: Gateway, model: Machine, effort: float, asked: Counter[Codes]
+    ) -> None:
+        """Take the steps at which another output would violate the property.
+
+        `asked` counts the tries of each word, so that properties share them.
+        """
+        words = list(map(gateway.alphabet.encode, self._near_violations(gateway, model)))
+        for index, word in zip(range(math.ceil(TRIES * min(effort, 1e9))), cycle(words)):
             if self._sighting is not None or self._doubt is not None:
                 return
-            gateway.sample(gateway.alphabet.encode(word))
+            if asked[word] <= index // len(words):
+                asked[word] += 1
+                gateway.sample(word)
 
     def measure(self, gateway: Gateway, model: Machine) -> None:
         """Find out how often the violation occurs, on a short word if it does there too."""
