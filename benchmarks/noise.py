@@ -5,12 +5,29 @@ replaced at random. Only the pairs whose clean run was exact are counted.
 """
 
 import argparse
+import math
 import random
 import statistics
 from pathlib import Path
 
 import querist
+from querist.queries.conflicts import audit, constants, votes
+from querist.queries.gateway import steps
 from querist.queries.systems.source import Simulator
+
+RULES = {
+    "shaky": [(constants, "SHAKY_FOR", 0)],
+    "calm": [(constants, "CALM_AFTER", math.inf)],
+    "rate": [
+        (constants, name, math.inf) for name in ("FALSE_SURPRISES", "FALSE_SURPRISES_WHEN_CALM")
+    ],
+    "early": [(constants, "CONFIRM_ALL_WITHIN", 0)],
+    "short-walks": [(steps, "LONGEST_NOISY_WALK", math.inf)],
+    "new-states": [(audit, "evidence_for", lambda *_: [])],
+    "final-votes": [(audit, "thinly_supported", lambda *_: [])],
+    "hiding": [(votes.Votes, "hide_unconfirmed", lambda _: None)],
+}
+"""What switches each rule of the voting off."""
 
 
 class Noise:
@@ -76,8 +93,11 @@ def main():
     parser.add_argument("--seeds", type=int, default=5)
     parser.add_argument("--max-transitions", type=int, default=300)
     parser.add_argument("--only", default="", help="part of the name of the families to run")
+    parser.add_argument("--without", choices=RULES, help="switch off one rule of the voting")
     parser.add_argument("--verbose", action="store_true")
     options = parser.parse_args()
+    for owner, name, value in RULES.get(options.without, ()):
+        setattr(owner, name, value)
 
     print("| Targets | Wrong values | Exact | Cost ratio, median | Worst |\n|---|---|---|---|---|")
     for name, targets in families(options.corpus, options.max_transitions):

@@ -83,8 +83,10 @@ class Dispatcher:
         self.notes: list[str] = []
         """What the evidence should say about how the system was asked."""
         self._on_reply = on_reply
-        self.plain = self.local and log is None and on_reply is None
-        """Whether replies go to the caller alone."""
+        self.plain = self.local and on_reply is None
+        """Whether `steps` and `answer` may be used."""
+        self.answer_entry: int | None = None
+        """The number in the journal of the last `answer`."""
         self._walk: list[Stretch] = []  # Since the last reset, up to `last`.
         self._under_way = self._sent = self._hurried = self._misled = 0
 
@@ -246,10 +248,10 @@ class Dispatcher:
     # Without messages, for a `plain` dispatcher. Large runs live here.
 
     def steps(self, inputs: Word) -> list[Symbol] | Reply:
-        """`run` a word from the reset. A reply is made only if the system is slow or fails."""
+        """`run` a word from the reset. A reply is made only where one is needed."""
         instance, meter = self._instance, self.meter
         outputs: list[Symbol] = []
-        if not instance.quick:
+        if not instance.quick or self.log is not None:
             return self.run(Job(inputs))
         meter.charge()
         self.last = None
@@ -263,12 +265,16 @@ class Dispatcher:
         """`run` a function on one word."""
         self.meter.charge(len(word))
         try:
-            return self._instance.answer(word)
+            answer = self._instance.answer(word)
         except Unavailable as failure:
-            reply = self._repeated(Reply(Job(word), failure=failure), record=False)
-        if reply.failure is not None:
-            raise reply.failure
-        return reply.outputs[0]
+            reply = self._repeated(Reply(Job(word), failure=failure), record=True)
+            if reply.failure is not None:
+                raise reply.failure from None
+            self.answer_entry = reply.entry
+            return reply.outputs[0]
+        if self.log is not None:
+            self.answer_entry = self.log.write(word, (answer,))
+        return answer
 
     # Other oracles
 

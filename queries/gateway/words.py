@@ -111,7 +111,9 @@ class WordGateway(Gateway):
                 if type(answer) is bool:
                     label[node] = ACCEPT if answer else REJECT
                 elif self._policy.is_suspect(seen := code(answer)):
-                    self._hear(Answers(node, seen), Reply(Job(word)))
+                    self._hear(
+                        Answers(node, seen), Reply(Job(word), entry=self.dispatcher.answer_entry)
+                    )
                     return False
                 else:
                     label[node] = seen

@@ -58,7 +58,7 @@ class ReplyLog:
     def write(self, inputs: Any, outputs: Sequence[Symbol], follows: int = START) -> int | None:
         """Record an `Exchange`, in any thread, and give its number if it could be stored."""
         try:
-            question = as_json(inputs) if isinstance(inputs, str) else self._array(inputs)
+            question = json.dumps(inputs) if isinstance(inputs, str) else self._array(inputs)
             answer = self._array(outputs) if self._stepwise else self._text(frozen(outputs[0]))
         except TypeError:  # Unhashable, as the gateway is about to say.
             return None
@@ -137,7 +137,9 @@ class ReplyLog:
             raise JournalError(f"the journal {self.journal.path} is damaged: {error}") from None
 
     def _array(self, symbols: Iterable[Symbol]) -> str:
-        return f"[{','.join(map(self._text, symbols))}]"
+        texts = self._texts
+        parts = [(type(s) is str and texts.get(s)) or self._text(s) for s in symbols]
+        return f"[{','.join(parts)}]"
 
     def _text(self, symbol: Symbol) -> str:
         key = symbol if type(symbol) is str else identity(symbol)
