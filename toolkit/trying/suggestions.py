@@ -13,6 +13,7 @@ _CLOCKS = {
 }
 """These are suspect even if two tries agree, since both may fall in one second."""
 _VALUES = {"uuid": r"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}"}
+_FORMATS = {"numbered": re.compile(rb"\d{3}-"), "resp": re.compile(rb"[*$%]\d+\r\n")}
 _TOKEN = re.compile(r"(\w(?:[\w.-]*\w)?)")
 _CONTEXT = 12
 _COUNTER_DIGITS = 4
@@ -23,10 +24,16 @@ _RESET = {
 }
 
 
-def corrections(messages: Sequence[str]) -> list[str]:
-    """Of the messages that correct the same keys, the last has the values to use."""
-    latest = {tuple(re.findall(r"`(\w+) =", message)): message for message in messages}
-    return list(latest.values())
+def about_waits(corrections: Sequence[str], steps: Iterable[Step]) -> Iterator[str]:
+    """Of the `corrections` to the same keys, the last has the values to use."""
+    latest = {tuple(re.findall(r"`(\w+) =", message)): message for message in corrections}
+    received = [each.data for step in steps for each in step.traffic if each.direction != "sent"]
+    known = [name for name, start in _FORMATS.items() if any(map(start.match, received))]
+    for keys, message in latest.items():
+        if "format" in keys and known:
+            yield f'Some replies span several lines; set `format = "{known[0]}"`.'
+        else:
+            yield f"{message[0].upper()}{message[1:]}."
 
 
 def about_clocks(steps: Iterable[Step], described: bool) -> Iterator[str]:
@@ -44,19 +51,20 @@ def about_pairs(
 ) -> Iterator[str]:
     """Each pair has the same inputs, tried at different times. A `described` system has keys."""
     answered = [pair for pair in pairs if pair[0].failure is pair[1].failure is None]
+    names: dict[str, str] = {}
     for first, second in answered:
         if identity(first.output) == identity(second.output):
             yield from about_clocks([first], described)
             continue
         outputs = " and then ".join(_quote(step.output) for step in (first, second))
         seen = f"{show_word(first.inputs)} gave {outputs}"
-        masks, counts = _masks(show(first.output), show(second.output))
+        masks, counts = _masks(show(first.output), show(second.output), names)
         reset = _RESET[described] if stepwise else "keep nothing from one word to the next"
         if not masks:
             yield f"{seen}. Either it chooses at random, or state survives a reset: {reset}."
         elif counts:
             hide = _hide(masks, described)
-            yield f"{seen}. If that is state which survives a reset, {reset}. Or else: {hide}"
+            yield f"{seen}. If that is state which survives a reset, {reset}. If not: {hide}"
         else:
             yield f"{seen}. {_hide(masks, described)}"
     distinct = {identity(step.output) for pair in answered for step in pair}
@@ -78,10 +86,11 @@ def _hide(masks: dict[str, str], described: bool) -> str:
     return f"Add this under [mask], or under [capture] if a later input needs it:{lines}"
 
 
-def _masks(first: str, second: str) -> tuple[dict[str, str], bool]:
+def _masks(first: str, second: str, names: dict[str, str]) -> tuple[dict[str, str], bool]:
     """Patterns that make two outputs equal, and whether what differs may be a count.
 
-    There are none if the outputs differ in their words or their shape.
+    There are none if the outputs differ in their words or their shape. `names` has the name of
+    each pattern that has been suggested, since a table cannot have one name twice.
     """
     masks = {}
     for name, pattern in (_CLOCKS | _VALUES).items():
@@ -93,22 +102,24 @@ def _masks(first: str, second: str) -> tuple[dict[str, str], bool]:
         return {}, False
     counts, start = False, 0
     for index in range(1, len(ours), 2):
-        one, other = ours[index], theirs[index]
-        if one == other:
+        pair = ours[index], theirs[index]
+        if pair[0] == pair[1]:
             continue
-        numbers = all(re.fullmatch(r"[\d.]+", each) for each in (one, other))
-        small = numbers and max(len(one), len(other)) <= _COUNTER_DIGITS
-        # A number at the very start is a status, and a short word is a word.
-        if (small and index == 1 and not ours[0]) or not (numbers or _is_random(one + other)):
-            return {}, False
         before = "".join(ours[start:index]).rpartition(" | ")[2]
-        context = re.search(rf"[^'>]{{,{_CONTEXT}}}\Z", before)
-        assert context is not None
-        words = re.findall(r"[a-z]{2,}", before.lower())
+        numbers = all(re.fullmatch(r"[\d.]+", each) for each in pair)
+        small = numbers and max(map(len, pair)) <= _COUNTER_DIGITS
+        # A small number at the start of a line is a status, and a short word is a word.
+        if (small and not before) or not (numbers or _is_random("".join(pair))):
+            return {}, False
+        context = re.split(r"['>]", before)[-1][-_CONTEXT:]
+        escaped = re.sub(r"([\\^$.|?*+()\[\]{}])", r"\\\1", context)
+        # With no word to find it by, only its length tells a value from other text.
+        words = re.findall(r"[a-z]{2,}", context.lower())
+        repeat = "+" if words or small else f"{{{min(map(len, pair)) * 3 // 4 + 1},}}"
+        pattern = escaped + (r"([\d.]" if numbers else r"([\w.-]") + f"{repeat})"
         name = words[-1] if words else "value"
-        name += str(len(masks) + 1) * (name in masks)
-        escaped = re.sub(r"([\\^$.|?*+()\[\]{}])", r"\\\1", context[0])
-        masks[name] = escaped + (r"([\d.]+)" if numbers else r"(\w[\w.-]*)")
+        name += str(len(names) + 1) * (name in (*names.values(), *_CLOCKS, *_VALUES))
+        masks[names.setdefault(pattern, name)] = pattern
         counts, start = counts or small, index + 1
     return masks, counts
 

@@ -63,9 +63,7 @@ def command(
             pairs = _try_each_twice(tries, [(symbol,) for symbol in known], show)
             steps = [step for pair in pairs for step in pair]
             advice = list(suggestions.about_pairs(pairs, described, tries.stepwise))
-    advice = [
-        f"{each[0].upper()}{each[1:]}." for each in suggestions.corrections(tries.corrections)
-    ] + advice
+    advice = [*suggestions.about_waits(tries.corrections, steps), *advice]
     failed = any(step.failure for step in steps)
     if advice:
         print("\nSuggestions:")

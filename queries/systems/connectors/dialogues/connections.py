@@ -30,7 +30,7 @@ class Connection:
         record: Callable[[bytes], None],
     ) -> None:
         self.name, self.channel = name, channel
-        self._framing, self._decode, self._record = framing, decode, record
+        self._framing, self._decode, self.record = framing, decode, record
         self.replies: deque[Reply] = deque()
         self.rest = b""
         """What has come of the next reply."""
@@ -52,7 +52,7 @@ class Connection:
         """Whether anything came that is not ignored. It may return before `seconds` are up."""
         before, chunks = len(self.replies), self.channel.read(seconds)
         for chunk in chunks:
-            self._record(chunk)
+            self.record(chunk)
             self.first_heard = self.first_heard or time.monotonic()
             self._unclaimed += len(chunk)
             if self._unclaimed > MAX_REPLY_BYTES:

@@ -56,7 +56,7 @@ class Dialogue(Connector[D], ABC):
 
     def _use(self, timing: Timing) -> None:
         self.timing = timing
-        connect = partial(self._connect, MAIN) if self._may_reopen else None
+        connect = self._probe if self._may_reopen else None
         self._late = LateReplies(self.settings, timing, self._connections, self._show, connect)
 
     def __getstate__(self) -> Any:
@@ -220,6 +220,7 @@ class Dialogue(Connector[D], ABC):
             if message.send is not None:
                 self._send(connection, message.send)
             connections.touch()
+            exchange.answered = False
             if message.awaits_reply or (self.timing.quiet and connection.channel.ended):
                 sent = connections.last_activity
                 optional = message.send is None
@@ -259,6 +260,12 @@ class Dialogue(Connector[D], ABC):
             return Connection(name, channel, None, codec.plain, record)
         channel = WithoutEcho(channel) if self._echoes else channel
         return Connection(name, channel, codec.framing, codec.decode, record)
+
+    def _probe(self) -> Connection:
+        """A connection that only tests the system, and is no part of the recorded traffic."""
+        probe = self._connect(MAIN)
+        probe.record = lambda _: None
+        return probe
 
     @property
     def _echoes(self) -> bool:
@@ -335,8 +342,10 @@ class Dialogue(Connector[D], ABC):
             raise LateReply(f"the system sent {late[3:]!r:.120} after a step that did not wait")
 
     def _show(self, connection: Connection) -> str:
-        rest = [self._codec.plain(connection.rest)] if connection.rest else []
-        return self._excerpt("\n".join([reply.text for reply in connection.replies] + rest))
+        """What has not ended, if there is any, since that may be a prompt."""
+        if connection.rest:
+            return self._excerpt(self._codec.plain(connection.rest))
+        return self._excerpt("\n".join(reply.text for reply in connection.replies))
 
 
 def _if_unanswered(message: Message) -> str:

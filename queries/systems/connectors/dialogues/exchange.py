@@ -97,7 +97,6 @@ class Exchange:
                 return None
             last_try = (left := deadline - time.monotonic()) <= 0
             self._connections.read(left)
-        self.answered = True
         if not optional:
             self._timing.saw_latency(time.monotonic() - started)
         if not connection.ends_by_silence:
@@ -154,7 +153,7 @@ class Exchange:
     def _take(self, connection: Connection) -> str:
         reply = connection.replies.popleft()
         self.add(connection.name, self._naming.reply(reply.text))
-        self._pauses[connection.name] = reply.pause
+        self._pauses[connection.name], self.answered = reply.pause, True
         return reply.text
 
     def _take_replies(self) -> None:

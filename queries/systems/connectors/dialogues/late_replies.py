@@ -83,8 +83,8 @@ class LateReplies:
                 raise LateReply(f"{what} and never falls silent; set `ignore` to a pattern for it")
             if connection.rest and not connection.ends_by_silence and not self.timed_out:
                 raise LateReply(
-                    f"{what}, which does not end as a reply does; say where replies end with "
-                    "`prompt`, `until` or `frame`, or with `quiet` alone"
+                    f"{what}, which does not end as a reply does; if it is a prompt, give it as "
+                    "`prompt`, or else end replies with `until`, `frame`, or `quiet` alone"
                 )
             overdue_since = connections.overdue_since
             if not self._timing.greeting and connection.has_data and self._greets():

@@ -11,7 +11,7 @@ from querist.queries.errors import SystemFault
 from querist.queries.systems.connectors.control_settings import optional
 from querist.queries.systems.connectors.dialogues.connections import Connection
 from querist.queries.systems.connectors.dialogues.dialogue import Dialogue
-from querist.queries.systems.connectors.dialogues.messages import MAIN, DialogueSettings
+from querist.queries.systems.connectors.dialogues.messages import DialogueSettings
 from querist.queries.systems.connectors.server import Served, ServerSettings
 from querist.queries.systems.connectors.transports.channel import Channel
 
@@ -103,7 +103,7 @@ class Session(Dialogue[S], Served[S]):
     def _closed(self, connection: Connection) -> str:
         """Hanging up is behaviour, but dying is a fault and must not be stored as an answer."""
         if connection.name not in self._data_connections:
-            probe = self._connect(MAIN)
+            probe = self._probe()
             with closing(probe.channel):
                 self._await_greeting(probe)
         return connection.channel.ending

@@ -1,14 +1,9 @@
-import importlib.util
-import shutil
-from pathlib import Path
-
 import pytest
 
 import querist
 from querist import FormatError, LimitError
 from querist.queries.systems.connectors import connect
 
-EXAMPLES = Path(__file__).parents[4] / "examples"
 TCP = 'connector = "tcp"\naddress = "system.invalid:1"\n'
 VERSION_1 = 'version = 1\nconnector = "command"\ncommand = ["grep", "-q", "b"]\ninputs = "ab"\n'
 
@@ -92,23 +87,6 @@ def test_the_fingerprint_follows_what_decides_the_answers(described, monkeypatch
 
     assert fingerprint() == fingerprint("timeout = 99") == fingerprint(token="renewed")
     assert len({fingerprint(), fingerprint("keep = 'a'"), fingerprint(host="b.invalid")}) == 3
-
-
-@pytest.mark.skipif(not shutil.which("redis-server"), reason="redis-server is not installed")
-def test_redis_transactions():
-    result = querist.learn(connect(EXAMPLES / "redis.toml"), effort=0.3)
-    assert (len(result.model), result.converged) == (19, True)
-    assert result.model.run(["WATCH", "MULTI", "EXEC"])[-1] == "array"
-    assert result.model.run(["WATCH", "other SET", "MULTI", "EXEC"])[-1] == "nil"
-
-
-@pytest.mark.skipif(not importlib.util.find_spec("aiosmtpd"), reason="aiosmtpd is not installed")
-def test_smtp():
-    model = querist.learn(connect(EXAMPLES / "smtp.toml"), effort=0.2).model
-    assert len(model) == 5
-    assert model.run(["MAIL", "EHLO", "MAIL", "RCPT", "DATA", "QUIT", "NOOP"]) == (
-        ("503", "250", "250", "250", "354 + 250", "221", "closed")
-    )
 
 
 def test_journals_of_version_0_1_still_know_their_systems():

@@ -5,6 +5,7 @@ import pytest
 from scripted import scripted, settled
 from servers import run
 
+import querist
 from querist.queries.errors import LateReply
 
 
@@ -176,3 +177,20 @@ def test_what_a_hurried_step_missed_is_never_dropped(pause):
                 with pytest.raises(LateReply, match="done"):
                     getattr(system, then)()
             system.close()
+
+
+@pytest.mark.parametrize(
+    ("script", "keys", "states", "word", "outputs"),
+    [
+        (slow_toggle, {"greet": [0.014, "hello"]}, 2, "flip get", ("on", "on")),
+        (slow_reply, {"timeout": 0.05, "on_timeout": "silence"}, 1, "slow fast", ("done", "ok")),
+        (two_lines, {"quiet": 0.008}, 1, "long short", ("one | two", "ok")),
+        (broker(), {"inputs": PUB_SUB}, 2, "sub pub", ("ok", "ok + main: news")),
+        (ftp, {"format": "numbered", "keep": r"^\d+"}, 1, "LIST NOOP", ("150 + 226", "200")),
+    ],
+)
+def test_a_run_corrects_itself(script, keys, states, word, outputs):
+    with scripted(script, **{"inputs": word.split()} | keys) as system:
+        result = querist.learn(system, effort=0.02)
+    assert (result.converged, len(result.model)) == (True, states)
+    assert result.model.run(word.split()) == outputs
