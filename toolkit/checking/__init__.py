@@ -1,8 +1,8 @@
-"""Testing a live system against a saved model, and a model against properties and logs."""
+"""Testing a live system against a saved model, and a model against properties and logs.
 
-from querist.checking.dispatch import check
-from querist.checking.export import export_pytest
-from querist.checking.junit import write_junit
-from querist.checking.outcome import Check, Verdict
+The names are listed in ``__init__.pyi``, and each is imported when it is first used.
+"""
 
-__all__ = ["Check", "Verdict", "check", "export_pytest", "write_junit"]
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
