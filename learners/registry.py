@@ -24,6 +24,8 @@ LEARNERS = {
     "budgeted": "querist.learners.budgeted:Budgeted",
     "classes": "querist.learners.text:ClassLearner",
     "nested": "querist.learners.text:NestedLearner",
+    "nondeterministic": "querist.learners.choosing:NondeterministicLearner",
+    "mdp": "querist.learners.choosing:MDPLearner",
     "vilar": "querist.learners.transducers:Vilar",
     "pdfa": "querist.learners.probabilistic:PDFALearner",
     "next-symbol": "querist.learners.probabilistic:NextSymbolLearner",
@@ -45,7 +47,9 @@ LEARNERS = {
 
 FOR_KIND = {
     "ball": "ball",
+    "mdp": "mdp",
     "nested": "nested",
+    "nondeterministic": "nondeterministic",
     "pfa": "weighted",
     "text": "nested",
     "transducer": "vilar",

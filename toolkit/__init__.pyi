@@ -55,6 +55,7 @@ from .automata.trees import (
     random_tree_automaton as random_tree_automaton,
 )
 from .checking import check as check, export_pytest as export_pytest, write_junit as write_junit
+from .checking.strategies import replay as replay
 from .covering import (
     Coverage as Coverage,
     Empirical as Empirical,

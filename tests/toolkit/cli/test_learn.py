@@ -125,7 +125,7 @@ def target_for(name):
         "edit correction": regex_dfa("[ab]|[ab]b|aa|[ab]ab|ab[ab]"),
         "structural": Grammar.from_lark('start: "a" start "b" | "a" "b"'),
     }
-    by_name["walker"] = by_name["homing"]
+    by_name |= dict.fromkeys(["walker", "mdp", "nondeterministic"], by_name["homing"])
     return by_name.get(name) or by_query.get(make_learner(name).asks) or regex_dfa("(ab)*")
 
 
