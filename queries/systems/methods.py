@@ -11,7 +11,7 @@ from querist.automata.formats import encode_symbol
 from querist.automata.symbols import Symbol
 from querist.queries.systems.asynchronous import EventLoop
 from querist.queries.systems.calls import Call, Results, public_calls
-from querist.queries.systems.connectors.control import SKIPPED
+from querist.queries.systems.skipping import SKIPPED
 
 
 class Methods:

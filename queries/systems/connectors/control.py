@@ -9,9 +9,7 @@ from querist.automata.errors import UsageError
 from querist.queries.systems.connectors.control_settings import ControlSettings
 from querist.queries.systems.connectors.pacing import RateLimit
 from querist.queries.systems.connectors.variables import Variables
-
-SKIPPED = "skipped"
-"""The output of an input whose precondition does not hold."""
+from querist.queries.systems.skipping import SKIPPED
 
 
 class _Switch(NamedTuple):

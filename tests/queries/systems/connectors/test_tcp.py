@@ -138,6 +138,16 @@ def test_each_worker_gets_its_own_server_which_ends_with_it():
             os.kill(pid, 0)
 
 
+@pytest.mark.skipif(not shutil.which("timeout"), reason="GNU timeout is not installed")
+def test_a_server_under_gnu_timeout_has_gone_after_close():
+    script = ["sh", "-c", 'timeout 600 "$@"; true', "sh"]
+    with Tcp(server=script + own_server().settings.server, inputs=["pid"]) as system:
+        run(system, "pid")
+        address = system._endpoint(system._place)
+    with pytest.raises(ConnectionRefusedError):
+        socket.create_connection(address)
+
+
 def test_restart():
     with own_server(restart=True) as system:
         assert run(system, "pid") != run(system, "pid")
