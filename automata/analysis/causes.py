@@ -139,6 +139,8 @@ class _Comparison:
             else:
                 yield "A's target", ending[0], ours
                 yield "B's target", ending[0], theirs
+                if ours == state or theirs == self._partner[state]:
+                    yield "one of them stays", ending[0], ours == state
         if kind == "output":
             yield self._output_feature(ours, theirs, place)
 

@@ -6,7 +6,16 @@ from typing import NamedTuple
 
 from querist.automata.machines import Machine
 from querist.automata.model import Model
-from querist.automata.symbols import UNKNOWN, Codes, Symbol, Word, identity, show, show_distinctly
+from querist.automata.symbols import (
+    UNKNOWN,
+    Codes,
+    Symbol,
+    Word,
+    identity,
+    show,
+    show_distinctly,
+    show_word,
+)
 
 MAX_ROWS = 60
 
@@ -24,7 +33,7 @@ class Step(NamedTuple):
     def shown(self) -> list[str]:
         """The inputs, then each output."""
         outputs = show_distinctly(self.outputs) if self.differs else map(show, self.outputs)
-        return [" ".join(map(show, self.inputs)) or "ε", *outputs]
+        return [show_word(self.inputs), *outputs]
 
 
 @dataclass(frozen=True)
@@ -43,6 +52,8 @@ class Trace:
 
     @property
     def word(self) -> Word:
+        if len(self.steps) == 1:  # A whole word, which stays a string for a model of text.
+            return self.steps[0].inputs
         return tuple(symbol for step in self.steps for symbol in step.inputs)
 
     def __str__(self) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from querist.automata.analysis.traces import outputs_of
-from querist.automata.errors import FormatError
+from querist.automata.errors import FormatError, ModelError
 from querist.automata.formats import encode_symbol
 from querist.automata.formats.files import PathLike, check_writable, write_atomically
 from querist.automata.model import Model
@@ -61,6 +61,8 @@ def export_pytest(
 ) -> int:
     """Write tests of the system that `open_system` finds by this name, and give their number."""
     check_test_path(path)
+    if getattr(model, "kind", None) == "text":
+        raise ModelError("a model of text cannot be exported as tests; use querist generate")
     opened = open_system(system, calls=calls, reject_on=reject_on)
     machine, stepwise = specification(model), is_stepwise(opened)
     inputs = inputs_for(opened, machine, alphabet)

@@ -172,3 +172,10 @@ def test_the_limit_bounds_the_list_and_the_picture():
 def test_an_unfinished_model_is_called_so():
     model = Mealy("a", [[0]], [[0]])
     assert "B is unfinished (interrupted)" in str(diff(model, model.as_unfinished("interrupted")))
+
+
+def test_an_input_that_no_longer_does_anything_is_one_cause():
+    outputs = [[state, "ok"] for state in range(5)]
+    old = Mealy("nb", [[(s + 1) % 5, max(s - 1, 0)] for s in range(5)], outputs)
+    new = Mealy("nb", [[(s + 1) % 5, s] for s in range(5)], outputs)
+    assert len(diff(old, new).causes) == len(diff(new, old).causes) == 1
