@@ -12,7 +12,7 @@ from urllib.parse import parse_qsl, unquote, urlsplit
 from querist.automata.errors import FormatError, UsageError
 from querist.automata.formats.files import PathLike
 from querist.automata.symbols import Symbol
-from querist.queries.systems.connectors.control import SKIPPED, Control
+from querist.queries.systems.connectors.control import Control
 from querist.queries.systems.connectors.http.connector import Http
 from querist.queries.systems.connectors.http.har import Exchange, read_har
 from querist.queries.systems.connectors.http.json_paths import leaves
@@ -20,6 +20,7 @@ from querist.queries.systems.connectors.http.outputs import Outputs
 from querist.queries.systems.connectors.http.retrying import SAFE_METHODS, retry_after
 from querist.queries.systems.connectors.http.settings import HttpSettings, Request
 from querist.queries.systems.connectors.variables import REFERENCE, Variables
+from querist.queries.systems.skipping import SKIPPED
 
 WRONG = "Wrong-1!"
 """In a description, this stands for any credential that is refused."""
