@@ -69,7 +69,7 @@ class _ChoosingLearner(BaseLearner[CountingGateway]):
         gateway, alphabet = self._gateway, self._gateway.alphabet
         yield from ((code,) for code in range(len(alphabet)))
         yield from gateway.examples
-        hinted = [tuple(symbol for symbol, _ in steps) for steps in gateway.hints.traces]
+        hinted = [tuple(trace.inputs) for trace in gateway.hints.traces]
         hinted += [w for m in gateway.hints.previous for w in m.access_words().values()]
         for word in dict.fromkeys(hinted):
             yield alphabet.encode([symbol for symbol in word if symbol in alphabet])

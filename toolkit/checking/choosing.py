@@ -13,7 +13,7 @@ from querist.automata.errors import UsageError
 from querist.automata.machines import Machine
 from querist.automata.symbols import Alphabet, show
 from querist.automata.wording import counted
-from querist.checking.outcome import Check
+from querist.checking.outcome import DIFFERS, Check
 from querist.checking.replay import inputs_for
 from querist.checking.settings import CheckSettings
 from querist.checking.strategies import play, stepwise_source
@@ -76,8 +76,8 @@ def check_choosing(model: ChoosingMachine, system: object, settings: CheckSettin
         notes.append(f"These inputs were not tested: {', '.join(untested)}.")
     methods = ("samples of every transition",) * run.finished
     evidence = Evidence(methods, resets=cost.resets, symbols=cost.symbols, notes=tuple(notes))
-    reason = ending.reason if trace is None else StopReason.CONVERGED
-    message = ending.message if trace is None else "differs from the model"
+    reason = ending.reason if trace is None else StopReason.DIFFERENT
+    message = ending.message if trace is None else DIFFERS
     return SampledCheck(
         model, tuple(risks), reason, message, trace, False, evidence, cost, difference=text
     )
