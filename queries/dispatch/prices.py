@@ -12,7 +12,7 @@ from statistics import median
 from querist.automata.symbols import Symbol, identity
 from querist.queries.dispatch.jobs import Reply
 
-_SLOW_RESET, _SLOW_STEP = 0.002, 0.2  # Seconds. Less may be the doing of a busy machine.
+_SLOW_RESET, _SLOW_STEP = 0.01, 0.2  # Seconds. Less may be the doing of a busy machine.
 _RESETS = 9  # The price of a reset is settled after so many.
 _SHORTEST_STEP = 1e-4
 _MOST = 4**5
@@ -38,7 +38,7 @@ class Stopwatch:
         if reply.was_reset and reply.seconds and self._resets is not None:
             self._resets.append(reply.seconds[0])
             if len(self._resets) >= _RESETS and self._steps:
-                if median(self._resets) >= _SLOW_RESET:
+                if min(self._resets[1:]) >= _SLOW_RESET:  # The first may have had less to do.
                     self.reset = self._in_inputs(median(self._resets))
                     self.version += 1
                 self._resets = None

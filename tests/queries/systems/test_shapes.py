@@ -91,7 +91,7 @@ def test_the_time_limit_holds_in_code_that_lets_no_thread_run():
 def test_a_slow_reset_is_priced_and_the_price_can_be_given():
     class SlowReset(RecordingSystem):
         def reset(self):
-            time.sleep(0.005)
+            time.sleep(0.012)
             super().reset()
 
     assert querist.learn(SlowReset(TARGET), "ab", "lstar", max_queries=12).cost.reset_cost >= 16
