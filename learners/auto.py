@@ -7,25 +7,32 @@ from typing import Any
 
 from querist.automata.model import Model
 from querist.automata.symbols import Codes, Word
+from querist.automata.text import TEXT
 from querist.learners.base import BaseLearner, Learner
 from querist.learners.budgeted import Budgeted
 from querist.learners.discrimination import TTT
+from querist.learners.text import NestedLearner, NestingWatch, NotBoolean, suits
 from querist.learners.walker import NoPattern, Walker
 from querist.queries.equivalence import Equivalence, Trial
 from querist.queries.gateway import Gateway
+from querist.queries.growth import Growing
 
 
 class Auto(Learner):
-    """Starts with the strategy for the system's shape, and leaves the walker if it does badly."""
+    """Starts with the strategy for the system's shape, and changes it if that does badly."""
 
     def start(self, gateway: Gateway, rng: random.Random) -> None:
         self._gateway = gateway
         self._rng = rng
         self._strategy = _first_strategy(gateway)
+        self._nesting: NestingWatch | None = None  # Only with our own tester.
         with self._while_guessing_pays():
             self._strategy.start(gateway, rng)
 
     def refine(self, counterexample: Codes) -> None:
+        if self._nesting is not None and self._nesting.found:
+            self._change_to(self._nesting.learner())
+            return
         with self._while_guessing_pays():
             self._strategy.refine(counterexample)
 
@@ -40,6 +47,10 @@ class Auto(Learner):
         return self
 
     def find_counterexample(self, hypothesis: Model, trial: Trial) -> Word | None:
+        if isinstance(self._strategy, TTT) and not self._gateway.stepwise:
+            self._nesting = self._nesting or NestingWatch(self._gateway)
+            if (word := self._nesting.review(hypothesis)) is not None:
+                return self._gateway.alphabet.decode(word)
         return self._strategy.default_equivalence().find_counterexample(hypothesis, trial)
 
     @contextmanager
@@ -48,6 +59,20 @@ class Auto(Learner):
             yield
         except NoPattern:
             self._strategy = self._successor()
+        except NotBoolean:
+            if self._gateway.alphabet is TEXT:
+                raise
+            self._change_to(TTT())
+        except Growing:
+            latest = self._gateway.latest
+            if not (self._nesting and latest and self._nesting.review(latest, last=True)):
+                raise
+            self._change_to(self._nesting.learner())
+
+    def _change_to(self, strategy: Learner) -> None:
+        self._strategy, self._nesting = strategy, None
+        with self._while_guessing_pays():
+            strategy.start(self._gateway, self._rng)
 
     def _successor(self) -> Learner:
         """TTT, caught up with the walker, whose hypothesis stands until then."""
@@ -64,6 +89,8 @@ class Auto(Learner):
 
 
 def _first_strategy(gateway: Gateway) -> Learner:
+    if suits(gateway):
+        return NestedLearner()
     if gateway.stepwise:
         return Walker(may_give_up=True) if gateway.labels_edges and gateway.alphabet else TTT()
     return TTT() if gateway.meter.budget.max_queries is None else Budgeted()

@@ -25,6 +25,7 @@ from querist.automata.wording import counted
 from querist.learners import merging
 from querist.learners.merging.labelled import CONFLICT_ADVICE
 from querist.learners.merging.tolerant import smaller_machine
+from querist.learners.text import PAPNI
 from querist.traces import TRACE_FORMATS, open_log
 
 
@@ -41,6 +42,7 @@ LEARNERS: dict[str, Callable[..., PassiveLearner]] = {
     "alergia": merging.Alergia,
     "ioalergia": merging.IOAlergia,
     "ostia": merging.OSTIA,
+    "nested": PAPNI,
 }
 _SUSPECT_STATES, _FEW = 6, 0.1
 """`auto` looks for wrong labels behind a model of so many states, and reports up to this share."""
@@ -74,6 +76,7 @@ def infer(
     learner: str | PassiveLearner = "auto",
     *,
     alphabet: Iterable[Symbol] | None = None,
+    brackets: Iterable[Iterable[Symbol]] = (),
 ) -> Any:
     """The model of a sample. `infer_in_detail` also gives counts and the labels overruled.
 
@@ -85,7 +88,13 @@ def infer(
             are wrong. "alergia" gives a PFA and "ktails" a DFA from words alone, "ioalergia" an
             MDP from sessions, and "ostia" a transducer from translations. "auto" chooses.
         alphabet: The inputs, if not just those that occur.
+        brackets: Pairs of an opening and a closing symbol, as in ``["()", "[]"]``. The learner is
+            then "nested", which gives a nested automaton from Boolean labels.
     """
+    if brackets:
+        if learner_name(learner) not in ("auto", "nested"):
+            raise UsageError(f"brackets are for nested, not for {learner_name(learner)}")
+        learner = PAPNI(brackets)
     inference = infer_in_detail(sample, learner, alphabet=alphabet)
     for doubt in inference.doubts:
         warnings.warn(doubt, stacklevel=2)

@@ -1,21 +1,30 @@
 """A table as a grammar in Lark's notation.
 
-Each kind of bracketed part becomes a rule, whose body is found as a regular expression is. Parts
-that occur more than once then get rules of their own. A terminal is a fixed text or one character,
-so that no choice of Lark's lexer can change the language.
+Each kind of bracketed part becomes a rule, whose body is found as a regular expression is, and
+names the start rule where it can. Parts that occur more than once then get rules of their own. A
+terminal is a fixed text or one character, so that no choice of Lark's lexer changes the language.
 """
 
 import json
 import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Set
 from itertools import count, groupby
 
 from querist.automata.errors import ModelError
 from querist.automata.graphs import closure
+from querist.automata.languages.reuse import reusing
 from querist.automata.patterns.elimination import Table, term_of
-from querist.automata.patterns.terms import Choice, OneOf, Repeat, Sequence, Term, sequence
+from querist.automata.patterns.terms import (
+    Choice,
+    OneOf,
+    Repeat,
+    Sequence,
+    Term,
+    sequence,
+    words_whole,
+)
 from querist.automata.pushdown import Pushdown
 from querist.automata.pushdown.paths import Paths, Place
 from querist.automata.pushdown.reduction import reduced
@@ -75,14 +84,20 @@ class _Grammar:
             rows[source][min(rules[key].codes)] = target
         number = {place: index for index, place in enumerate(rows)}
         numbered = {number[p]: {c: number[t] for c, t in row.items()} for p, row in rows.items()}
-        bodies = [_term(numbered, number[paths.start], {number[place] for place in paths.finals})]
+        whole = _table(numbered, number[paths.start], {number[place] for place in paths.finals})
+        bodies = [term_of(whole)]
         for code, exits in rules:
             closed, end = {state: dict(row) for state, row in numbered.items()}, len(rows)
             for last, closing in sorted(exits):
                 closed[number[last]][closing] = end
-            content = _term(closed | {end: {}}, number[Place(last.entry, last.entry)], {end})
-            bodies.append(sequence([OneOf(frozenset([code])), content]))
-        return list(map(self._rules_apart, bodies))
+            content = _table(closed | {end: {}}, number[Place(last.entry, last.entry)], {end})
+            content = _table(*reusing(content, whole, start := self._inputs))
+            term = term_of(content, {row[start] for row in content.rows.values() if start in row})
+            bodies.append(sequence([OneOf(frozenset([code])), term]))
+        return [words_whole(self._rules_apart(body), self._is_letter) for body in bodies]
+
+    def _is_letter(self, term: Term) -> bool:
+        return isinstance(term, OneOf) and (self._literal(term) or "").isalpha()
 
     def _rules_apart(self, term: Term) -> Term:
         """A set that holds rules becomes a choice between them and its symbols."""
@@ -174,15 +189,15 @@ class _Grammar:
         return self._terminals.setdefault(pattern, _TERMINALS.get(pattern, f"CLASS{unnamed}"))
 
 
-def _term(rows: dict[int, dict[int, int]], start: int, accepting: set[int]) -> Term:
-    """The term of the words from `start` to `accepting`, without the states that lead elsewhere."""
+def _table(rows: Mapping[int, Mapping[int, int]], start: int, accepting: Set[int]) -> Table:
+    """Without the states that lie on no way from `start` to `accepting`."""
     sources = defaultdict(list)
     for state in closure([start], {state: row.values() for state, row in rows.items()}):
         for target in rows[state].values():
             sources[target].append(state)
     kept = set(closure(accepting, sources))
     useful = {s: {c: t for c, t in rows[s].items() if t in kept} for s in sorted(kept)}
-    return term_of(Table(useful, start, accepting))
+    return Table(useful, start, accepting)
 
 
 def _options(term: Term) -> tuple[Term, ...]:

@@ -40,7 +40,10 @@ class Table(NamedTuple):
     accepting: Set[int]
 
 
-def term_of(table: Table) -> Term:
+def term_of(table: Table, last: Set[int] = frozenset()) -> Term:
+    """If there are states to eliminate `last`, the loops of the term begin and end at those."""
+    if last and (term := _eliminate(table, dict.fromkeys(table.rows, 1), MAX_SIZE, last)):
+        return polished(term)
     if len(table.rows) > MAX_STATES:
         raise _too_large(f"the model has more than {MAX_STATES:,} states")
     return polished(sequence(map(_shortest, _pieces(table))))
@@ -113,7 +116,9 @@ def _attempts(table: Table) -> Iterator[Term]:
             yield term
 
 
-def _eliminate(table: Table, bias: Mapping[int, float], limit: int) -> Term | None:
+def _eliminate(
+    table: Table, bias: Mapping[int, float], limit: int, last: Set[int] = frozenset()
+) -> Term | None:
     """Always remove the state whose removal copies the least text. None past the limit."""
     leaving: dict[int, dict[int, Term]] = defaultdict(dict)
     entering: dict[int, dict[int, Term]] = defaultdict(dict)
@@ -138,7 +143,7 @@ def _eliminate(table: Table, bias: Mapping[int, float], limit: int) -> Term | No
             connect(state, _SINK, EMPTY)
     costs = {state: copied(state) for state in reversed(list(table.rows))}
     while costs:
-        state = min(costs, key=costs.__getitem__)
+        state = min(costs, key=lambda each: (each in last, costs[each]))
         if costs.pop(state) > 3 * limit:
             return None
         loop = repeat(leaving[state].pop(state, EMPTY), 0, None)

@@ -5,7 +5,7 @@ repetitions, merge sets, and factor out what alternatives have in common.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import TypeAlias
@@ -181,6 +181,25 @@ def polished(term: Term) -> Term:
             return repeat(polished(part), least, most)
         case Sequence(parts):
             return sequence(_blocks_counted(_rotated(list(map(polished, parts)))))
+    return term
+
+
+def words_whole(term: Term, is_letter: Callable[[Term], bool]) -> Term:
+    """``false|true`` for ``(fals|tru)e``. The result is for writing: `choice` would undo it."""
+
+    def is_word(part: Term) -> bool:
+        return all(is_letter(_counted(p)[0]) and _counted(p)[1] for p in _parts(part))
+
+    match term:
+        case Repeat(part, least, most):
+            return Repeat(words_whole(part, is_letter), least, most)
+        case Choice(parts):
+            whole = (words_whole(part, is_letter) for part in parts)
+            return Choice(tuple(o for p in whole for o in (p.parts if type(p) is Choice else [p])))
+        case Sequence((Choice(stems), *ending)) if all(map(is_word, (*stems, *ending))):
+            return Choice(tuple(sequence([stem, *ending]) for stem in stems))
+        case Sequence(parts):
+            return Sequence(tuple(words_whole(part, is_letter) for part in parts))
     return term
 
 

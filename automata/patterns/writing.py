@@ -6,7 +6,7 @@ from collections.abc import Callable
 from querist.automata.errors import LimitError, ModelError
 from querist.automata.patterns.compiling import compile_pattern
 from querist.automata.patterns.elimination import Table, term_of
-from querist.automata.patterns.terms import Choice, OneOf, Repeat, Sequence, Term
+from querist.automata.patterns.terms import Choice, OneOf, Repeat, Sequence, Term, words_whole
 from querist.automata.pushdown import Pushdown
 from querist.automata.symbols import Alphabet, show_distinctly
 from querist.automata.text.alphabets import characters_of, is_characters
@@ -23,7 +23,8 @@ def write_pattern(alphabet: Alphabet, dfa: Pushdown) -> str:
     else:
         notation = _Notation(_by_name(alphabet), " ", "(")
     try:
-        pattern = notation.write(term_of(table) if table.accepting else OneOf(frozenset()))
+        term = term_of(table) if table.accepting else OneOf(frozenset())
+        pattern = notation.write(words_whole(term, notation.is_letter))
     except RecursionError:
         raise LimitError("a pattern would nest too deeply; save the model as .json") from None
     if len(pattern) > MAX_LENGTH:
@@ -57,6 +58,9 @@ class _Notation:
         if term.least == term.most == 2 and len(part) == 1:  # The ll of null is no count.
             return part + self._space + part
         return part + _quantifier(term)
+
+    def is_letter(self, term: Term) -> bool:
+        return isinstance(term, OneOf) and self._atom(term.codes).isalpha()
 
     def _grouped(self, term: Term, needed: bool) -> str:
         return f"{self._opening}{self.write(term)})" if needed else self.write(term)

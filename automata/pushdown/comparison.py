@@ -114,15 +114,18 @@ def shortest_difference(first: Pushdown, second: Pushdown) -> Codes | None:
     return min(words, key=lambda word: (len(word), word), default=None)
 
 
-def causes_outside(first: Pushdown, second: Pushdown) -> Iterator[Codes]:
-    """Words that only `first` accepts: one for each state in which `second` comes to reject."""
+def causes_outside(first: Pushdown, second: Pushdown) -> Iterator[tuple[Codes, Hashable]]:
+    """Words that only `first` accepts: one for each state in which `second` comes to reject.
+
+    Each comes with what it may share with others: the symbol at which `second` rejects.
+    """
     product = _Outside(first, second, 0)
     if sum(1 for _ in islice(Search(product).places(), MAX_PLACES)) == MAX_PLACES:
         return
-    paths, words = Paths(product), []
+    paths, words = Paths(product), list[tuple[Codes, Hashable, Hashable]]()
     for place in paths.finals:
         if place.state.second is not None:
-            words.append((paths.words[place], (place.state.second, None)))
+            words.append((paths.words[place], (place.state.second, None), place))
     for edge in paths.edges:
         if edge.source.state.second is not None and edge.target.state.second is None:
             last, goal = (edge.inner or edge.source).state, edge.target.state.first
@@ -130,9 +133,9 @@ def causes_outside(first: Pushdown, second: Pushdown) -> Iterator[Codes]:
                 continue  # It rejected inside the brackets, at an edge of its own.
             before, after = paths.contexts[edge.target]
             word = before + paths.words[edge.source] + paths.spell(edge) + after
-            words.append((word, (last.second, goal)))
+            words.append((word, (last.second, goal), edge.closing if edge.inner else edge.code))
     causes = set()
-    for word, cause in sorted(words, key=lambda each: (len(each[0]), each[0])):
+    for word, cause, symbol in sorted(words, key=lambda each: (len(each[0]), each[0])):
         if cause not in causes:
             causes.add(cause)
-            yield word
+            yield word, symbol

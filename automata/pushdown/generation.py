@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import count as counting
 from itertools import islice
 from typing import Any
@@ -11,22 +12,32 @@ from querist.automata.pushdown.paths import Paths
 from querist.automata.pushdown.sampling import Sampler
 from querist.automata.pushdown.table import Pushdown
 from querist.automata.symbols import Alphabet, Codes
-from querist.automata.text.alphabets import CharacterClasses, is_characters
+from querist.automata.text.alphabets import characters_of, is_characters
 from querist.automata.text.ranges import CodeSet
 from querist.automata.text.unicode import PRINTABLE_ASCII, SURROGATES
 
+_CONTROLS = CodeSet((0, 9, 10, 0x20, 0x7F, 0xA0, 0x2028, 0x202A))
 _STEPS = 12
 _PATIENCE = 2000
 """After this many words in a row that are not new, the language counts as used up."""
 
 
 def generate(
-    alphabet: Alphabet, table: Pushdown, count: int | None, seed: int, rejected: bool
+    alphabet: Alphabet,
+    table: Pushdown,
+    count: int | None,
+    seed: int,
+    rejected: bool,
+    *,
+    one_line: bool = False,
 ) -> list[Any]:
-    """Distinct words: first those that cover the table, then random ones up to `count`."""
+    """Distinct words: first those that cover the table, then random ones up to `count`.
+
+    With `one_line`, they have no control characters but tabs, and no line ends.
+    """
     if count is not None and (type(count) is not int or count < 0):
         raise UsageError(f"count must be a whole number of at least 0, not {count!r}")
-    corpus = _Corpus(alphabet, table, random.Random(seed))
+    corpus = _Corpus(alphabet, table, random.Random(seed), one_line)
     words = dict.fromkeys(islice(corpus.distinct(corpus.cover(rejected)), count))
     if count is not None:
         words |= dict.fromkeys(islice(corpus.distinct(corpus.more(rejected)), count - len(words)))
@@ -34,16 +45,25 @@ def generate(
 
 
 class _Corpus:
-    def __init__(self, alphabet: Alphabet, table: Pushdown, rng: random.Random) -> None:
+    def __init__(
+        self, alphabet: Alphabet, table: Pushdown, rng: random.Random, one_line: bool
+    ) -> None:
         self._alphabet, self._table, self._rng = alphabet, table, rng
+        self._inputs = list(range(len(alphabet)))
+        self._members: list[tuple[CodeSet, CodeSet]] = []
+        if is_characters(alphabet):
+            barred = SURROGATES | _CONTROLS if one_line else SURROGATES
+            sets = [characters_of(alphabet, [code]) - barred for code in self._inputs]
+            self._members = [(each & PRINTABLE_ASCII, each) for each in sets]
+            self._inputs = [code for code in self._inputs if sets[code]]
+            rows = [{c: move for c, move in row.items() if sets[c]} for row in table.rows]
+            table = replace(table, rows=rows)
         self._paths = Paths(table)
         self._sampler = Sampler(self._paths, rng)
         self._places = list(self._paths.contexts)
         self._seen: set[Any] = set()
         self._repeats = 0
         self._join = "".join if is_characters(alphabet) else tuple
-        sets = alphabet.sets if isinstance(alphabet, CharacterClasses) else ()
-        self._members = [(s & PRINTABLE_ASCII, s - SURROGATES or s) for s in sets]
 
     def distinct(self, words: Iterator[Codes]) -> Iterator[Any]:
         for codes in words:
@@ -66,7 +86,7 @@ class _Corpus:
         gaps: list[tuple[Any, int | None]] = []
         for place in self._places:
             taken = {edge.code for edge in paths.leaving[place]}
-            gaps += [(place, c) for c in (None, *range(len(self._alphabet))) if c not in taken]
+            gaps += [(place, c) for c in (None, *self._inputs) if c not in taken]
         for place, code in rng.sample(gaps, len(gaps)):
             before, after = sampler.around(place, rng.randrange(_STEPS // 2))
             word = before if code is None else (*before, code, *after[rng.randrange(2) :])
@@ -75,7 +95,7 @@ class _Corpus:
 
     def more(self, rejected: bool) -> Iterator[Codes]:
         """Random words, which grow longer as the short ones are used up."""
-        rng, inputs = self._rng, range(len(self._alphabet))
+        rng, inputs = self._rng, self._inputs
         self._repeats = 0
         for index in counting():
             if self._repeats > _PATIENCE or not (self._places or rejected):

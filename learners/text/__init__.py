@@ -2,6 +2,15 @@
 
 from querist.learners.text.learner import ClassLearner, NestedLearner, NestingWatch, suits
 from querist.learners.text.membership import NotBoolean
+from querist.learners.text.samples import PAPNI
 from querist.learners.text.tester import MutationTester
 
-__all__ = ["ClassLearner", "MutationTester", "NestedLearner", "NestingWatch", "NotBoolean", "suits"]
+__all__ = [
+    "PAPNI",
+    "ClassLearner",
+    "MutationTester",
+    "NestedLearner",
+    "NestingWatch",
+    "NotBoolean",
+    "suits",
+]

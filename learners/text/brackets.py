@@ -117,7 +117,11 @@ class Brackets:
 
     def _insist(self) -> None:
         """Store a word so deep that no model without its brackets can come to an end."""
-        self._member(self._nestings[-1].pumped(4 * DEEP_WORD, 4 * DEEP_WORD))
+        self._member(self.deep_word())
+
+    def deep_word(self) -> Codes:
+        """The nesting that was found last, repeated more often than a DFA is allowed to grow."""
+        return self._nestings[-1].pumped(2 * DEEP_WORD, 2 * DEEP_WORD)
 
     def _choose(self) -> bool:
         """Add to the brackets if that will do, and otherwise start afresh. Fewest symbols first."""

@@ -35,8 +35,8 @@ class Classes:
         """For each class, its part of each group."""
         self.sets = list(map(CodeSet.union, self._pieces))
         self.representatives = list(map(self._plainest, self.sets))
-        scripts = TEXT.encode(SCRIPTS) if alphabet is TEXT else ()
-        self.samples = sorted({*(group[0] for group in groups), *scripts, *seen})
+        more = TEXT.encode(SCRIPTS) if alphabet is TEXT else [group[-1] for group in groups]
+        self.samples = sorted({*(group[0] for group in groups), *more, *seen})
         self._known: dict[int, int] = {}
 
     def __len__(self) -> int:

@@ -49,6 +49,7 @@ PATIENCE = 4
 DOUBT = 0.4
 """Once one has been needed, they also go on for this share of all the queries so far."""
 EXAMPLE_TESTS = 1000
+CHARACTER_TESTS = 20_000
 SHORT_WORDS = 700
 LONG_WORD, DEEP_WORD = 300, 64
 """Each loop is repeated up to this length, and brackets are nested to this depth."""

@@ -171,28 +171,32 @@ class NestingWatch:
         self._member = Membership(gateway)
         self._brackets: Brackets | None = None
         self._next_review = 0 if gateway.examples else 2 * _FIRST_REVIEW
+        self.found = False
 
-    def review(self, hypothesis: Model, *, last: bool = False) -> NestedLearner | None:
-        """A learner to start instead, if any. It asks only when the hypothesis has doubled."""
+    def review(self, hypothesis: Model, *, last: bool = False) -> Codes | None:
+        """A deeply nested word that the DFA wrongly rejects. It asks once the DFA has doubled."""
         gateway = self._member.gateway
-        due = last or len(hypothesis) >= self._next_review
-        if gateway.stepwise or not isinstance(hypothesis, DFA) or not due:
+        if not isinstance(hypothesis, DFA) or not (last or len(hypothesis) >= self._next_review):
             return None
         self._next_review = 2 * max(len(hypothesis), _FIRST_REVIEW)
         with suppress(NotBoolean):
             self._brackets = brackets = self._brackets or _brackets(self._member)
             paths = Paths(hypothesis.table)
-            words = sorted(
-                {sum(paths.around(p), ()) for p in paths.contexts}, key=lambda w: (len(w), w)
-            )
+            words = sorted(dict.fromkeys(sum(paths.around(p), ()) for p in paths.contexts), key=len)
             chosen = [*gateway.examples, *words[:_FIRST_REVIEW], *words[-_FIRST_REVIEW:]]
             accepted = list(filter(self._member, chosen))
             guesses = [*map(brackets.usual, accepted), *map(repeated, accepted)]
             if gateway.examples or last or len(hypothesis) >= 8 * _FIRST_REVIEW:
                 guesses.append(_guesses(brackets, accepted))
             if brackets.search(chain.from_iterable(guesses), hypothesis.table.accepts):
-                return NestedLearner(brackets=brackets)
+                deep = brackets.deep_word()
+                self.found = self._member(deep) and not hypothesis.table.accepts(deep)
+                return deep if self.found else None
         return None
+
+    def learner(self) -> NestedLearner:
+        """The learner to go on with, once nesting is `found`."""
+        return NestedLearner(brackets=self._brackets)
 
 
 def suits(gateway: Gateway) -> bool:

@@ -28,8 +28,9 @@ class MutationTester:
 
     method = "generated words and near misses"
 
-    def __init__(self, keywords: Iterable[str] = ()) -> None:
-        self.keywords = tuple(keywords)
+    def __init__(self, keywords: Iterable[str] = (), *, every_character: bool = False) -> None:
+        """`every_character` adds tests that the text learners have already made by themselves."""
+        self.keywords, self._every_character = tuple(keywords), every_character
 
     def find_counterexample(self, hypothesis: Model, trial: Trial) -> Word | None:
         gateway, wait = trial.gateway, trial.recall(_Wait)
@@ -54,7 +55,9 @@ class MutationTester:
             words = chain(
                 tests.short_words(),
                 tests.near_examples(),
+                tests.stretched(),
                 tests.extremes(),
+                tests.characters() if self._every_character else (),
                 random_words(),
                 tests.long_words(),
             )
@@ -139,6 +142,13 @@ class _Tests:
         most, sample = int(constants.EXAMPLE_TESTS * self._effort), random.Random(0).sample
         return [word for kind in (whole, single) for word in sample(kind, min(most, len(kind)))]
 
+    def stretched(self) -> Iterator[Codes]:
+        """Words with everything doubled. Three counts that must agree show in no smaller change."""
+        for word in (*self._examples, *self._surprises):
+            if len(word) <= constants.LONG_WORD:
+                yield word + word
+                yield tuple([code for code in word for _ in range(2)])
+
     def extremes(self) -> Iterator[Codes]:
         """Accepted words with each digit as high as the model allows, and as low."""
         for digits in (self._digits, self._digits[::-1]) if self._digits else ():
@@ -150,6 +160,18 @@ class _Tests:
                         if self._hypothesis.answer(self._alphabet.decode(word)):
                             break
                 yield tuple(word)
+
+    def characters(self) -> Iterator[Codes]:
+        """Each keyword, and a member of each group, put in and in place of a symbol everywhere."""
+        phrases = [*self._keywords, *((group[0],) for group in self._groups)]
+        tests = list(product(self._places, phrases, (0, 1)))
+        for place, phrase, cut in self._rng.sample(
+            tests, min(len(tests), int(constants.CHARACTER_TESTS * self._effort))
+        ):
+            before, after = (
+                [self._plain[code] for code in half] for half in self._paths.around(place)
+            )
+            yield (*before, *phrase, *after[cut:])
 
     def long_words(self) -> Iterator[Codes]:
         """Limits on length and depth show only here."""

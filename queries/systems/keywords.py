@@ -27,7 +27,7 @@ def keywords_of(system: object) -> tuple[str, ...]:
             words = re.findall(r"\w\w+", _NOT_LITERAL.sub(" ", text))
             if found is text and len(text) <= _LONGEST and " " not in text.strip():
                 whole[text] = None
-            elif found is not text:
+            if found is not text or " " not in text.strip():
                 whole |= dict.fromkeys(words)
             parts |= dict.fromkeys([*words, *(c for c in text if not c.isascii())])
     usable = (text for text in whole | parts if len(text) <= _LONGEST and not _has_surrogate(text))
@@ -39,7 +39,7 @@ def _has_surrogate(text: str) -> bool:
 
 
 def _reachable(system: object) -> Iterator[object]:
-    """Breadth first. Code is followed only within the packages of the first code that is met."""
+    """Breadth first. Code is followed only within the first two packages that are met."""
     queue, seen, packages = [system], {id(system)}, set[str]()
     for found in queue:
         yield found
@@ -48,7 +48,7 @@ def _reachable(system: object) -> Iterator[object]:
         )
         package = package.partition(".")[0]
         if package and package != "querist":
-            if len(packages) >= 2 and package not in packages:
+            if package == "re" or (len(packages) >= 2 and package not in packages):
                 continue
             packages.add(package)
         for inner in islice(_contents(found), _MAX_OBJECTS):

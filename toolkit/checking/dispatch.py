@@ -8,18 +8,22 @@ from typing import Any
 from querist.automata.analysis.sessions import deviations
 from querist.automata.choosing import ChoosingMachine
 from querist.automata.errors import ModelError, UsageError
+from querist.automata.languages import NestedAutomaton, TextDFA
 from querist.automata.machines import Machine
 from querist.automata.model import Model
 from querist.automata.symbols import Symbol
 from querist.checking.choosing import check_choosing
 from querist.checking.conformance import check_machine
 from querist.checking.outcome import Check
+from querist.checking.parsers import check_acceptor
 from querist.checking.settings import CheckSettings, Patterns, Properties, gather_properties
 from querist.queries.budget import check_effort
 from querist.queries.equivalence import Equivalence
 from querist.traces import TraceSource, read_traces
 
 CHECKS: dict[type, Callable[[Any, object, CheckSettings], Check]] = {
+    NestedAutomaton: check_acceptor,
+    TextDFA: check_acceptor,
     Machine: check_machine,
     ChoosingMachine: check_choosing,
 }

@@ -34,6 +34,7 @@ _SETTINGS = {
     "smoothing": ("alergia",),
     "k": ("ktails",),
     "effort": ("tolerant",),
+    "brackets": ("nested",),
 }
 
 
@@ -74,6 +75,12 @@ def command(
     effort: Annotated[
         float | None, Option(help="For tolerant: how many times longer to search.")
     ] = None,
+    brackets: Annotated[
+        list[str] | None,
+        Option(
+            metavar="PAIR", help="For nested: '()', or two names as in 'begin end'. Repeatable."
+        ),
+    ] = None,
 ) -> None:
     """Infer a model from a FILE of words or recorded sessions, without asking anything."""
     paths, name = list(output or ()), learner_name(learner)
@@ -83,10 +90,11 @@ def command(
     read = partial(read_file, columns=logs.chosen_columns(column), system=system, symbols=symbols)
     data = read(file, format, noisy=name in ("tolerant", "ioalergia"))
     held_out = None if test is None else _as_sample(read(test, format, noisy=True))
-    given = {"alpha": alpha, "smoothing": smoothing, "k": k, "effort": effort}
+    pairs = [pair if len(pair) == 2 else pair.split() for pair in brackets] if brackets else None
+    given = {"alpha": alpha, "smoothing": smoothing, "k": k, "effort": effort, "brackets": pairs}
     settings = {key: value for key, value in given.items() if value is not None}
     if settings and name == "auto":
-        name = suitable_learner(_as_sample(data))
+        name = "nested" if pairs else suitable_learner(_as_sample(data))
     for key in settings:
         if name not in _SETTINGS[key]:
             option, takers = "-k" if key == "k" else f"--{key}", " and ".join(_SETTINGS[key])
