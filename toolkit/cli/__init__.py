@@ -19,6 +19,7 @@ COMMANDS = {
     "learn": "Learn a model of a system by asking it questions.",
     "infer": "Infer a model from a file of words or a log.",
     "render": "Draw a model, or convert it to another format.",
+    "generate": "Write words that a model accepts, or nearly accepts.",
     "diff": "List the shortest differences between two models.",
     "check": "Test a live system against a model, and check properties.",
     "cover": "Find arguments for every outcome of a function or a program.",

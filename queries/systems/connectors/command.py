@@ -16,6 +16,10 @@ from querist.queries.systems.connectors.transports.channel import MAX_REPLY_BYTE
 from querist.queries.systems.connectors.variables import REFERENCE
 
 _INTERPRETER = re.compile(r"\{\{ *python *\}\}|python[\d.]*|(?:ba|da|z)?sh|node|perl|php|ruby")
+_NOT_STARTED = {
+    126: "the command exits with status 126, which a shell gives for a program that it cannot run",
+    127: "the command exits with status 127, which a shell gives for a program that it cannot find",
+}
 
 
 class CommandSettings(Settings):
@@ -54,6 +58,8 @@ class Command(Connector[CommandSettings]):
 
     schema = CommandSettings
     provides = ("tmp", "word", "file")
+    trouble: str | None = None
+    """Why the last answer may say nothing about its word."""
 
     def _configure(self, settings: CommandSettings, worker: int) -> None:
         super()._configure(settings, worker)
@@ -98,6 +104,7 @@ class Command(Connector[CommandSettings]):
                 return self._timed_out(f"{child.name} did not end")
             if status < 0:
                 return self._crashed(child, status, settings.on_crash)
+            self.trouble = _NOT_STARTED.get(status)
             if settings.answer == "output":
                 return self._output(streams["stdout"])
             return status if settings.answer == "status" else status == 0
