@@ -1,7 +1,8 @@
 """Noticing that a system has no finite model, or none within reach."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, NoReturn
 
 from querist.automata.machines import Machine
 from querist.automata.machines.separation import access_codes
@@ -60,8 +61,8 @@ class GrowthWatch:
     ) -> None:
         """`patience` scales both limits. States as deep as an example goes are no surprise."""
         self._alphabet = alphabet
-        self._max_repeats = max(MAX_REPEATS * patience, 10 + max(map(len, examples), default=0))
-        self._max_states = MAX_STATES * patience
+        self.max_repeats = max(MAX_REPEATS * patience, 10 + max(map(len, examples), default=0))
+        self.max_states = MAX_STATES * patience
         self._strongest = Pump((), (), 0)
         self._reviewed = 0
 
@@ -73,15 +74,22 @@ class GrowthWatch:
             prefix, decode = access[: len(access) - times * len(stretch)], self._alphabet.decode
             self._strongest = Pump(decode(prefix), decode(stretch), min(count, times))
         pump = self._strongest
-        if pump.repeats >= self._max_repeats:
+        if pump.repeats >= self.max_repeats:
             raise Growing(pump, str(pump))
-        if count > self._max_states:
+        if count > self.max_states:
             raise Growing(pump, f"it has more than {count - 1:,}, and {pump}")
+
+    def refuse(self, parts: Sequence[Codes]) -> NoReturn:
+        """End the run, since the system compares the counts of every second one of `parts`."""
+        words = list(map(self._alphabet.decode, parts))
+        shown = (f"({show_word(w)})^n" if i % 2 else show_word(w) for i, w in enumerate(words) if w)
+        cause = f"it compares the counts in {' '.join(shown)}, even for n = {int(self.max_repeats)}"
+        raise Growing(Pump(words[0], words[1], int(self.max_repeats)), cause)
 
     def review(self, hypothesis: Machine) -> None:
         """Look along the shortest words too: a learner's own may wander, and hide a repetition."""
-        if len(hypothesis) >= max(self._max_repeats, 1.05 * self._reviewed):
+        if len(hypothesis) >= max(self.max_repeats, 1.05 * self._reviewed):
             self._reviewed = len(hypothesis)
             for access in access_codes(hypothesis).values():
-                if len(access) >= self._max_repeats:
+                if len(access) >= self.max_repeats:
                     self.admit(len(hypothesis), access)

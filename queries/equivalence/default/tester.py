@@ -9,6 +9,7 @@ from querist.automata.machines import Machine
 from querist.automata.model import Model
 from querist.automata.symbols import Codes, Word
 from querist.queries.equivalence.base import Trial, machine_under_test, random_word
+from querist.queries.equivalence.breadth import check_growth
 from querist.queries.equivalence.complete import Suite
 from querist.queries.equivalence.default.generators import Generators
 
@@ -28,8 +29,7 @@ class DefaultTester:
     def find_counterexample(self, hypothesis: Model, trial: Trial) -> Word | None:
         gateway = trial.gateway
         machine = machine_under_test(hypothesis, "the default tester")
-        if gateway.growth is not None:
-            gateway.growth.review(machine)
+        check_growth(machine, trial)
         found = next((word for word in self._search(machine, trial) if word is not None), None)
         return None if found is None else gateway.alphabet.decode(found)
 

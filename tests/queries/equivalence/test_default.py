@@ -1,6 +1,7 @@
 """Real functions and growing systems, under default settings."""
 
 import fractions
+import functools
 import ipaddress
 import itertools
 import json
@@ -10,6 +11,8 @@ import pytest
 
 import querist
 from querist.automata.regex import regex_dfa
+from querist.queries.equivalence.breadth import Pattern
+from querist.queries.gateway import open_gateway
 from querist.queries.growth import GrowthWatch, final_repetition
 
 LEARNER = "auto"
@@ -132,6 +135,36 @@ def test_a_growing_system_ends_by_itself_and_names_the_pump(system, alphabet, pu
     assert result.stop_reason == "growing"
     assert set(result.evidence.pump.word) <= set(pumps)
     assert f"repeating {result.evidence.pump.word[0]}" in result.message
+
+
+def recursive_palindrome(word):
+    return len(word) < 2 or (word[0] == word[-1] and recursive_palindrome(word[1:-1]))
+
+
+@pytest.mark.parametrize(
+    ("function", "alphabet"),
+    [
+        (lambda word: word == word[::-1], "abc"),
+        (recursive_palindrome, "ab"),
+        (lambda word: word[: len(word) // 2] == word[len(word) // 2 :], "ab"),
+        (lambda word: len(set(word)) == len(word), "abcdefghijklmnop"),
+    ],
+)
+def test_growth_in_breadth_is_recognised_early(function, alphabet):
+    result = learn(function, alphabet, max_seconds=120)
+    assert result.stop_reason == "growing"
+    assert len(result.model) < 500
+
+
+@pytest.mark.parametrize("step", [lambda n, by: (n + by) % 301, lambda n, by: min(n + by, 300)])
+def test_a_large_finite_counter_is_not_taken_for_matching_counts(step):
+    def is_zero(word):
+        return functools.reduce(step, word, 0) == 0
+
+    with open_gateway(is_zero, [1, -1]) as gateway:
+        pattern = Pattern(gateway, ((), (0,), (), (1,), ()))
+        assert pattern.answer(70, 70) != pattern.answer(70, 69)
+        assert not pattern.counts_match(GrowthWatch(gateway.alphabet))
 
 
 def test_a_bounded_counter_is_learned():
