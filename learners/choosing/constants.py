@@ -25,8 +25,8 @@ WALK = 50
 """A walk takes on no further task after so many steps."""
 OUT_OF_REACH = 600
 """A state that chance delays by more inputs than this is only sampled in passing."""
-NEAR = 30
-"""With less delay than this, the time taken to find a state says how well states hide."""
+LUCK = 20
+"""With this delay, half of what it took to find a state is put down to reaching it."""
 TAIL = 0.6
 """The mean number of random stretches after a test, for each doubling of the run."""
 REPLAY, RARE_EDGE = 0.3, 0.4

@@ -6,7 +6,7 @@ from querist.automata.choosing.picture import percentage
 from querist.automata.wording import counted
 
 
-def claims(model: ChoosingMachine, unproven: int = 0) -> list[str]:
+def claims(model: ChoosingMachine, unproven: int, growing: bool) -> list[str]:
     """`unproven` outcomes are one of several, but were never seen to be chosen."""
     cells = [cell for row in model.outcomes for cell in row]
     samples = [sum(outcome.seen for outcome in cell) for cell in cells]
@@ -32,4 +32,6 @@ def claims(model: ChoosingMachine, unproven: int = 0) -> list[str]:
             f"Not shown to be chosen by repeating a trace: {counted(unproven, 'outcome')}. The "
             "system may have rarely reached states that the model lacks."
         )
+    if growing:
+        lines.append("Rarely reached states were still turning up; more effort would find more.")
     return lines

@@ -5,6 +5,7 @@ import random
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
+from statistics import median
 from typing import ClassVar, Literal
 
 import numpy as np
@@ -54,9 +55,13 @@ class _ChoosingLearner(BaseLearner[CountingGateway]):
         self._experiments = Experiments(gateway, self._model, self._repair)
         self._separated: Separated = defaultdict(Counter)
         self._spent: Counter[_Purpose] = Counter()
-        self._rounds = self._largest = self._nearest = 0
-        self._found = self._grown = self._changed = 0.0
-        """On `_clock`: the last new state that is easy to reach, of any kind, and any change."""
+        self._states: set[int] = set()
+        self._rounds = self._largest = 0
+        self._grown = self._changed = 0.0
+        """On `_clock`: the last new state, and the last change of any kind."""
+        self._delays: list[float] = []
+        self._needed = 0.0
+        """The most that it took to find a state, less the share that went into reaching it."""
         self._effort = 1.0
         self._version = 0, 0
         self._repair.exposures += [list(word) for word in gateway.examples if word]
@@ -112,7 +117,8 @@ class _ChoosingLearner(BaseLearner[CountingGateway]):
             if limit is None or len(model) <= limit:
                 self._gateway.propose(model)
                 unproven = self._experiments.count_unproven()
-                trial.establish(notes=tuple(claims(model, unproven)))
+                growing = self._grown + self._floor() > self._quota()
+                trial.establish(notes=tuple(claims(model, unproven, growing)))
 
     @property
     def _clock(self) -> float:
@@ -144,11 +150,12 @@ class _ChoosingLearner(BaseLearner[CountingGateway]):
         gateway, model = self._gateway, self._model
         size = len(model) if self.measures else len(self.hypothesis())
         gateway.meter.admit_states(size)
-        near = min(size, int((model.used & (steering.delay < constants.NEAR)).sum()))
-        if near > self._nearest:
-            self._nearest, self._found = near, self._clock
+        used, self._states = self._states, set(np.flatnonzero(model.used).tolist())
         if size > self._largest:
             self._largest, self._grown = size, self._clock
+            self._delays.append(min(steering.delay[list(self._states - used)], default=0))
+            delay = median(self._delays[-5:])  # That of one new state rests on few samples.
+            self._needed = max(self._needed, self._clock / (1 + delay / constants.LUCK))
             if gateway.growth is not None:
                 route = steering.route(0, int((steering.reach * model.used).argmax()))
                 gateway.growth.admit(size, tuple(model.input[route].tolist()))
@@ -169,7 +176,7 @@ class _ChoosingLearner(BaseLearner[CountingGateway]):
     def _batch(self, trial: Trial) -> tuple[_Purpose, list[Task], float] | None:
         model, agenda, spent, clock = self._model, self._agenda, self._spent, self._clock
         size, quota = len(self._gateway.store), self._quota()
-        left = self._found + quota - clock
+        left = quota - clock
         trial.remaining = max(left, 0) + self._left_to_measure()
         # Batches grow while nothing changes. The work between them grows with the store.
         budget = max(100, size / 40, 0.4 * (clock - self._changed))
@@ -179,7 +186,7 @@ class _ChoosingLearner(BaseLearner[CountingGateway]):
         chooses = self._experiments.saw_chance
         wanted = (constants.SAMPLES if chooses else constants.SAMPLES_IF_CERTAIN) * self._effort
         lacking = np.ceil((wanted - model.samples) / 2)
-        due = left < quota / 2 and spent["sampling"] < 10 * quota
+        due = left < 0.4 * quota and spent["sampling"] < 10 * quota
         if due and (tasks := agenda.samples(lacking)):
             return "sampling", tasks, max(budget, size / 10)
         budget = min(budget, left + 10)
@@ -192,15 +199,17 @@ class _ChoosingLearner(BaseLearner[CountingGateway]):
         return None
 
     def _quota(self) -> float:
-        """What testing is to spend after the last state that was easy to reach."""
+        """The time on `_clock` at which testing ends."""
+        transitions, floor = len(self._model) * self._model.width, self._floor()
+        wanted = constants.TIMES_NEEDED * self._needed + self._gateway.inherited / 2
+        testing = min(wanted, constants.MOST_PER_TRANSITION * transitions) * self._effort
+        usual = self._needed + max(testing, floor)
+        # A late state gets the floor and a late change a part of it, unless those never end.
+        return min(2 * usual, max(usual, self._grown + floor, self._changed + floor / 8))
+
+    def _floor(self) -> float:
         transitions = len(self._model) * self._model.width
-        floor: float = constants.AT_LEAST + constants.PER_TRANSITION * transitions
-        needed = constants.TIMES_NEEDED * self._found + self._gateway.inherited / 2
-        usual = min(needed, constants.MOST_PER_TRANSITION * transitions) * self._effort
-        floor *= self._effort
-        # A late state gets the floor, and a late change a part of it, unless those never end.
-        late = max(self._grown + floor, self._changed + floor / 8) - self._found
-        return max(usual, min(late, self._grown - self._found + 2 * max(usual, floor)))
+        return (constants.AT_LEAST + constants.PER_TRANSITION * transitions) * self._effort
 
     def _left_to_measure(self) -> float:
         choices = int(self._model.mixed.sum()) * self.measures
