@@ -10,7 +10,6 @@ import tempfile
 import time
 from collections.abc import Callable
 from datetime import datetime, timedelta
-from itertools import product
 from pathlib import Path
 from statistics import mean
 from typing import Any
@@ -50,7 +49,6 @@ def tolerant(seed: int) -> None:
         (10, "abcd", (0, 12), 1000, 0.05, 20),
         (10, "abcd", (0, 12), 2000, 0.05, 20),
         (10, "ab", (10, 20), 1000, 0.05, 20),
-        (10, "ab", (0, 15), 2000, 0.15, 20),
     ):
         results = []
         for run in range(seed, seed + runs):
@@ -102,7 +100,7 @@ def ioalergia(folder: Path, seed: int) -> None:
             )
         cells = []
         ours = [timed(infer, log, "ioalergia")]
-        settings = product(("mdp", "smm"), (1.5, 0.5, 0.05))
+        settings = ("mdp", 1.5), ("mdp", 0.5), ("mdp", 0.05), ("smm", 0.5)
         for runs in (ours, [timed(peer_ioalergia, log, *each) for each in settings]):
             error, states, seconds = min((greatest_error(m, target), len(m), s) for m, s in runs)
             cells += [states, f"{error:.3f}", f"{seconds:.1f}"]
