@@ -5,7 +5,9 @@ Usage: python benchmarks/samples.py tolerant | ioalergia FOLDER_OF_MDPS | large 
 
 import argparse
 import json
+import math
 import random
+import signal
 import tempfile
 import time
 from collections.abc import Callable
@@ -87,6 +89,23 @@ def peer_ioalergia(log: list[list[tuple[Any, Any]]], kind: str, epsilon: Any) ->
     return MDP.from_edges(edges, learned.initial_state.state_id)
 
 
+def scored(target: MDP, learn: Callable[..., MDP], *arguments: Any) -> tuple[float, int, float]:
+    """The error, states and time of a learner; an infinite error after 20 processor seconds."""
+
+    def give_up(*_: object) -> None:
+        raise TimeoutError
+
+    signal.signal(signal.SIGPROF, give_up)
+    signal.setitimer(signal.ITIMER_PROF, 20)
+    try:
+        model, seconds = timed(learn, *arguments)
+        return greatest_error(model, target), len(model), seconds
+    except TimeoutError:
+        return math.inf, 0, math.inf
+    finally:
+        signal.setitimer(signal.ITIMER_PROF, 0)
+
+
 def ioalergia(folder: Path, seed: int) -> None:
     table("MDP", "True states", "States", "Error", "Seconds", "AALpy: states", "Error", "Seconds")
     for path in sorted(folder.glob("*.dot")):
@@ -98,11 +117,10 @@ def ioalergia(folder: Path, seed: int) -> None:
             log.append(
                 [(a, system.step(a)) for a in rng.choices(target.alphabet, k=rng.randint(10, 30))]
             )
-        cells = []
-        ours = [timed(infer, log, "ioalergia")]
         settings = ("mdp", 1.5), ("mdp", 0.5), ("mdp", 0.05), ("smm", 0.5)
-        for runs in (ours, [timed(peer_ioalergia, log, *each) for each in settings]):
-            error, states, seconds = min((greatest_error(m, target), len(m), s) for m, s in runs)
+        peer = min(scored(target, peer_ioalergia, log, *each) for each in settings)
+        cells = []
+        for error, states, seconds in (scored(target, infer, log, "ioalergia"), peer):
             cells += [states, f"{error:.3f}", f"{seconds:.1f}"]
         row(f"`{path.stem}`", len(target.minimize()), *cells)
 
