@@ -56,9 +56,11 @@ class PAPNI:
         # A word with a symbol that no accepted word has needs no state to reject it.
         used = {symbol for word, accepted in pairs if accepted for symbol in word}
         labels = {tuple(word): accepted for word, accepted in pairs if used.issuperset(word)}
-        for word in list(filter(labels.get, labels)) if outer else ():  # None ends inside brackets.
-            depths = accumulate((s[0] in self._opening) - (s[0] in self._closing) for s in word)
-            labels |= {word[:end]: False for end, depth in enumerate(depths, 1) if depth}
+        for whole in (
+            list(filter(labels.get, labels)) if outer else ()
+        ):  # None ends inside brackets.
+            depths = accumulate((s[0] in self._opening) - (s[0] in self._closing) for s in whole)
+            labels |= {whole[:end]: False for end, depth in enumerate(depths, 1) if depth}
         return Sample.of_pairs(labels.items())
 
     def _relabelled(self, word: Codes, outer: bool) -> list[tuple[int, ...]] | None:
