@@ -17,7 +17,7 @@ from querist.automata.text.ranges import CodeSet
 from querist.automata.text.unicode import PRINTABLE_ASCII, SURROGATES
 
 _CONTROLS = CodeSet((0, 9, 10, 0x20, 0x7F, 0xA0, 0x2028, 0x202A))
-_STEPS = 12
+_STEPS = 8
 _PATIENCE = 2000
 """After this many words in a row that are not new, the language counts as used up."""
 

@@ -66,7 +66,7 @@ class Sampler:
             if not self._paths.words[place] and self._may_stop(edge):
                 break
             steps = self._spend(edge, steps)
-            parts.append(self._spell(edge, steps // 2))
+            parts.append(self._spell(edge, steps // 3))
             place = edge.source
         return self._paths.words[place] + tuple([c for part in reversed(parts) for c in part])
 
@@ -78,10 +78,10 @@ class Sampler:
                 break
             steps = self._spend(edge, steps)
             if edge.inner == place and (edge.source != place or self._rng.random() < 0.5):
-                before = (*self._word_to(edge.source, steps // 2), edge.code, *before)
+                before = (*self._word_to(edge.source, steps // 3), edge.code, *before)
                 after += (edge.closing,)
             else:
-                after += self._spell(edge, steps // 2)
+                after += self._spell(edge, steps // 3)
             place = edge.target
         outer_before, outer_after = self._paths.contexts[place]
         return outer_before + before, after + outer_after

@@ -6,7 +6,7 @@ Which symbols they are is chosen so that every accepted word seen to matter is b
 """
 
 from collections.abc import Callable, Iterable, Iterator
-from itertools import accumulate, islice
+from itertools import accumulate, combinations, islice
 from typing import NamedTuple
 
 from querist.automata.symbols import Codes
@@ -169,7 +169,10 @@ def repeated(word: Codes) -> Iterator[Nesting]:
         and word[max(0, start - length) : start] != part
         and part[:1] * length != part[: length * (length > 1)]
     ]
-    return (Nesting(word, a, b, c, d) for a, b in runs for c, d in runs if b <= c)
+    for (a, b), (c, d) in combinations(runs, 2):
+        for left, right in (1, 1), (2, 1), (1, 2), (3, 1), (1, 3):
+            if (end := a + left * (b - a)) <= c:
+                yield Nesting(word, a, end, c, c + right * (d - c))
 
 
 def any_parts(word: Codes) -> Iterator[Nesting]:

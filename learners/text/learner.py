@@ -3,7 +3,7 @@
 import random
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from itertools import chain, takewhile
+from itertools import chain, islice, takewhile
 from typing import ClassVar
 
 from querist.automata.errors import UsageError
@@ -60,9 +60,13 @@ class ClassLearner(Learner):
         self._classes = Classes(alphabet, self._member, seen)
         self._brackets, self._found = self._found or _brackets(self._member), None
         self._brackets.given_up = not self._nests
-        for example in gateway.examples:
+        for example in sorted(gateway.examples, key=len):
             while self._member(example) and self._brackets.search(
-                chain(self._brackets.usual(example), repeated(example)), lambda _: False
+                chain(
+                    self._brackets.usual(example),
+                    islice(repeated(example), constants.NESTING_TESTS // 10),
+                ),
+                lambda _: False,
             ):
                 pass
         self._restart()
@@ -151,8 +155,13 @@ class ClassLearner(Learner):
         gateway = self._gateway
         if count >= self._next_review:
             self._next_review = 2 * count
-            deepest = self._exploration.accepted_words()[::-1][:_FIRST_REVIEW]
-            self._search(chain.from_iterable(map(repeated, filter(self._member, deepest))))
+            words = self._exploration.accepted_words()
+            deepest = filter(self._member, words[::-1][:_FIRST_REVIEW])
+            self._search(
+                islice(chain.from_iterable(map(repeated, deepest)), constants.NESTING_TESTS)
+            )
+            if count >= 4 * _FIRST_REVIEW:
+                self._search(_guesses(self._brackets, filter(self._member, words)))
         gateway.admit_state(count, gateway.tree.reach(access))
         if gateway.growth is not None and count > constants.MAX_STATES:
             raise Growing(Pump((), (), 0), f"it has more than {count - 1:,}")
@@ -214,7 +223,7 @@ def _brackets(member: Membership) -> Brackets:
     )
 
 
-def _guesses(brackets: Brackets, words: list[Codes]) -> Iterator[Nesting]:
+def _guesses(brackets: Brackets, words: Iterable[Codes]) -> Iterator[Nesting]:
     """Any two parts of the words, within the allowance."""
-    guesses = chain.from_iterable(map(any_parts, words))
+    guesses = islice(chain.from_iterable(map(any_parts, words)), 30 * constants.NESTING_TESTS)
     return takewhile(lambda _: brackets.tests < constants.NESTING_TESTS, guesses)
