@@ -11,6 +11,7 @@ from querist.automata.model import Model
 from querist.automata.symbols import ACCEPT, Codes, Word, show, show_word
 from querist.learners.base import BaseLearner
 from querist.learners.counterexamples import shorten
+from querist.learners.hints import guide_for
 from querist.queries.budget import Stop, StopReason
 from querist.queries.equivalence import Equivalence, Trial
 from querist.queries.errors import TakeBack
@@ -94,10 +95,13 @@ class WordTesting(Testing):
             self._earlier.popleft()
         for observer in self._observers:
             known = observer(hypothesis, gateway) if known is None else known
+        guide = guide_for(gateway)
+        known = guide.counterexample(hypothesis, gateway) if known is None else known
         if known is None and (offered := self._offered(hypothesis, oracle)) is not None:
             known = self._shortened(hypothesis, self._checked(hypothesis, offered))
         elif known is None and not trial.evidence.exact:
-            known = gateway.audit(hypothesis)
+            known = guide.last_counterexample(hypothesis, gateway)
+            known = gateway.audit(hypothesis) if known is None else known
             if known is None and self._must_vary:
                 self._require_two_answers()
         if known is not None:
@@ -142,6 +146,7 @@ class WordTesting(Testing):
             cause = "it may be down or refuse these inputs, or its reset may not bring it back"
         else:
             cause = "it may be down or failing; else give a word with another answer in examples"
+        cause = getattr(gateway.dispatcher.function, "trouble", None) or cause
         gateway.dispatcher.doubt_journal()
         answer = show(tree.outputs.values[label])
         raise Stop(StopReason.ONE_ANSWER, f"the system's only answer was {answer:.120}; {cause}")

@@ -11,6 +11,7 @@ from querist.automata.symbols import Alphabet, Symbol
 from querist.automata.text import TEXT, CharacterClasses
 from querist.learners.base import BaseLearner, Learner
 from querist.learners.driver import Driver
+from querist.learners.hints import with_hints
 from querist.learners.registry import name_of
 from querist.learners.result import Result
 from querist.learners.settings import Settings
@@ -123,7 +124,7 @@ class _Run:
             )
             try:
                 with live_status(learning_status(driver)) if settings.progress else nullcontext():
-                    return driver.run()
+                    return with_hints(driver.run(), settings.hints)
             except AnswersEveryStep:
                 gateway.drain(patient=True)
                 if dispatcher.log is not None:

@@ -1,9 +1,9 @@
 """What is most worth testing next: the edge with the best chance of a surprise for its cost.
 
 An edge can surprise in three ways. Its output may be a guess; it may lead to another known state
-(its *doubts*); or it may lead to a hidden one, which some *follow-up* input would expose. The
-chance of the last falls each time that follow-up is tried, but never to zero, so testing can go on
-for ever and spreads ever wider.
+(its *doubts*); or it may lead to a hidden one, which some *follow-up* would expose: an input,
+or a longer word. The chance of the last falls each time that follow-up is tried, but never to
+zero, so testing can go on for ever and spreads ever wider.
 """
 
 import heapq
@@ -14,37 +14,35 @@ from operator import neg, truediv
 from typing import NamedTuple
 
 from querist.automata.symbols import Codes
+from querist.learners.walker import constants
 from querist.learners.walker.model import WorkingModel
 from querist.learners.walker.paths import Paths
 from querist.learners.walker.prior import Prior
-from querist.learners.walker.rarity import Rarity
+from querist.learners.walker.words import RandomWords
+from querist.queries.gateway.base import Prices
 
-# Chances of a surprise: from a guessed output, from the first input after an edge, and from a
-# hidden state behind an edge too new to have been rated.
-_GUESSED_OUTPUT, _NEVER_FOLLOWED, _NEW_EDGE = 0.5, 0.05, 0.1
-_WIDE = 200  # A longer column of edges waits for the next survey.
-_SURVEY_GROWTH = 1.08
-_BACKLOG_PER_ANSWER = 2
-_DISCREDITED = 0.02  # Doubts with less credit are not worth the time to keep up to date.
+WORD = -1
+"""The follow-up that stands for a random word."""
+DIRECT = 2
+"""What a follow-up counts straight after an edge. With loops in between, it counts 1."""
 
 
 class Task(NamedTuple):
     edge: int
     follow_up: int | None
-    """The input to try after the edge, or None to settle its output and its doubts."""
+    """What to try after the edge, or None to settle its output and its doubts."""
     nearby: bool
     """Whether walking there is cheaper than a reset."""
 
 
 class Agenda:
-    def __init__(self, model: WorkingModel, prior: Prior, rng: random.Random) -> None:
+    def __init__(
+        self, model: WorkingModel, prior: Prior, prices: Prices, rng: random.Random
+    ) -> None:
         self._model = model
         self._prior = prior
-        self._rng = rng
-        self.paths = Paths(model)
-        self.exposures: list[Codes] = []
-        """The words that exposed each new state."""
-        self.rarity = Rarity(model, self.exposures, rng)
+        self.paths = Paths(model, prices)
+        self.words = RandomWords(model, self.paths, rng)
 
         self.doubts: list[dict[int, float]] = []
         self.tried: list[dict[int, int]] = []
@@ -63,17 +61,19 @@ class Agenda:
         self._backlog: dict[int, None] = {}  # Edges whose doubts may be out of date, oldest first.
         self._paid_for = 0.0  # The size of the tree that the work on the backlog so far warrants.
         self._moved: set[int] = set()  # States with a changed edge.
-        self._next_survey = 0.0
-        self._surveyed = False
+        self._next_rating = 0.0
+        self._rated = False
 
     # What the repair asks and tells
 
     def suspicion(self, edge: int) -> float:
-        """How likely an edge with uses is to be the wrong one in a conflict, up to scale."""
+        """How likely an edge with uses is to lead to a hidden state, up to scale."""
         if edge >= len(self.gain):
             return 0.5
-        hidden = (self._weight(edge) + 0.02) / (1 + len(self.tried[edge]))
-        return sum(self.doubts[edge].values()) + hidden + 0.3 / len(self._model.uses[edge]) ** 2
+        weights = self.words.rarity.weights
+        weight = weights[edge] if edge < len(weights) else constants.NEW_EDGE
+        hidden = (weight + constants.ANY_EDGE) / (1 + len(self.tried[edge]))
+        return hidden + constants.FEW_USES / len(self._model.uses[edge]) ** 2
 
     def surprised(self, edge: int) -> None:
         self._surprises[edge % self._model.width] += 1
@@ -82,12 +82,15 @@ class Agenda:
         """Edges with the same output in its row and column have new reasons for doubt."""
         model = self._model
         column = range(edge % model.width, len(model.label), model.width)
-        for line in (model.edges(edge // model.width), column if len(column) < _WIDE else ()):
+        for line in (
+            model.edges(edge // model.width),
+            column if len(column) < constants.LONG_COLUMN else (),
+        ):
             self._defer(other for other in line if model.label[other] == model.label[edge])
 
     def split(self, edge: int, exposure: Codes) -> None:
         self.redirected(edge)
-        self.exposures.append(exposure[-12:])
+        self.words.exposures += [exposure[-constants.MAX_EXPOSURE :]] * bool(exposure)
 
     def changed(self, edges: set[int]) -> None:
         self._stale |= edges
@@ -95,39 +98,40 @@ class Agenda:
 
     # Keeping the gains up to date
 
-    def update(self) -> None:
-        """Catch up with the hypothesis. Call before planning."""
+    def update(self, prices: Prices) -> None:
+        """Catch up with the hypothesis and the prices. Call before planning."""
         model = self._model
         for _ in range(len(self.gain), len(model.target)):
             self.gain.append(0.0)
             self.doubts.append({})
             self.tried.append({})
         self._best += [0.0] * (len(model) - len(self._best))
-        if self._moved:
-            self.paths.update(self._moved)
-            self._moved, self._surveyed = set(), False
+        if self._moved or prices is not self.paths.prices:
+            self._next_rating *= prices is self.paths.prices
+            self.paths.update(self._moved, prices)
+            self._moved, self._rated = set(), False
             self._rank_all()
         for edge in model.disturbed:
             self._recount(edge)
         self._defer(model.disturbed)
         model.disturbed.clear()
 
-        # A survey looks at every edge, so it waits until as much work has gone into asking.
-        if not self._surveyed and len(model.tree) >= self._next_survey:
+        # Rating every edge takes time, so it waits until as much work has gone into asking.
+        if not self._rated and len(model.tree) >= self._next_rating:
             self._prior.in_degree = Counter(model.target)
-            self.rarity = Rarity(model, self.exposures, self._rng)
+            self.words.rate()
             self.gain[:] = [self._value(edge)[0] for edge in range(len(self.gain))]
             for state in range(len(model)):
                 self._rank(state)
             self._backlog = dict.fromkeys(range(len(self.gain))) | self._backlog
-            self._surveyed = True
-            self._next_survey = len(model.tree) * _SURVEY_GROWTH + len(self.gain) / 10
-        self._paid_for = max(self._paid_for, len(model.tree) - 200)
+            self._rated = True
+            self._next_rating = len(model.tree) * constants.RATING_GROWTH + len(self.gain) / 10
+        self._paid_for = max(self._paid_for, len(model.tree) - constants.MAX_BACKLOG_CREDIT)
         while self._backlog and self._paid_for < len(model.tree):
             edge, _ = self._backlog.popitem()
-            if self._prior.credit(edge) > _DISCREDITED:
+            if self._prior.credit(edge) > constants.DISCREDITED:
                 self._stale.add(edge)
-                self._paid_for += 1 / _BACKLOG_PER_ANSWER
+                self._paid_for += 1 / constants.BACKLOG_PER_ANSWER
         for edge in self._stale:
             self._backlog.pop(edge, None)
             self.doubts[edge] = self._prior.doubts(edge)
@@ -146,9 +150,12 @@ class Agenda:
     def _recount(self, edge: int) -> None:
         """Take back the follow-ups that turned out to belong to another edge."""
         uses, children = self._model.uses[edge], self._model.tree.children
-        if self.tried[edge] and len(uses) < 50:
+        if self.tried[edge] and len(uses) < constants.RECOUNTED_USES:
             real = Counter([code for use in uses for code in children[use]])
-            self.tried[edge] = {c: min(n, real[c]) for c, n in self.tried[edge].items() if real[c]}
+            real[WORD] = len(uses)
+            self.tried[edge] = {
+                c: min(n, DIRECT * real[c]) for c, n in self.tried[edge].items() if real[c]
+            }
 
     def _rank(self, state: int) -> None:
         width = self._model.width
@@ -162,35 +169,39 @@ class Agenda:
         self._ranking = list(zip(rates, range(len(self._best))))
         heapq.heapify(self._ranking)
 
-    def _weight(self, edge: int) -> float:
-        weights = self.rarity.weights
-        return weights[edge] if edge < len(weights) else _NEW_EDGE
-
     def _value(self, edge: int) -> tuple[float, int | None]:
         """The chance that testing an edge surprises, and the follow-up to test it with."""
         model, tried = self._model, self.tried[edge]
         doubt = sum(self.doubts[edge].values())
         if not model.uses[edge] and not self.planned[edge]:
             unlike_origin = (self._surprises[edge % model.width] + 1) / (len(model) + 1)
-            return doubt + _GUESSED_OUTPUT * unlike_origin, None
-        if model.is_access(edge):  # It hides nothing itself, but is a place to start walking.
-            gain = 0.1 * self._weight(edge) / (1 + sum(tried.values())) ** 2
-            return gain, self.rarity.draw_input(model.target[edge])
-        gain, code = self.follow_up(edge)
-        gain += 0 if tried else _NEVER_FOLLOWED
+            return doubt + constants.GUESSED_OUTPUT * unlike_origin, None
+        worth = (
+            self.words.rarity.worth[edge]
+            if edge < len(self.words.rarity.worth)
+            else constants.NEW_EDGE
+        )
+        if model.is_access(edge):  # It hides nothing, unless all other edges lead to the copy.
+            chance, code = self.best_input(edge)
+            return constants.AFTER_ACCESS * worth * chance / (1 + tried.get(code, 0)), code
+        chance, code = self.best_input(edge)
+        of_word = constants.WORD / (1 + tried.get(WORD, 0) / DIRECT) ** constants.WORD_DECAY
+        if of_word > chance:
+            chance, code = of_word, WORD
+        gain = chance * worth + (0 if tried else constants.NEVER_FOLLOWED)
         return gain + doubt, None if doubt > gain else code
 
-    def follow_up(self, edge: int) -> tuple[float, int]:
+    def best_input(self, edge: int) -> tuple[float, int]:
         """The best chance of exposing a hidden state behind `edge`, and the input that has it."""
         tried, best, choice = self.tried[edge], 0.0, 0
-        for chance, code in self.rarity.follow_ups(self._model.target[edge]).ranked:
+        for chance, code in self.words.rarity.follow_ups(self._model.target[edge]).ranked:
             if chance <= best:
                 break
             if code in tried:
-                chance /= (1 + tried[code]) ** 2
+                chance /= (1 + tried[code] / DIRECT) ** constants.INPUT_DECAY
             if chance > best:
                 best, choice = chance, code
-        return best * self._weight(edge), choice
+        return best, choice
 
     # Choosing
 

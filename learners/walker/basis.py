@@ -3,17 +3,16 @@
 from collections.abc import Iterable, Sequence
 
 from querist.learners.apartness.relation import Index, witness
+from querist.learners.walker import constants
 from querist.queries.gateway import StepGateway
 from querist.queries.tree import ROOT
-
-_DEPTH = 10
 
 
 class Basis:
     def __init__(self, gateway: StepGateway, access: Sequence[int]) -> None:
         """`access` is the hypothesis's own list of access nodes, which grows with it."""
         self._gateway = gateway
-        self._index = Index(gateway, _DEPTH)
+        self._index = Index(gateway, constants.INDEX_DEPTH)
         self._indexed = 1
         self._nodes = access
         self.number: dict[int, int] = {}
@@ -29,7 +28,7 @@ class Basis:
         for top in range(known, len(tree)):
             if tree.parent[top] < known:
                 above, path = top, tuple[int, ...]()
-                while above != ROOT and len(path) < _DEPTH:
+                while above != ROOT and len(path) < constants.INDEX_DEPTH:
                     above, path = tree.parent[above], (tree.symbol[above], *path)
                     if above in self.number:
                         self._index.add(self.number[above], top, path)

@@ -7,7 +7,9 @@ from querist.automata.errors import UsageError
 from querist.automata.machines import Machine
 from querist.automata.symbols import NO_LABEL, Codes
 from querist.learners.base import Learner
+from querist.learners.hints import guide_for
 from querist.learners.walker.agenda import Agenda
+from querist.learners.walker.earlier import EarlierModel
 from querist.learners.walker.model import WorkingModel
 from querist.learners.walker.prior import Prior
 from querist.learners.walker.repair import Repair
@@ -19,6 +21,9 @@ from querist.queries.tree import ROOT
 
 class Walker(Learner):
     """Learns a Mealy machine from a system that answers step by step."""
+
+    shape = "steps"
+    shortens_counterexamples = True
 
     def __init__(self, *, may_give_up: bool = False) -> None:
         """With `may_give_up`, `start` and `refine` raise `NoPattern` once guessing stops paying."""
@@ -36,27 +41,30 @@ class Walker(Learner):
         model = self._model = WorkingModel(gateway.tree)
         model.add_state(ROOT, 0, [NO_LABEL] * model.width)
         prior = Prior(model)
-        self._agenda = Agenda(model, prior, rng)
+        self._agenda = Agenda(model, prior, gateway.prices, rng)
 
         inherited = len(gateway.tree)
         gateway.admit_state(1, ROOT)
         try:
-            gateway.ask_all([(probe, ROOT) for probe in gateway.probes])
+            hinted = guide_for(gateway).model
+            # Twice in a row, so that state which outlasts a reset can be told from a wrong answer.
+            gateway.ask_all([(probe * 2, ROOT) for probe in gateway.probes])
         finally:
             for edge, label in enumerate(gateway.labels_at(ROOT)):
                 model.relabel(edge, label, 0)
-        self._repair = Repair(gateway, model, prior, self._agenda, self._may_give_up)
+        earlier = None if hinted is None else EarlierModel(model, hinted)
+        self._repair = Repair(gateway, model, prior, self._agenda, earlier, self._may_give_up)
         self._tester = WalkTester(gateway, model, prior, self._agenda, self._repair, rng)
         model.absorb()
         self._repair.settle(inherited)
         # Earlier tests count only as far as they took every input: one may be new.
         taken = Counter(gateway.tree.symbol[:inherited])
         rarest = min(taken[code] for code in range(model.width))
-        self._tester.head_start = min(inherited - self._repair.needed, 10 * model.width * rarest)
+        self._tester.tested_until = min(inherited, self._repair.needed + 10 * model.width * rarest)
 
     def refine(self, counterexample: Codes) -> None:
         self._model.absorb(self._gateway.tree.reach(counterexample))
-        self._tester.head_start = 0
+        self._tester.tested_until = 0
         if self._gateway.width > 1:
             self._repair.anticipate()
         self._repair.settle()

@@ -1,4 +1,4 @@
-"""A Mealy hypothesis, with every stored trace laid over it.
+"""A Mealy hypothesis that can be changed, and the state that each stored word reaches in it.
 
 A tree node is *placed* in the state that its word reaches, as long as the hypothesis predicts each
 output on the way. A placed node is a *use* of the edge into it, so a transition gathers evidence
@@ -8,6 +8,7 @@ wherever in a trace it is taken. The first node of a trace that is not predicted
 from collections.abc import Iterable
 
 from querist.automata.symbols import NO_LABEL, Codes
+from querist.learners.walker import constants
 from querist.queries.tree import ROOT, ObservationTree
 
 UNPLACED = -1
@@ -21,6 +22,9 @@ class WorkingModel:
 
         self.access: list[int] = []
         """The tree node of each state. These nodes are pairwise apart and closed under prefixes."""
+        self.words: list[Codes] = []
+        self.entry: list[int] = []
+        """The word of each state's node, and the last edge of that word."""
         self.splits: list[list[int]] = []
         """The state that each was split from, then those split from it."""
         self.target: list[int] = []
@@ -45,6 +49,11 @@ class WorkingModel:
     def edges(self, state: int) -> range:
         return range(state * self.width, (state + 1) * self.width)
 
+    def follow(self, word: Iterable[int], state: int) -> int:
+        for code in word:
+            state = self.target[state * self.width + code]
+        return state
+
     def edge_into(self, node: int) -> int:
         return self.state[self.tree.parent[node]] * self.width + self.tree.symbol[node]
 
@@ -56,7 +65,11 @@ class WorkingModel:
 
     def is_access(self, edge: int) -> bool:
         """Whether the edge defines its target, and so cannot be wrong."""
-        return self.access[self.target[edge]] in self.uses[edge]
+        return self.entry[self.target[edge]] == edge
+
+    def depth(self, edge: int) -> int:
+        """The length of the access word of an edge's source."""
+        return len(self.words[edge // self.width])
 
     def effect(self, edge: int) -> tuple[int, int]:
         """The output of an edge, and its target or `LOOP`: loops are alike in every state."""
@@ -74,6 +87,8 @@ class WorkingModel:
         """Add a state that loops on every input, and that nothing leads to yet."""
         state = len(self.access)
         self.access.append(node)
+        self.words.append(self.tree.word(node))
+        self.entry.append(-1 if node == ROOT else self.edge_into(node))
         self.splits.append([] if node == ROOT else [origin])
         if node != ROOT:
             self.splits[origin].append(state)
@@ -97,7 +112,7 @@ class WorkingModel:
             self._lift(node)
 
     def redirect(self, edge: int, target: int) -> None:
-        """Give an edge another target, and lay what follows its uses over that."""
+        """Give an edge another target, and place what follows its uses accordingly."""
         if target != self.target[edge]:
             self.target[edge] = target
             self.changed.add(edge)
@@ -105,7 +120,7 @@ class WorkingModel:
                 if node in self.uses[edge] and self.state[node] != target:
                     self._move(node, target)
 
-    # Laying traces
+    # Placing nodes
 
     def absorb(self, end: int = ROOT) -> None:
         """Place the nodes that the tree has gained, and those on the way to `end`."""
@@ -176,7 +191,7 @@ class WorkingModel:
         """
         children, seen, state, width = self.tree.children, self.tree.label, self.state, self.width
         target, label, taken = self.target, self.label, self.uses
-        patience = 60
+        patience = constants.OBJECTION_NODES
         for use in uses:
             queue = [(use, rival)]
             for node, other in queue:

@@ -1,16 +1,17 @@
-"""Shortest paths between the hypothesis's states, and words that separate them."""
+"""Cheapest paths between the hypothesis's states, and words that separate them."""
 
+from collections.abc import Iterable
+from heapq import heappop, heappush
 from typing import NamedTuple
 
 from querist.automata.symbols import Codes
+from querist.learners.walker import constants
 from querist.learners.walker.model import WorkingModel
-
-_HORIZON = 48  # States looked at around a position; the others are reached from a reset.
-_TEST = 2.0  # What the shortest test costs once its state is reached.
+from querist.queries.gateway.base import Prices
 
 
 class Neighbourhood(NamedTuple):
-    """The states nearest to one state."""
+    """The states that are cheapest to reach from one state, in that order."""
 
     states: list[int]
     costs: list[float]
@@ -20,69 +21,87 @@ class Neighbourhood(NamedTuple):
 
 
 class Paths:
-    """Answers are kept until `update` says that the hypothesis has changed."""
+    """Answers are kept until `update` says that the hypothesis or the prices have changed."""
 
-    def __init__(self, model: WorkingModel) -> None:
+    def __init__(self, model: WorkingModel, prices: Prices) -> None:
         self._model = model
+        self.prices = prices
         self._exits: dict[int, dict[int, int]] = {}
         self._neighbourhoods: dict[int, Neighbourhood] = {}
         self._access_costs: list[float] = []
         self.reset_costs: list[float] = []
         """What it costs to reset, go to each state and test it."""
 
-    def update(self, changed: set[int]) -> None:
-        model = self._model
+    def update(self, changed: set[int], prices: Prices) -> None:
+        if prices is not self.prices:
+            self.prices, self._access_costs, self._exits = prices, [], {}
         for state in changed:
             self._exits.pop(state, None)
         self._neighbourhoods.clear()
-        for node in model.access[len(self._access_costs) :]:
-            self._access_costs.append(1 + len(model.tree.word(node)) + _TEST)
+        for word in self._model.words[len(self._access_costs) :]:
+            self._access_costs.append(prices.reset + self.price(word) + constants.TEST)
         self.reset_costs = costs = list(self._access_costs)
         for state, cost in zip(*self.around(0)[:2]):
-            costs[state] = min(costs[state], 1 + cost)
+            costs[state] = min(costs[state], prices.reset + cost)
+
+    def price(self, word: Iterable[int]) -> float:
+        return sum(map(self.prices.inputs.__getitem__, word))
 
     def exits(self, state: int) -> dict[int, int]:
-        """The surest input to each other state that is one step away. A sink has none."""
+        """The cheapest, then surest, input to each other state one step away. A sink has none."""
         exits = self._exits.get(state)
         if exits is None:
-            model, base = self._model, state * self._model.width
+            model, base, price = self._model, state * self._model.width, self.prices.inputs
             exits = self._exits[state] = {}
-            for edge in model.edges(state):
-                to = model.target[edge]
-                if to != state and (
-                    to not in exits or model.is_access(edge) or not model.uses[base + exits[to]]
+            for code, to in enumerate(model.target[base : base + model.width]):
+                if to == state:
+                    continue
+                if (
+                    (other := exits.get(to)) is None
+                    or price[code] < price[other]
+                    or (
+                        price[code] == price[other]
+                        and (not model.uses[base + other] or model.is_access(base + code))
+                    )
                 ):
-                    exits[to] = edge - base
+                    exits[to] = code
         return exits
 
     def around(self, start: int) -> Neighbourhood:
+        """Dijkstra's search. The dearer a reset is, the further it looks."""
         found = self._neighbourhoods.get(start)
         if found is None:
-            states, costs, way_in = [start], [_TEST], {start: (start, 0)}
-            for state, cost in zip(states, costs):
-                if len(states) > _HORIZON:
-                    break
-                for to, code in self.exits(state).items():
-                    if to not in way_in:
-                        way_in[to] = state, code
-                        states.append(to)
-                        costs.append(cost + 1)
-            found = self._neighbourhoods[start] = Neighbourhood(states, costs, way_in)
+            found = self._neighbourhoods[start] = Neighbourhood([], [], {})
+            (states, costs, way_in), price = found, self.prices.inputs
+            horizon = constants.HORIZON + self.prices.reset
+            queue, offered = [(constants.TEST, start, start, 0)], {start: constants.TEST}
+            while queue and len(states) < horizon:
+                cost, state, source, code = heappop(queue)
+                if state not in way_in:
+                    way_in[state] = source, code
+                    states.append(state)
+                    costs.append(cost)
+                    for to, code in self.exits(state).items():
+                        if to not in offered or cost + price[code] < offered[to]:
+                            offered[to] = cost + price[code]
+                            heappush(queue, (offered[to], to, state, code))
         return found
 
-    def way(self, start: int, goal: int) -> Codes:
-        """A shortest word to a state `around` the start."""
+    def way(self, start: int, goal: int) -> list[int]:
+        """A cheapest word to a state `around` the start."""
+        if goal == start:
+            return []
         way_in, backwards = self.around(start).way_in, []
         while goal != start:
             goal, code = way_in[goal]
             backwards.append(code)
-        return tuple(reversed(backwards))
+        return backwards[::-1]
 
     def way_from_reset(self, goal: int) -> Codes:
-        """The access word, whose evidence is the hardest, unless another way is shorter."""
+        """The access word, whose evidence is the hardest, unless another way is cheaper."""
         if self.reset_costs[goal] < self._access_costs[goal]:
-            return self.way(0, goal)
-        return self._model.tree.word(self._model.access[goal])
+            return tuple(self.way(0, goal))
+        return self._model.words[goal]
 
     def separator(self, left: int, right: int) -> Codes:
         """A shortest word that tells two states apart without relying on a guessed output."""

@@ -2,20 +2,15 @@
 
 import math
 import random
-from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from typing import TypeAlias
 
-from querist.learners.walker.agenda import Agenda
+from querist.learners.walker import constants
+from querist.learners.walker.agenda import DIRECT, WORD, Agenda
 from querist.learners.walker.model import WorkingModel
 
 Rivals: TypeAlias = Mapping[int, float]
 """States that the system may really be in, other than the expected one, with their chances."""
-
-_MAX_LOOPS = 12
-_GROUP_RISK = 1.8  # Surprises to expect of one run of loops. More would be dear to trace back.
-_REPLAY, _RARE_EDGE = 0.3, 0.3  # Shares of a tail's stretches. The rest are single rare inputs.
-_TAIL, _AGE = 1.5, 0.4  # Stretches of a tail for each repetition, and each doubling of the run.
 
 
 class Plan:
@@ -43,46 +38,55 @@ class Plan:
         """The edges whose doubts this walk sets out to settle."""
         self._touched: list[int] = []
         self._first_uses: list[int] = []
-        self._follow_ups: list[tuple[int, dict[int, int], int]] = []
-        self._trail: list[int] = []  # The edge into the present state, and the loops taken since.
+        self._follow_ups: list[tuple[int, dict[int, int], int, int]] = []
+        # What has followed the edge into the present state, and each loop taken since.
+        self._trail: list[dict[int, int]] = []
+        age = math.log2(1 + len(model.tree) / len(model.target) / 5)
+        self._tail = constants.TAIL_PER_DOUBLING * age
 
-        task = agenda.choose(position)
-        self.resets = not task.nearby
+        edge, follow_up, nearby = agenda.choose(position)
+        self.resets = not nearby
         self._state = 0 if position is None or self.resets else position
         if self.resets:
-            self._take(self._paths.way_from_reset(task.edge // model.width), is_new=False)
+            self._take(self._paths.way_from_reset(edge // model.width), is_new=False)
         length += len(self.word)
         while True:
-            self._take(self._paths.way(self._state, task.edge // model.width))
-            if task.follow_up is None:
-                self._verify(task.edge)
+            self._take(self._paths.way(self._state, edge // model.width))
+            if follow_up is None:
+                self._verify(edge)
             else:
-                self._probe(task.edge, task.follow_up)
-            if len(self.word) > length or not (task := agenda.choose(self._state)).nearby:
+                self._probe(edge, follow_up)
+            if len(self.word) > length:
+                break
+            edge, follow_up, nearby = agenda.choose(self._state)
+            if not nearby:
                 break
 
     def close(self, steps: int) -> None:
         """Tell the agenda that the walk ended after so many steps."""
-        for index, tried, code in self._follow_ups:
-            if index >= steps:
-                tried[code] -= 1
-                if not tried[code]:
-                    del tried[code]
+        while self._follow_ups and self._follow_ups[-1][0] >= steps:
+            _, tried, code, count = self._follow_ups.pop()
+            tried[code] -= count
+            if not tried[code]:
+                del tried[code]
         self._agenda.planned.subtract(self._first_uses)
         self._agenda.reassess(self._touched + self.doubted)
 
-    def _take(self, word: Iterable[int], *, is_new: bool = True) -> None:
+    def _take(self, inputs: Iterable[int], *, is_new: bool = True) -> None:
         model, agenda, state, trail = self._model, self._agenda, self._state, self._trail
-        for code in word:
+        word, follow_ups = self.word, self._follow_ups
+        for code in inputs:
             edge = state * model.width + code
             if is_new:
                 # Loops tend to leave a hidden difference alone, so this follows them all.
-                for earlier in trail:
-                    tried = agenda.tried[earlier]
-                    if earlier == trail[-1] or code not in tried:
-                        tried[code] = tried.get(code, 0) + 1
-                        self._follow_ups.append((len(self.word), tried, code))
-            self.word.append(code)
+                for tried in trail:
+                    if tried is trail[-1]:
+                        follow_ups.append((len(word), tried, code, DIRECT))
+                        tried[code] = tried.get(code, 0) + DIRECT
+                    elif code not in tried:
+                        follow_ups.append((len(word), tried, code, 1))
+                        tried[code] = 1
+            word.append(code)
             self.expected.append(model.label[edge])
             if not model.uses[edge]:
                 agenda.planned[edge] += 1
@@ -93,21 +97,25 @@ class Plan:
             if model.target[edge] != state:
                 state = model.target[edge]
                 trail.clear()
-            elif len(trail) > _MAX_LOOPS:
+            elif len(trail) > constants.TRAIL:
                 del trail[0]
-            trail.append(edge)
+            trail.append(agenda.tried[edge])
         self._state = state
 
     def _other_loops(self, edge: int) -> list[int]:
         """If `edge` is a loop, the other loops of its state that are worth one input each."""
-        model, agenda, state = self._model, self._agenda, self._state
-        if model.target[edge] != state:
+        target, gain, rate, state = (
+            self._model.target,
+            self._agenda.gain,
+            self._agenda.rate,
+            self._state,
+        )
+        if target[edge] != state:
             return []
-        return [
-            other
-            for other in model.edges(state)
-            if other != edge and model.target[other] == state and agenda.gain[other] > agenda.rate
-        ]
+        edges = self._model.edges(state)
+        return [e for e in edges if gain[e] > rate and target[e] == state and e != edge]
+
+    # Settling an edge's output, and whether it leads to another known state
 
     def _verify(self, edge: int) -> None:
         """Take an edge and check where it led. One check serves a whole run of loops."""
@@ -115,7 +123,7 @@ class Plan:
         group, risk = [], agenda.gain[edge]
         for other in self._other_loops(edge):
             untried = not (model.uses[other] or agenda.planned[other])
-            if risk < _GROUP_RISK and (untried or agenda.doubts[other]):
+            if risk < constants.GROUP_RISK and (untried or agenda.doubts[other]):
                 group.append(other)
                 risk += agenda.gain[other]
         rivals: dict[int, float] = {}
@@ -126,8 +134,8 @@ class Plan:
             agenda.doubts[member] = {}
             self.doubted.append(member)
 
-        length = len(self.word)
-        while rivals and (len(self.word) == length or sum(rivals.values()) > agenda.rate):
+        length, least = len(self.word), constants.GO_ON * agenda.rate
+        while rivals and (len(self.word) == length or sum(rivals.values()) > least):
             code = self._separating_input(rivals)
             if code is not None:
                 rivals = self._step(code, rivals)
@@ -137,80 +145,59 @@ class Plan:
             for code in self._paths.separator(self._state, likeliest):
                 rivals = self._step(code, rivals)
         if len(self.word) == length:
-            self._take([agenda.follow_up(edge)[1]])
-        self._add_tail(0)
+            self._take([agenda.best_input(edge)[1]])
+        self._take(agenda.words.tail(self._state, self._tail))
 
     def _step(self, code: int, rivals: Rivals) -> dict[int, float]:
-        """Take one input, and give the rivals that it neither exposes nor rejoins."""
+        """Take one input, and give the rivals that it neither exposes nor merges with the walk."""
         model = self._model
-        edge = self._state * model.width + code
-        remaining: dict[int, float] = defaultdict(float)
+        label, target, edge = model.label, model.target, self._state * model.width + code
+        remaining: dict[int, float] = {}
         for rival, chance in rivals.items():
             theirs = rival * model.width + code
-            exposed = model.uses[theirs] and model.label[theirs] != model.label[edge]
-            if not exposed and model.target[theirs] != model.target[edge]:
-                remaining[model.target[theirs]] += chance
-        self._take([code])
+            exposed = label[theirs] != label[edge] and model.uses[theirs]
+            if not exposed and (to := target[theirs]) != target[edge]:
+                remaining[to] = remaining.get(to, 0) + chance
+        self._take((code,))
         return remaining
 
     def _separating_input(self, rivals: Rivals) -> int | None:
-        """The input that exposes the most rivals at once, and best avoids a sink."""
-        model, width = self._model, self._model.width
+        """The input that exposes the most rivals at once for its price, and best avoids a sink."""
+        model, width, paths = self._model, self._model.width, self._paths
         label, uses, base = model.label, model.uses, self._state * width
-        exposed: dict[int, float] = defaultdict(float)
+        exposed: dict[int, float] = {}
         own = label[base : base + width]
         for rival, chance in rivals.items():
             start = rival * width
-            for code, (ours, theirs) in enumerate(zip(own, label[start : start + width])):
-                if ours != theirs and uses[start + code]:
-                    exposed[code] += chance
-
-        def worth(code: int) -> float:
+            for code, theirs in enumerate(label[start : start + width]):
+                if theirs != own[code] and uses[start + code]:
+                    exposed[code] = exposed.get(code, 0) + chance
+        best, choice, gain, (reset, price) = 0.0, None, self._agenda.gain, paths.prices
+        for code, chance in exposed.items():
             edge = base + code
-            value = exposed[code] * (1 if uses[edge] else 0.5) + 0.2 * self._agenda.gain[edge]
-            return value if self._paths.exits(model.target[edge]) else value / 2
+            worth = (chance if uses[edge] else chance / 2) + constants.SIDE_GAIN * gain[edge]
+            if worth > best:
+                worth /= price[code] if paths.exits(model.target[edge]) else price[code] + reset
+                if worth > best:
+                    best, choice = worth, code
+        return choice
 
-        return max(exposed, key=worth, default=None)
+    # Looking for a hidden state
 
-    def _probe(self, edge: int, code: int) -> None:
+    def _probe(self, edge: int, follow_up: int) -> None:
         """Look for a hidden state behind an edge, and behind other loops along with a loop."""
         tried, width = self._agenda.tried, self._model.width
-        repeats = tried[edge].get(code, 0)
-        loops = [] if repeats else [e for e in self._other_loops(edge) if code not in tried[e]]
-        self._rng.shuffle(loops)
-        self._take([*(loop % width for loop in loops[: _MAX_LOOPS - 1]), edge % width, code])
-        self._add_tail(repeats)
-
-    def _add_tail(self, repeats: int) -> None:
-        """Add a random tail: longer the more often this start was tried and the older the run."""
-        model, agenda, paths, rng = self._model, self._agenda, self._paths, self._rng
-        mean = _TAIL * repeats**0.5 + _AGE * math.log2(1 + len(model.tree) / len(model.target) / 5)
-        for _ in range(int(rng.expovariate(1) * mean + rng.random())):
-            in_sink, kind = not paths.exits(self._state), rng.random()
-            if kind < _REPLAY and agenda.exposures:
-                word = rng.choice(agenda.exposures)
-                self._take(word[rng.randrange(len(word)) * rng.randrange(2) :])
-            elif in_sink:
-                self._take([agenda.rarity.draw_input(self._state)])
-            elif kind < _REPLAY + _RARE_EDGE:
-                self._visit_rare_edge()
-            else:
-                self._take([self._rare_input()])
-                self._take([self._rare_input()])
-            if in_sink and rng.random() < 0.5:
-                break
-
-    def _visit_rare_edge(self) -> None:
-        within_reach = self._paths.around(self._state).way_in
-        for _ in range(4):
-            state, code = divmod(self._agenda.rarity.draw_rare_edge(), self._model.width)
-            if state in within_reach:
-                self._take([*self._paths.way(self._state, state), code])
-                return
-
-    def _rare_input(self) -> int:
-        """A rare input, drawn again once if it leads to a sink."""
-        model, rarity = self._model, self._agenda.rarity
-        code = rarity.draw_input(self._state)
-        ends = not self._paths.exits(model.target[self._state * model.width + code])
-        return rarity.draw_input(self._state) if ends else code
+        repeats = tried[edge].get(follow_up, 0) // DIRECT
+        group = [] if repeats else [e for e in self._other_loops(edge) if follow_up not in tried[e]]
+        self._rng.shuffle(group)
+        group[constants.MAX_LOOPS - 1 :] = [edge]
+        self._take([member % width for member in group])
+        if follow_up == WORD:
+            for member in group:
+                tried[member][WORD] = tried[member].get(WORD, 0) + DIRECT
+                self._follow_ups.append((len(self.word), tried[member], WORD, DIRECT))
+            self._take(self._agenda.words.after(edge))
+        else:
+            self._take((follow_up,))
+        mean = self._tail + (0 if follow_up == WORD else constants.TAIL_PER_REPEAT * repeats**0.5)
+        self._take(self._agenda.words.tail(self._state, mean))

@@ -11,15 +11,8 @@ from collections.abc import Hashable
 from itertools import islice
 
 from querist.automata.symbols import Codes
+from querist.learners.walker import constants
 from querist.learners.walker.model import LOOP, WorkingModel
-
-# Weights of the reasons for a target.
-_CONTEXTS = 1.0, 1.0, 0.3  # Same input and output; same state and output; same output.
-_LIKE_ORIGIN, _COMMUTES, _STAYS, _CURRENT = 1.0, 0.5, 0.15, 0.05
-_SPLIT_OF_CURRENT, _ANY_STATE = 0.25, 1.5
-
-_MAX_CHOICES = 12  # A context with more targets than this predicts nothing.
-_MAX_COMPATIBLE = 8
 
 
 class Prior:
@@ -27,6 +20,8 @@ class Prior:
         self._model = model
         self.in_degree: Counter[int] = Counter()
         """About how many edges enter each state."""
+        self.earlier: dict[int, tuple[int, int]] = {}
+        """The output and target that an earlier model suggests for an edge."""
         self._votes: defaultdict[Hashable, Counter[int]] = defaultdict(Counter)
         self._voted: dict[int, tuple[int, int]] = {}
         self._excluded: defaultdict[int, set[int]] = defaultdict(set)
@@ -41,10 +36,15 @@ class Prior:
         model = self._model
         width, target, labels = model.width, model.target, model.label
         state, code = divmod(edge, width)
-        odds = defaultdict(float, {state: _STAYS})
-        for context, weight in zip(self._contexts(edge, label), _CONTEXTS):
+        odds = defaultdict(float, {state: constants.STAYS})
+        weights = (
+            constants.SAME_INPUT_AND_OUTPUT,
+            constants.SAME_STATE_AND_OUTPUT,
+            constants.SAME_OUTPUT,
+        )
+        for context, weight in zip(self._contexts(edge, label), weights):
             votes = self._votes.get(context)
-            if votes and len(votes) <= _MAX_CHOICES:
+            if votes and len(votes) <= constants.MAX_CHOICES:
                 share = weight / (sum(votes.values()) + len(votes) / 2)
                 for choice, count in votes.items():
                     odds[state if choice == LOOP else choice] += count * share
@@ -53,13 +53,15 @@ class Prior:
             same = origin * width + code
             if labels[same] == label:
                 loops = target[same] == origin
-                odds[state] += _LIKE_ORIGIN * 0.6 * loops
-                odds[target[same]] += _LIKE_ORIGIN * (0.4 if loops else 1)
-            entry = model.edge_into(model.access[state])
+                odds[state] += constants.LIKE_ORIGIN * 0.6 * loops
+                odds[target[same]] += constants.LIKE_ORIGIN * (0.4 if loops else 1)
+            entry = model.entry[state]
             side = entry - entry % width + code
             corner = target[side] * width + entry % width
             if side != entry and labels[side] == label and labels[corner] == labels[entry]:
-                odds[target[corner]] += _COMMUTES
+                odds[target[corner]] += constants.COMMUTES
+        if (earlier := self.earlier.get(edge)) is not None:
+            odds[earlier[1]] += constants.EARLIER_MODEL if earlier[0] == label else 1
         return odds
 
     def guess(self, edge: int, label: int) -> int:
@@ -80,9 +82,9 @@ class Prior:
         closed = {current, *objections, *self._excluded.get(edge, ())}
 
         odds = self.odds(edge, model.label[edge])
-        own = odds.get(current, 0) + _CURRENT
-        for rival in model.splits[current][-_MAX_CHOICES:]:
-            odds[rival] += own * _SPLIT_OF_CURRENT / (1 + self.in_degree[current]) ** 0.5
+        own = odds.get(current, 0) + constants.CURRENT
+        for rival in model.splits[current][-constants.MAX_CHOICES :]:
+            odds[rival] += own * constants.SPLIT_OF_CURRENT / (1 + self.in_degree[current]) ** 0.5
         for rival, weight in self._compatible(edge, closed):
             odds[rival] += weight
 
@@ -96,7 +98,7 @@ class Prior:
                     objections[rival] = objection
                     self._dispelled[kind] += weight / (own + weight)
         total = own + sum(doubts.values())
-        if own > 0.8 * total and uses and (objections or len(closed) > 1):
+        if own > constants.SETTLED * total and uses and (objections or len(closed) > 1):
             self._vote(edge)
         scale = self.credit(edge) / total
         return {rival: weight * scale for rival, weight in doubts.items()}
@@ -104,27 +106,31 @@ class Prior:
     def credit(self, edge: int) -> float:
         """How far doubts about edges of this kind have been borne out, from 0 to 1."""
         kind = self._model.effect(edge)
-        return min(1, (1 + self._failed[kind]) / (1 + self._dispelled[kind]))
+        return min(
+            1, (constants.CREDIT + self._failed[kind]) / (constants.CREDIT + self._dispelled[kind])
+        )
 
     def _compatible(self, edge: int, closed: set[int]) -> list[tuple[int, float]]:
         """A few of the states that give every output seen straight after `edge`, for them all."""
         model = self._model
         children, seen = model.tree.children, model.tree.label
         alike = (1 << len(model)) - 1
-        for use in islice(reversed(model.uses[edge]), 24):
+        for use in islice(reversed(model.uses[edge]), constants.RECENT_USES):
             for code, child in children[use].items():
                 alike &= model.showing[code].get(seen[child], 0)
             if alike.bit_count() < 2:
                 return []
         chosen: list[int] = []
-        while alike and len(chosen) < _MAX_COMPATIBLE:
+        while alike and len(chosen) < constants.MAX_COMPATIBLE:
             newest = alike.bit_length() - 1
             alike ^= 1 << newest
             if newest not in closed:
                 chosen.append(newest)
-        each = _ANY_STATE * self._unforeseen / self._foreseen / len(model)
+        each = constants.ANY_STATE * self._unforeseen / self._foreseen / len(model)
         each /= (1 + self.in_degree[model.target[edge]] / model.width) ** 0.5
-        return [(rival, each * (1 + alike.bit_count() / _MAX_COMPATIBLE)) for rival in chosen]
+        return [
+            (rival, each * (1 + alike.bit_count() / constants.MAX_COMPATIBLE)) for rival in chosen
+        ]
 
     def finds_no_pattern(self) -> bool:
         """Whether it has taken more than two failed guesses to settle the average edge."""

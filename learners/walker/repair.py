@@ -1,31 +1,39 @@
 """From a conflict to the transition that caused it, and from there to a better hypothesis.
 
-Every repair ends in hard evidence: an output asked straight after an access word, or a frontier
-node that is apart from its supposed target. Each edge can lose each target only once, so repairs
-end, and a state is added only when it is apart from all others, so hypotheses stay minimal.
+If another target for one edge would explain a conflict, and is likely, it is taken without a
+query. Any other repair ends in hard evidence: an output asked straight after an access word, or a
+frontier node that is apart from its supposed target. An edge loses each target at most once in
+either way, so repairs end. A state is added only when it is apart from all others, so hypotheses
+stay minimal.
 """
 
 import heapq
 from collections import deque
 from itertools import accumulate
+from typing import NamedTuple
 
-from querist.automata.symbols import Codes
+from querist.automata.machines import UNDEFINED
+from querist.automata.symbols import NO_LABEL, Codes
 from querist.learners.apartness.relation import members
+from querist.learners.walker import constants
 from querist.learners.walker.agenda import Agenda
 from querist.learners.walker.basis import Basis
+from querist.learners.walker.earlier import EarlierModel
 from querist.learners.walker.model import WorkingModel
 from querist.learners.walker.prior import Prior
 from querist.queries.gateway.steps import StepGateway, Walk
 
-# The chance that a difference between two states outlasts a step unseen.
-_OUTLASTS_LOOP, _OUTLASTS_MOVE = 0.95, 0.6
-_FEW = 3  # Candidates that are cheaper to try in turn than to narrow down.
-_HOPELESS = 0.8  # With more doubt than this, identifying a target beats testing the guess.
-_REVIEW = 80  # States after which to ask again whether guessing pays.
-
 
 class NoPattern(Exception):
     """The machine is large and its transitions look random, so guessing only costs time."""
+
+
+class Explanation(NamedTuple):
+    """A conflict would vanish if the edge at `position` in its trace led to `target`."""
+
+    chance: float
+    position: int
+    target: int
 
 
 class Repair:
@@ -35,9 +43,11 @@ class Repair:
         model: WorkingModel,
         prior: Prior,
         agenda: Agenda,
+        earlier: EarlierModel | None,
         may_give_up: bool,
     ) -> None:
         self._may_give_up = may_give_up
+        self._earlier = earlier
         self._gateway = gateway
         self._tree = gateway.tree
         self._model = model
@@ -45,7 +55,9 @@ class Repair:
         self._agenda = agenda
         self._basis = Basis(gateway, model.access)
         self._basis.add(0)
-        self.needed = 0
+        self._abandoned: set[tuple[int, int]] = set()  # Edges and targets, without proof.
+        self._relabelled: set[int] = set()
+        self.needed = 1
         """Nodes are numbered as they are answered, and this many answers shaped the hypothesis."""
 
     def settle(self, inherited: int = 0) -> None:
@@ -57,6 +69,7 @@ class Repair:
         model = self._model
         queue: list[tuple[bool, int, int]] = []
         while True:
+            self._follow_earlier_model()
             while model.conflicts:
                 node = model.conflicts.pop()
                 if not model.is_conflict(node):
@@ -84,7 +97,7 @@ class Repair:
         for conflict in dict.fromkeys(model.conflicts):
             if model.is_conflict(conflict) and model.uses[model.edge_into(conflict)]:
                 edges = [model.edge_into(node) for node in self._path_to(conflict)]
-                suspects = self._suspects(edges)
+                suspects = self._suspects(edges, self._explanations(edges, conflict))
                 likeliest = sorted(range(len(suspects)), key=lambda i: -suspects[i][1])[:2]
                 # A suspect is convicted by the probes on either side of it.
                 cuts = {j for i in likeliest for j in (i, i + 1) if 0 < j < len(suspects)}
@@ -114,7 +127,10 @@ class Repair:
         decisive = model.frontier(edge) or (None if model.uses[edge] else conflict)
         if decisive is not None and self._tree.label[decisive] != model.label[edge]:
             self._prior.relabel(edge, self._tree.label[decisive])
+            self._relabelled.add(edge)
             self._agenda.surprised(edge)
+            if self._earlier is not None:
+                self._earlier.surprised(edge)
             return None
         path = self._path_to(conflict)
         edges = [model.edge_into(node) for node in path]
@@ -122,20 +138,55 @@ class Repair:
         basis, first = self._basis, path[0]
         if not basis.confirm(first, [model.target[edges[0]]]):
             self._reassign(edges[0], first, word[1:])
-        elif sum(self._prior.doubts(edges[0]).values()) > _HOPELESS and basis.narrow(first):
+            return None
+        explanations = self._explanations(edges, conflict)
+        suspects = self._suspects(edges, explanations)
+        chance, position, rival = max(explanations, default=(0.0, 0, 0))
+        if chance > constants.EXPLAINED * sum([weight for _, weight in suspects]):
+            self._abandoned.add((edges[position], model.target[edges[position]]))
+            self._redirect(edges[position], rival)
+        elif sum(self._prior.doubts(edges[0]).values()) > constants.HOPELESS and basis.narrow(
+            first
+        ):
             model.absorb()
         else:
-            return self._locate(edges, word)
+            return self._locate(edges, word, suspects)
         return None
 
-    def _locate(self, edges: list[int], word: Codes) -> int | None:
+    def _explanations(self, edges: list[int], conflict: int) -> list[Explanation]:
+        """Each other known target for one of `edges` with which the trace would be predicted."""
+        model = self._model
+        width, target, label, uses = model.width, model.target, model.label, model.uses
+        steps = [(edge % width, label[edge]) for edge in edges]
+        steps[-1] = steps[-1][0], self._tree.label[conflict]
+        found = []
+        for position in range(max(0, len(edges) - constants.LOOK_BACK), len(edges) - 1):
+            edge = edges[position]
+            if edges.index(edge) < position:
+                continue
+            for rival, chance in self._prior.doubts(edge).items():
+                state = rival
+                for code, seen in steps[position + 1 :]:
+                    step = state * width + code
+                    if label[step] != seen:
+                        if uses[step]:
+                            break
+                        chance *= constants.WRONG_GUESS
+                    state = rival if step == edge else target[step]
+                else:
+                    if (edge, rival) not in self._abandoned:
+                        found.append(Explanation(chance, position, rival))
+        return found
+
+    def _locate(
+        self, edges: list[int], word: Codes, suspects: list[tuple[int, float]]
+    ) -> int | None:
         """Rivest and Schapire's search, which here halves the suspicion and not the word.
 
         A probe that still surprises has the culprit in it, and one that does not has left it out.
         Each probe is stored, so a search that stops early loses nothing.
         """
         model, tree = self._model, self._tree
-        suspects = self._suspects(edges)
         while len(suspects) > 1:
             mass = list(accumulate(weight for _, weight in suspects))
             half = min(range(len(mass) - 1, 0, -1), key=lambda i: abs(mass[i - 1] - mass[-1] / 2))
@@ -152,20 +203,25 @@ class Repair:
             self._reassign(edges[culprit], frontier, word[culprit + 1 :])
         return None
 
-    def _suspects(self, edges: list[int]) -> list[tuple[int, float]]:
+    def _suspects(
+        self, edges: list[int], explanations: list[Explanation]
+    ) -> list[tuple[int, float]]:
         """Positions in a conflict that may be at fault: a target, or at the end an output."""
         model = self._model
-        weights, outlasts = [], 1.0
+        weights, outlasts = {}, 1.0
         for position in range(len(edges) - 2, -1, -1):
             edge = edges[position]
             if not model.is_access(edge):
-                weights.append((position, outlasts * self._agenda.suspicion(edge)))
+                weights[position] = outlasts * self._agenda.suspicion(edge)
             loops = model.target[edge] == edge // model.width
-            outlasts = max(0.02, outlasts * (_OUTLASTS_LOOP if loops else _OUTLASTS_MOVE))
-        weights.reverse()
+            outlasts = max(
+                0.02, outlasts * (constants.OUTLASTS_LOOP if loops else constants.OUTLASTS_MOVE)
+            )
         if model.frontier(edges[-1]) is None:
-            weights.append((len(edges) - 1, 0.3 / len(model.uses[edges[-1]]) ** 2))
-        return weights
+            weights[len(edges) - 1] = constants.FEW_USES / len(model.uses[edges[-1]]) ** 2
+        for chance, position, _ in explanations:
+            weights[position] += chance / constants.HIDDEN_STATE
+        return sorted((at, weight * constants.HIDDEN_STATE) for at, weight in weights.items())
 
     def _reassign(self, edge: int, node: int, evidence: Codes) -> None:
         """Find another target for an edge whose frontier `node` is apart from the present one."""
@@ -174,9 +230,7 @@ class Repair:
         odds = prior.odds(edge, model.label[edge])
         candidates = self._candidates(edge, node, list(odds))
         if candidates:
-            prior.redirect(edge, max(candidates, key=lambda state: odds.get(state, 0)))
-            self._guess_again(edge)
-            self._agenda.redirected(edge)
+            self._redirect(edge, max(candidates, key=lambda state: odds.get(state, 0)))
         else:
             self._promote(edge, node, evidence)
 
@@ -189,7 +243,7 @@ class Repair:
 
         while True:
             maybe = basis.maybe(node) & ~(1 << model.target[edge])
-            if maybe.bit_count() > _FEW:
+            if maybe.bit_count() > constants.FEW_CANDIDATES:
                 favourites = basis.confirm(node, [s for s in favourites if maybe >> s & 1])
                 if likely := plausible(favourites):
                     return likely
@@ -204,7 +258,7 @@ class Repair:
 
     def _promote(self, edge: int, node: int, evidence: Codes) -> None:
         model, prior = self._model, self._prior
-        if self._may_give_up and len(model) % _REVIEW == 0 and prior.finds_no_pattern():
+        if self._may_give_up and len(model) % constants.REVIEW == 0 and prior.finds_no_pattern():
             raise NoPattern
         self._gateway.admit_state(len(model) + 1, node)
         origin = model.target[edge]
@@ -217,8 +271,32 @@ class Repair:
         prior.redirect(edge, state)
         self._agenda.split(edge, evidence)
 
-    def _guess_again(self, corrected: int) -> None:
-        """Let the untried neighbours of a corrected edge profit from the correction."""
+    def _follow_earlier_model(self) -> None:
+        """Take the earlier model's outputs and targets wherever no answer speaks against them."""
+        model, prior = self._model, self._prior
+        for edge, label, target in self._earlier.guesses() if self._earlier else ():
+            if label not in (NO_LABEL, model.label[edge]) and not self._is_taken(edge):
+                prior.relabel(edge, label)
+            if target == UNDEFINED:
+                prior.earlier.pop(edge, None)
+            elif prior.earlier.get(edge) != (label, target):
+                prior.earlier[edge] = label, target
+                self._agenda.reassess([edge])
+                fits = label == model.label[edge] and (edge, target) not in self._abandoned
+                if fits and target != model.target[edge] and target in prior.doubts(edge):
+                    self._abandoned.add((edge, model.target[edge]))
+                    model.redirect(edge, target)
+
+    def _is_taken(self, edge: int) -> bool:
+        """Whether any answer has shown the edge's output, even if its node has since moved."""
+        return (
+            bool(self._model.uses[edge] or self._model.frontier(edge)) or edge in self._relabelled
+        )
+
+    def _redirect(self, corrected: int, target: int) -> None:
+        """Correct an edge, and guess again for the untried edges of its state with that output."""
+        self._prior.redirect(corrected, target)
+        self._agenda.redirected(corrected)
         model, label = self._model, self._model.label[corrected]
         for edge in model.edges(corrected // model.width):
             if model.label[edge] == label and not model.uses[edge]:

@@ -3,34 +3,30 @@
 import math
 import random
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from itertools import takewhile
 
 from querist.automata.machines import Machine
 from querist.automata.symbols import Codes, Word
+from querist.learners.walker import constants
 from querist.learners.walker.agenda import Agenda
 from querist.learners.walker.model import UNPLACED, WorkingModel
 from querist.learners.walker.planner import Plan
 from querist.learners.walker.prior import Prior
+from querist.learners.walker.pumping import pumped, repeatable
 from querist.learners.walker.repair import Repair
+from querist.learners.walker.spending import Spending
 from querist.queries.equivalence import Trial
+from querist.queries.equivalence.breadth import check_growth
 from querist.queries.equivalence.complete import Suite
 from querist.queries.equivalence.default.generators import Generators
 from querist.queries.gateway.steps import StepGateway, Walk
 from querist.queries.tree import ROOT
 
-# At effort 1 a hypothesis must predict this many new answers: a multiple of all that went into
-# it, since a system that was slow to give up its last state may be slower with the next, and a
-# floor that grows with the hypothesis.
-_TIMES_NEEDED, _PER_EDGE, _AT_LEAST = 6, 20, 3000
-
-_SHORT_PLAN, _LONG_PLAN = 12, 40
-_GENERAL_SHARE = 0.12
-_ANSWERS_PER_TEST = 5  # About what one test of a complete suite costs, in new answers of a walk.
-_MAX_DEPTH = 64  # Steps past the hypothesis's size after which a walk starts afresh.
-
 
 class WalkTester:
+    """Amounts of testing are in resets and inputs, as `Spending` counts them."""
+
     def __init__(
         self,
         gateway: StepGateway,
@@ -46,10 +42,12 @@ class WalkTester:
         self._agenda = agenda
         self._repair = repair
         self._rng = rng
-        self.head_start = 0
-        """Answers of an earlier run that tested the present hypothesis, and need no repeating."""
+        self._spending = Spending(gateway.tree)
+        self.tested_until = 0
+        """An earlier run's answers up to this node tested the present hypothesis."""
         self._overrun = 0  # Answers that workers brought in after a surprise had ended a round.
-        self._round_began = 0
+        self._round_began = 0  # The size of the tree.
+        self._uncounted = 0.0  # What repeating inputs has cost in this round.
 
     def find_counterexample(self, hypothesis: Machine, trial: Trial) -> Word | None:
         trial.begin("guided walks")
@@ -68,104 +66,154 @@ class WalkTester:
         Stages double in size. Most of each goes to the agenda. The rest goes to tests that assume
         less about the system and vary the examples, and to the complete suites that it can afford.
         """
-        gateway, model, tree = self._gateway, self._model, self._gateway.tree
-        edges, self._round_began = len(model.target), len(tree)
-        needed = self._repair.needed - self._overrun
-        allowance = max(_TIMES_NEEDED * needed, _AT_LEAST + _PER_EDGE * edges)
-        enough = allowance * trial.effort
-        done = min(enough, 100 + edges)
-        yield self._walk(done)
-        done = max(done, min(self.head_start, enough - done))
+        gateway, model = self._gateway, self._model
+        if trial.effort < math.inf:  # Otherwise the run has no limit that growth could pass.
+            check_growth(hypothesis, trial)
+        self._round_began, self._uncounted, needed = len(gateway.tree), 0, self._repair.needed
+        allowance = max(
+            constants.TIMES_NEEDED * self._spending.until(needed - min(self._overrun, needed // 2)),
+            constants.AT_LEAST + constants.PER_EDGE * len(model.target),
+        )
+        allowance *= max(1, gateway.prices.reset) ** constants.DEAR_RESET
+        enough = self._enough = allowance * trial.effort
+        self._trial, self._pumps_left = trial, constants.MIN_PUMPS * min(1, trial.effort)
+        goal = min(enough, 2 * (100 + len(model.target)))
+        yield self._walk(goal)
+        if self.tested_until > needed:
+            earlier = self._spending.until(self.tested_until) - self._spending.until(needed)
+            self._uncounted -= max(0, min(earlier, enough - 2 * goal))
 
-        if gateway.growth is not None:
-            gateway.growth.review(hypothesis)
         generators = Generators(hypothesis, trial)
-        general, share = generators.tests(), _GENERAL_SHARE * (2 if trial.examples else 1)
+        general, share = generators.tests(), constants.GENERAL_SHARE * (2 if trial.examples else 1)
         yield gateway.test(hypothesis, generators.one_level_deeper())
-        suite, extra = None, 0
-        while done < enough:
+        suite, extra, pumps = None, 0, 0
+        while True:
             # Workers stand idle at the end of each part of a stage, so they get fewer stages.
-            stage, size = min(done * (1 if gateway.width == 1 else 8), enough - done), len(tree)
-            done += stage
-            words = self._bringing(general, stage * share)
+            done = self._done()
+            goal = min(enough, done * (2 if gateway.width == 1 else 9))
+            words = self._costing(general, (goal - done) * share)
             if gateway.width == 1:  # Workers take what is left of them along with the walks.
                 yield gateway.test(hypothesis, words)
-            if done >= min(enough, allowance / 2):
+            if goal >= min(enough, allowance * constants.LATE):
+                pumps = yield from self._pump(hypothesis, pumps, goal)
                 suite = suite or Suite.hybrid(hypothesis, stepwise=True)
-                while (suite.size(extra) + extra) * _ANSWERS_PER_TEST * (1 + extra**2) <= 2 * done:
+                while self._price(suite, extra) <= constants.SUITE_SHARE * min(enough, 2 * goal):
                     trial.begin("complete suite")
                     yield gateway.test(hypothesis, suite.level(extra))
                     trial.passed_up_to(extra)
                     extra += 1
             given = ((word, hypothesis.trace(word, 0), ROOT) for word in words)
-            yield self._walk(max(stage / 2, size + stage - len(tree)), given)
+            yield self._walk(max(goal, self._done() + (goal - done) / 3), given)
+            if goal >= enough:
+                break
+            self._uncounted -= max(0, goal - self._done())  # Stored walks cost nothing.
 
         untaken = [divmod(edge, model.width) for edge, uses in enumerate(model.uses) if not uses]
-        yield gateway.test(hypothesis, [(*tree.word(model.access[s]), code) for s, code in untaken])
+        yield gateway.test(hypothesis, [(*model.words[state], code) for state, code in untaken])
         yield gateway.stored_conflict(hypothesis)
 
-    def _bringing(self, words: Iterable[Codes], left: float) -> Iterator[Codes]:
-        """As many of `words` as should bring so many new answers."""
-        tree = self._gateway.tree
+    def _done(self) -> float:
+        """How much testing this hypothesis has had."""
+        now = len(self._gateway.tree)
+        return self._spending.until(now) - self._spending.until(self._round_began) - self._uncounted
+
+    def _pump(
+        self, hypothesis: Machine, start: int, goal: float
+    ) -> Generator[Codes | None, None, int]:
+        """Repeat the repeatable edges from number `start` on, and say how many are now done."""
+        gateway, model, trial = self._gateway, self._model, self._trial
+        model.absorb()
+        self._agenda.update(gateway.prices)
+        edges, classes = repeatable(model, self._agenda.paths)
+        count = constants.MIN_PUMPS + constants.PUMP_SHARE * goal / constants.REPEATS
+        count = min(len(edges), math.ceil(max(classes, count) * min(1, trial.effort)))
+        if count <= start:
+            return start
+        before = self._done()
+        yield gateway.test(hypothesis, pumped(model, self._agenda.paths, edges[start:count]))
+        self._uncounted += self._done() - before
+        self._pumps_left = 0
+        which = "Every loop on one input was"
+        if count < len(edges):
+            which = f"Of {len(edges):,} loops on one input, {count:,} were"
+        notes = [note for note in trial.evidence.notes if "on one input" not in note]
+        trial.establish(notes=(*notes, f"{which} taken {constants.REPEATS} times in a row."))
+        return count
+
+    def _price(self, suite: Suite, extra: int) -> float:
+        """About what a level of the suite costs. The higher levels seldom find anything."""
+        words, paths = self._model.words, self._agenda.paths
+        reset, inputs = paths.prices
+        access = sum(map(paths.price, words)) / len(words)
+        test = reset + access + (2 + extra) * sum(inputs) / len(inputs)
+        return (suite.size(extra) + extra) * test * (1 + extra**2)
+
+    def _costing(self, words: Iterable[Codes], left: float) -> Iterator[Codes]:
+        """As many of `words` as cost so much. Those that are dear beyond that are left out."""
+        paths = self._agenda.paths
         for word in words:
             if left <= 0:
                 return
-            node, stored = ROOT, 0
-            while stored < len(word) and word[stored] in tree.children[node]:
-                node, stored = tree.children[node][word[stored]], stored + 1
-            left -= max(1, len(word) - stored)
-            yield word
+            price = paths.prices.reset + paths.price(word)
+            if price <= 1 + len(word) + left:
+                left -= price
+                yield word
+            else:
+                left -= 1 + len(word)
 
-    def _walk(self, answers: float, first: Iterable[Walk] = ()) -> Codes | None:
-        """Take the `first` walks, then the agenda's, until so many new answers or a surprise."""
+    def _walk(self, goal: float, first: Iterable[Walk] = ()) -> Codes | None:
+        """Take the `first` walks, then the agenda's, until testing is at `goal` or a surprise."""
         gateway, model, tree = self._gateway, self._model, self._gateway.tree
         under_way: deque[tuple[Walk, Plan | None, int]] = deque()
         model.absorb()
-        goal = len(tree) + answers
 
         def walks() -> Iterator[Walk]:
             for walk in takewhile(lambda _: not model.conflicts, first):
                 under_way.append((walk, None, len(tree)))
                 yield walk
-            # A walk that is already stored counts for one answer, so this ends whatever happens.
-            for _ in range(math.ceil(answers)):
-                coming = sum([len(walk[0]) for walk, _, _ in under_way]) * 0.8  # Mostly new.
-                if model.conflicts or len(tree) + coming >= goal:
+            # A walk that is already stored counts for one input, so this ends whatever happens.
+            for _ in range(math.ceil(goal - self._done())):
+                done = self._done() + sum([len(walk[0]) for walk, _, _ in under_way])
+                if model.conflicts or done >= goal:
                     return
+                self._report(done)
                 gateway.meter.check_time()
-                self._agenda.update()
+                self._agenda.update(gateway.prices)
                 position = self._position()
                 state = None if position == ROOT else model.state[position]
-                plan = Plan(
-                    model, self._agenda, self._rng, state, self._length(goal - len(tree) - coming)
-                )
+                plan = Plan(model, self._agenda, self._rng, state, self._length(goal - done))
                 walk = tuple(plan.word), plan.expected, ROOT if plan.resets else position
                 under_way.append((walk, plan, len(tree)))
                 yield walk
 
         # Once surprises are rare, a longer queue keeps workers busy behind a slow walk.
         for end in gateway.walk_all(walks(), queue=5 if len(tree) > self._round_began else 2):
-            (_, _, start), plan, size = under_way.popleft()
+            (word, _, start), plan, size = under_way.popleft()
             self._overrun += max(0, end + 1 - len(model.state)) if model.conflicts else 0
             model.absorb(end)
             if plan is None:
                 continue
-            plan.close(len(tree.word(end, start)))
+            plan.close(len(tree.word(end, start)) if model.conflicts else len(word))
             if end < size and not model.conflicts:
                 # The answers were there all along, deeper than the search for objections looks.
                 for edge in plan.doubted:
                     self._prior.exclude(edge, list(self._prior.doubts(edge)))
         return tree.word(model.conflicts[0]) if model.conflicts else None
 
+    def _report(self, done: float) -> None:
+        if self._enough < math.inf:
+            left = max(0, self._enough - done) + self._pumps_left * constants.REPEATS
+            self._trial.remaining = round(left)
+
     def _length(self, left: float) -> int:
-        """How far to plan. A walk that cannot be continued should be worth its reset."""
-        gateway = self._gateway
-        if gateway.width == 1:
-            return _LONG_PLAN if gateway.position is None else _SHORT_PLAN
-        # A surprise outdates all walks under way, so they grow only as surprises stay away.
-        # They shrink again with the answers `left` to get, so that the workers end together.
+        """How far to plan. A surprise outdates plans, so they grow as surprises stay away."""
+        gateway, longest = self._gateway, constants.LONG_PLAN
         quiet = len(gateway.tree) - self._round_began
-        return int(min(_LONG_PLAN, quiet / 4 / gateway.width, 8 + left / gateway.width))
+        if gateway.width > 1:  # They shrink with what is `left`, so that workers end together.
+            return int(min(longest, quiet / 4 / gateway.width, 8 + left / gateway.width))
+        if gateway.position is None:  # A walk that cannot be continued should be worth its reset.
+            return longest
+        return min(longest, constants.SHORT_PLAN + quiet // 8)
 
     def _position(self) -> int:
         """The node from which the next walk may go on."""
@@ -173,4 +221,6 @@ class WalkTester:
         if node is None or model.state[node] == UNPLACED:
             return ROOT
         # A reset now and then keeps counterexamples short, and keeps a budget of queries binding.
-        return node if len(model.tree.word(node)) < _MAX_DEPTH + min(len(model), 64) else ROOT
+        limit = constants.MAX_DEPTH + min(len(model), constants.MAX_DEPTH)
+        limit += int(constants.TYPICAL_TEST * (self._gateway.prices.reset - 1))
+        return node if len(model.tree.word(node)) < limit else ROOT

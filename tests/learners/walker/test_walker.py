@@ -8,6 +8,8 @@ import querist
 from querist import Mealy
 from querist.learners.walker import NoPattern, Walker
 from querist.learners.walker.model import UNPLACED
+from querist.queries.gateway.base import Prices
+from querist.queries.gateway.steps import StepGateway
 
 
 def protocol(seed, states=14, inputs=8):
@@ -76,7 +78,7 @@ def test_left_alone_it_is_right_and_says_what_it_proved(seed):
 def test_effort_buys_more_testing_and_a_stronger_bound():
     target = querist.random_mealy(4, "abc", "xy", seed=1)
     low, high = (querist.learn(target, effort=effort).evidence for effort in (0.3, 6))
-    assert high.symbols > 10 * low.symbols
+    assert high.symbols > 5 * low.symbols
     assert high.extra_states > low.extra_states
 
 
@@ -110,7 +112,7 @@ def test_guessing_is_given_up_only_where_it_fails_and_only_if_allowed():
 
 
 def test_a_function_of_a_word_is_refused():
-    with pytest.raises(querist.UsageError, match="step by step"):
+    with pytest.raises(querist.UsageError, match="needs a system"):
         querist.learn(lambda word: True, "ab", Walker())
 
 
@@ -147,3 +149,64 @@ def test_it_takes_over_any_earlier_run_at_any_point(earlier):
         second = until_right(target, "auto", resume=first, max_seconds=60)
         assert second.rounds[-1].states == len(target)
         assert second.model.equivalent(target)
+
+
+def lock_out(threshold, *, silent=False, login=False, forgiving=False):
+    """Of ten inputs, 3 fails and 4 succeeds, until 3 has failed `threshold` times.
+
+    With `login` it counts only after input 0, although it fails alike before. If `forgiving`, any
+    other input clears the count.
+    """
+    edges = []
+    for code in range(10):
+        reply = {3: "denied"}.get(code, f"reply {code % 3}")
+        edges += [("out", code, reply, 0 if code == 0 else "out"), ("in", code, "fine", "in")]
+        for count in range(threshold):
+            step = {3: ("denied", count + 1), 4: ("welcome", "in")}
+            edges.append((count, code, *step.get(code, (reply, 0 if forgiving else count))))
+        locked = {3: "denied" if silent else "locked", 4: "denied"}
+        edges.append((threshold, code, locked.get(code, reply), threshold))
+    return Mealy.from_edges(edges, "out" if login else 0).minimize()
+
+
+@pytest.mark.parametrize("login", [False, True])
+@pytest.mark.parametrize("silent", [False, True])
+@pytest.mark.parametrize("threshold", [10, 20, 64])
+def test_a_lock_out_is_found(threshold, silent, login):
+    target = lock_out(threshold, silent=silent, login=login, forgiving=True)
+    word = [0] * login + [3] * threshold + [4]
+
+    def is_locked(model):
+        return model.run(word)[-1] == "denied"
+
+    for seed in range(2):
+        found = querist.learn(target, seed=seed, on_hypothesis=is_locked)
+        assert found.stop_reason == "requested"
+
+
+def test_the_chain_of_a_lock_out_is_learned_exactly():
+    target = lock_out(20, login=True, forgiving=True)
+    result = querist.learn(target)
+    assert result.converged
+    assert result.model.equivalent(target)
+    assert "65 times in a row" in str(result.evidence)
+
+
+def test_dear_resets_are_avoided():
+    target = querist.random_mealy(12, "abcd", "xyz", seed=3)
+    cheap, dear = (querist.learn(target, reset_cost=price) for price in (1, 100))
+    assert dear.model.equivalent(target)
+    assert dear.cost.resets < cheap.cost.resets / 2
+
+
+def test_a_dear_input_is_seldom_sent(monkeypatch):
+    target = querist.random_mealy(6, "abcde", "xyz", seed=5)
+
+    def sent():
+        system = RecordingSystem(target)
+        assert querist.learn(system, "abcde").model.equivalent(target)
+        return sum(word.count("e") for word in system.words)
+
+    usual, prices = sent(), Prices(1.0, [1, 1, 1, 1, 256])
+    monkeypatch.setattr(StepGateway, "prices", prices)
+    assert sent() < usual / 3

@@ -1,0 +1,75 @@
+"""Recorded sessions as hints: the model that they suggest, and where a hypothesis leaves them."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import takewhile
+
+from querist.automata.machines import Machine
+from querist.automata.samples.traces import Trace, respelled
+from querist.automata.symbols import UNKNOWN, Alphabet, Codes, show
+from querist.learners.hints import constants
+from querist.learners.hints.models import step_texts
+from querist.queries.tree import ROOT, ObservationTree
+
+
+class _TooLargeError(Exception):
+    pass
+
+
+class Sessions:
+    """Each session counts up to its first input outside the alphabet."""
+
+    def __init__(self, traces: Iterable[Trace], alphabet: Alphabet) -> None:
+        self._tree = tree = ObservationTree(alphabet)  # Of recorded outputs, as they print.
+        self._inferred_from: ObservationTree | None = None
+        for trace in respelled(traces, alphabet):
+            node = ROOT
+            for symbol, output in takewhile(lambda step: step[0] in alphabet, trace.steps):
+                node = tree.child(node, alphabet.code(symbol))
+                if output is not UNKNOWN and not tree.label[node]:  # The first session to say.
+                    tree.label[node] = tree.outputs.code(output)
+            if self._inferred_from is None and len(tree) > constants.INFERRED_STEPS:
+                self._inferred_from = tree.copy(alphabet)
+
+    def __len__(self) -> int:
+        return len(self._tree) - 1
+
+    def model(self, on_edges: bool) -> Machine | None:
+        """What merging states makes of the sessions, if they have outputs."""
+        if not any(self._tree.label):
+            return None
+        from querist.learners.merging.edsm import EDSMMerger
+
+        merger = EDSMMerger.of_tree(self._inferred_from or self._tree, on_edges)
+
+        def watch(states: int, _: object) -> None:
+            if states > constants.INFERRED_STATES:
+                raise _TooLargeError
+
+        with suppress(_TooLargeError):
+            merger.run(watch)
+        return merger.model().minimize()
+
+    def deviations(self, hypothesis: Machine) -> Iterator[list[Codes]]:
+        """The sessions up to their first output that the hypothesis does not give.
+
+        Those that deviate at one transition, with one output, come together. Short ones come first.
+        """
+        tree, rows, texts = self._tree, hypothesis.transitions, step_texts(hypothesis)
+        recorded = list(map(show, tree.outputs.values))
+        groups: dict[tuple[int, int, int], list[int]] = {}
+        queue = [(ROOT, hypothesis.initial)]
+        for node, state in queue:
+            for code, child in tree.children[node].items():
+                if (label := tree.label[child]) and recorded[label] != texts[state][code]:
+                    groups.setdefault((state, code, label), []).append(child)
+                elif rows[state][code] >= 0:
+                    queue.append((child, rows[state][code]))
+        for nodes in groups.values():
+            yield [tree.word(node) for node in nodes[: constants.ASKED_PER_DEVIATION]]
+
+    def unanswered(self) -> Iterator[Codes]:
+        """The sessions whose last output was not recorded. Only asking can compare them."""
+        tree = self._tree
+        leaves = (node for node in range(1, len(tree)) if not tree.children[node])
+        return (tree.word(node) for node in leaves if not tree.label[node])

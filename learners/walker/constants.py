@@ -1,0 +1,165 @@
+"""Every tuning constant of the walker. None is needed for a right result: they decide its cost.
+
+They were chosen on the bank card, DTLS, MQTT, SSH, TLS and some industrial models. What each
+heuristic saves is measured by ``benchmarks/query_cost.py heuristics``.
+"""
+
+# Guessing a target (`prior`): the weight of each reason for it.
+
+SAME_INPUT_AND_OUTPUT = 0.6
+SAME_STATE_AND_OUTPUT = 1.0
+SAME_OUTPUT = 0.3
+LIKE_ORIGIN = 0.85
+"""The state that this one was split from has that target."""
+COMMUTES = 0.5
+"""The target would make this input commute with the one that leads to the state."""
+STAYS = 0.15
+EARLIER_MODEL = 20.0
+"""An earlier model has the same output and that target. With another output, the weight is 1."""
+MAX_CHOICES = 12
+"""A context in which more targets than this were seen predicts nothing."""
+
+# Doubting a target (`prior`)
+
+CURRENT = 0.05
+"""The weight that the present target has without any reason."""
+SPLIT_OF_CURRENT = 0.25
+"""The weight of a state that was split from the present target, relative to that target's."""
+ANY_STATE = 1.5
+"""The weight that all states share, where nothing else speaks for them."""
+MAX_COMPATIBLE = 8
+"""How many of those states are considered, judging by `RECENT_USES` uses of the transition."""
+RECENT_USES = 24
+SETTLED = 0.8
+"""A transition with this chance of being right counts as a reason for others."""
+CREDIT = 0.6
+"""How much doubt about one kind of transition must prove idle before such doubts are halved."""
+DISCREDITED = 0.02
+"""Doubts with less credit are not worth the time to keep up to date."""
+OBJECTION_NODES = 60
+"""How many stored answers are searched for one that rules a target out."""
+MAX_DISAGREEMENT = 0.4
+"""A state stands for one of an earlier model until this share of its outputs differ."""
+
+# Chances of a surprise (`agenda`, `rarity`)
+
+GUESSED_OUTPUT = 0.45
+NEVER_FOLLOWED = 0.05
+"""From the first input after a transition."""
+NEW_EDGE = 0.1
+"""From a hidden state behind a transition that is too new to have been rated."""
+AFTER_ACCESS = 0.2
+"""From an input after a transition that defines its target, relative to any other."""
+VARIED = 0.4
+"""The share of suspicion that goes by how many effects an input and an output have elsewhere."""
+WORD = 0.1
+"""The chance that a follow-up word exposes a hidden state. All single inputs share 1."""
+INPUT_DECAY, WORD_DECAY = 2.0, 0.7
+"""After n tries, a follow-up's chance is divided by n + 1 to this power."""
+RARE_EFFECT, RARE_IN_STATE, EXPOSED_BEFORE = 0.55, 1.0, 0.5
+"""The powers with which an input is favoured as a follow-up: for an effect that it seldom has,
+for one that few inputs have in that state, and for having exposed hidden states."""
+ANY_INPUT = 0.15
+"""What all inputs get alike, relative to the sum of that."""
+MAX_SEPARATORS = 10
+"""The search for words that separate two states ends once it has this many."""
+LONGER_SEPARATOR = 0.5
+"""Each further input makes a separating word this much less likely to be drawn."""
+
+# Planning a walk (`paths`, `planner`)
+
+TEST = 2.0
+"""What the shortest test costs once its state is reached."""
+TYPICAL_TEST = 6.0
+"""What a test costs with the way to it. A price is judged against this."""
+HORIZON = 48
+"""How many states around a position are considered. The others are reached from a reset."""
+MAX_LOOPS = 12
+"""How many loops one follow-up tests."""
+TRAIL = 6
+"""An input counts as a follow-up of so many loops before it."""
+GROUP_RISK = 1.0
+"""Surprises to expect of loops that are verified together. More would be dear to trace back."""
+GO_ON = 0.7
+"""Verifying goes on while its chance of a surprise is this multiple of the best task's rate."""
+SIDE_GAIN = 0.4
+"""How much it counts for a separating input that its own transition is worth testing."""
+FROM_SOURCE, FROM_SAME_STEP = 0.2, 0.15
+"""Shares of the follow-up words that separate a transition's target from its source, and from
+where the same input and output lead elsewhere. The others are drawn as for a tail."""
+REDRAWS = 4
+"""How often a follow-up word is drawn before one that was tried already is taken."""
+TAIL_PER_REPEAT, TAIL_PER_DOUBLING = 1.5, 1.1
+"""Parts of a random tail: by the root of the test's repetitions, and by the age of the run."""
+TAIL_WORDS = 0.65
+"""The share of those parts that are words. The others are two rare inputs."""
+REPLAY, RARE_EDGE = 0.3, 0.25
+"""Shares of those words that once exposed a state, and that lead to a rare transition. The others
+lead to a state nearby."""
+SEPARATES, FROM_SPLIT = 0.5, 0.75
+"""The share of the last that end in a separating word, and of these, the share that tell the state
+from one that it was split from or into."""
+MAX_EXPOSURE = 12
+"""How much of the end of a word that exposed a state is kept."""
+SHORT_PLAN, LONG_PLAN = 12, 48
+"""The steps of a plan: just after a surprise, and at most."""
+MAX_DEPTH = 64
+"""Steps past the hypothesis's size after which a walk starts afresh, if resets are cheap."""
+
+# Tracing a surprise back (`repair`)
+
+OUTLASTS_LOOP, OUTLASTS_MOVE = 0.95, 0.6
+"""The chance that a difference between two states outlasts a step unseen."""
+FEW_USES = 0.4
+"""The suspicion on a transition that was taken once."""
+ANY_EDGE = 0.03
+"""The suspicion on any transition that was never followed."""
+HIDDEN_STATE = 0.08
+"""The weight of those suspicions against a known target that would explain the surprise."""
+EXPLAINED = 0.2
+"""Such a target is taken without a query if it has this share of all the explanations' weight."""
+LOOK_BACK = 20
+"""How many steps before a surprise are searched for such a target."""
+WRONG_GUESS = 0.25
+"""The factor for an explanation that needs a guessed output to be wrong."""
+FEW_CANDIDATES = 3
+"""So many candidates are cheaper to try in turn than to narrow down."""
+HOPELESS = 0.8
+"""With more doubt than this, identifying a target beats testing the guess."""
+INDEX_DEPTH = 10
+"""The length of the words by which a node is compared with all states at once."""
+REVIEW = 80
+"""After each so many states, the walker asks whether guessing pays."""
+
+# Stopping (`tester`, `pumping`), at effort 1
+
+TIMES_NEEDED = 3.0
+"""A hypothesis is tested for this multiple of the resets and inputs that went into it."""
+AT_LEAST, PER_EDGE = 2000, 15
+"""It is tested for at least this many, and this many more for each transition."""
+DEAR_RESET = 0.12
+"""Walks that avoid resets find less with each input, so testing grows by their price to this
+power."""
+GENERAL_SHARE = 0.1
+"""The share of testing that goes to the default tester's generators. Examples double it."""
+LATE = 0.5
+"""Complete suites and repeated inputs wait for the stage that passes this share of testing."""
+SUITE_SHARE = 1.2
+"""A complete suite is run once it costs about this multiple of the testing that is in sight."""
+REPEATS = 65
+"""How often a repeatable input is repeated: enough to pass a threshold of 64."""
+MIN_PUMPS, PUMP_SHARE = 30, 0.05
+"""How many transitions are repeated: this many, and as many more as this share of testing buys."""
+
+# Processor time (`agenda`)
+
+RATING_GROWTH = 1.08
+"""All transitions are rated again once the stored answers have grown by this factor."""
+BACKLOG_PER_ANSWER = 1.0
+"""How many transitions have their doubts brought up to date for each new answer."""
+MAX_BACKLOG_CREDIT = 200
+"""How many answers' worth of that work can be saved up."""
+LONG_COLUMN = 200
+"""With more states than this, a correction leaves the same input's other transitions alone."""
+RECOUNTED_USES = 50
+"""A transition with more uses keeps its count of follow-ups when it loses one."""

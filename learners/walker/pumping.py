@@ -1,0 +1,111 @@
+"""Words that repeat one input many times, to expose a counter such as a lock-out."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from querist.automata.symbols import Codes
+from querist.learners.walker import constants
+from querist.learners.walker.model import WorkingModel
+from querist.learners.walker.paths import Paths
+
+
+class Repeatable(NamedTuple):
+    """An edge of each loop or cycle that one input makes, in the order in which to repeat them."""
+
+    edges: list[int]
+    classes: int
+    """The first so many have every input and output that the others have."""
+
+
+def repeatable(model: WorkingModel, paths: Paths) -> Repeatable:
+    """The deepest edge of each class comes first, since a counter may run only after a login.
+
+    Then comes the shallowest of each, then the others. Only the first may be dear or in a sink
+    with one output, where a system that has ended its session is.
+    """
+    width = model.width
+    ended = [
+        not paths.exits(state) and len({model.label[edge] for edge in model.edges(state)}) == 1
+        for state in range(len(model))
+    ]
+    cycles = {min(cycle, key=model.depth): cycle for cycle in _cycles(model)}
+    classes: dict[tuple[int, frozenset[int]], list[int]] = {}
+    for edge in sorted(cycles, key=lambda e: (not ended[e // width], model.depth(e), e)):
+        outputs = frozenset([model.label[member] for member in cycles[edge]])
+        classes.setdefault((edge % width, outputs), []).append(edge)
+    first = [edges.pop() for edges in classes.values()]
+    others = [
+        (rank and len(edges) - rank, edge)
+        for (code, _), members in classes.items()
+        if paths.prices.inputs[code] <= 1
+        for edges in [[edge for edge in members if not ended[edge // width]]]
+        for rank, edge in enumerate(edges)
+    ]
+    return Repeatable(first + [edge for _, edge in sorted(others)], len(first))
+
+
+def _cycles(model: WorkingModel) -> Iterator[list[int]]:
+    """The edges of each cycle that one input makes."""
+    width = model.width
+    for code in range(width):
+        successor, reached_from = model.target[code::width], [-1] * len(model)
+        for start in range(len(model)):
+            state = start
+            while reached_from[state] < 0:
+                reached_from[state], state = start, successor[state]
+            cycle = []
+            while reached_from[state] == start:  # This search has met itself.
+                cycle.append(state * width + code)
+                reached_from[state], state = len(model), successor[state]
+            if cycle:
+                yield cycle
+
+
+def pumped(model: WorkingModel, paths: Paths, edges: list[int]) -> Iterator[Codes]:
+    """For each edge: its input many times over, then other inputs, which may now be refused."""
+    behind = [1] * len(model)  # How many states have their access word pass through each.
+    for state in range(len(model) - 1, 0, -1):
+        behind[model.entry[state] // model.width] += behind[state]
+    word: list[int] = []
+    at = 0
+    for edge in sorted(edges, key=lambda edge: not paths.exits(edge // model.width)):
+        state, code = divmod(edge, model.width)
+        # A reset makes the way sure, and the word the same in each round and each resumed run.
+        if (
+            word
+            and paths.prices.reset > constants.TYPICAL_TEST
+            and state in paths.around(at).way_in
+        ):
+            steps = paths.way(at, state)
+        else:
+            yield from [tuple(word)] * bool(word)
+            word, at, steps = [], 0, list(model.words[state])
+        steps += [code] * constants.REPEATS
+        at = model.follow(steps, at)
+        ending = _other_inputs(model, paths, at, behind)
+        word, at = word + steps + ending, model.follow(ending, at)
+    yield from [tuple(word)] * bool(word)
+
+
+def _other_inputs(model: WorkingModel, paths: Paths, state: int, behind: list[int]) -> list[int]:
+    """A state's loops, then its exits for as long as there is a way back: the main one first."""
+    width, target, price = model.width, model.target, paths.prices.inputs
+    edges = model.edges(state)
+    if not paths.exits(state) and len({model.label[edge] for edge in edges}) == 1:
+        return []
+    word = [e % width for e in edges if target[e] == state and price[e % width] <= 1]
+    exits = {(model.label[e], target[e]): e for e in edges if target[e] != state}
+    at = state
+    for edge in sorted(exits.values(), key=lambda e: -_leads_on(model, e, behind)):
+        if state in paths.around(at).way_in:
+            way = (*paths.way(at, state), edge % width)
+            if at == state or paths.price(way) <= constants.TYPICAL_TEST:
+                word += way
+                at = target[edge]
+    return word
+
+
+def _leads_on(model: WorkingModel, edge: int, behind: list[int]) -> int:
+    """How many states lie behind an edge, if it leads away from the initial state."""
+    to = model.target[edge]
+    return behind[to] if len(model.words[to]) > model.depth(edge) else 0
