@@ -32,8 +32,8 @@ def draw(
 
 
 def percentage(chance: float) -> str:
-    """Two or three digits, and as many more as keep a possibility from looking certain."""
-    digits = 0 if chance in (0, 1) or 0.095 <= chance <= 0.905 else 1
+    """In whole percent, with decimals near the ends, so that no possibility looks certain."""
+    digits = 0 if chance in (0, 1) or 0.02 <= chance <= 0.98 else 1
     while 0 < chance < 1 and digits < 9 and round(100 * chance, digits) in (0, 100):
         digits += 1
     return f"{chance:.{digits}%}"

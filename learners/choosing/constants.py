@@ -1,5 +1,8 @@
 """The constants of the learners for systems that choose. Evidence is in nats, cost in inputs."""
 
+MAX_STATES = 1000
+"""Time and memory grow with the square of the number of states."""
+
 # The score of a model
 STATE_COST = 9.0
 """The evidence that one more state must have."""
@@ -25,6 +28,8 @@ WALK = 50
 """A walk takes on no further task after so many steps."""
 OUT_OF_REACH = 600
 """A state that chance delays by more inputs than this is only sampled in passing."""
+STEERED = 6
+"""With more delay than this, one walk that steers is better than workers' walks that cannot."""
 LUCK = 20
 """With this delay, half of what it took to find a state is put down to reaching it."""
 TAIL = 0.6

@@ -24,6 +24,7 @@ from querist.learners.choosing.planner import Planner
 from querist.learners.choosing.precision import allocate
 from querist.learners.choosing.repair import Repair
 from querist.learners.choosing.steering import Steering
+from querist.queries.budget import Stop, StopReason
 from querist.queries.counting import CountingGateway
 from querist.queries.counting.store import open_letter
 from querist.queries.dispatch import Dispatcher
@@ -56,12 +57,12 @@ class _ChoosingLearner(BaseLearner[CountingGateway]):
         self._separated: Separated = defaultdict(Counter)
         self._spent: Counter[_Purpose] = Counter()
         self._states: set[int] = set()
-        self._rounds = self._largest = 0
+        self._rounds = self._size = 0
         self._grown = self._changed = 0.0
         """On `_clock`: the last new state, and the last change of any kind."""
         self._delays: list[float] = []
-        self._needed = 0.0
-        """The most that it took to find a state, less the share that went into reaching it."""
+        self._needed = [0.0]
+        """By size: what it took to find so many states, less what went into reaching them."""
         self._effort = 1.0
         self._version = 0, 0
         self._repair.exposures += [list(word) for word in gateway.examples if word]
@@ -148,14 +149,18 @@ class _ChoosingLearner(BaseLearner[CountingGateway]):
 
     def _note_growth(self, steering: Steering) -> None:
         gateway, model = self._gateway, self._model
-        size = len(model) if self.measures else len(self.hypothesis())
+        size = self._size = len(model) if self.measures else len(self.hypothesis())
         gateway.meter.admit_states(size)
+        if len(model) > constants.MAX_STATES:
+            limit = f"a system that chooses may have {constants.MAX_STATES:,} states"
+            raise Stop(StopReason.MAX_STATES, f"{limit}, and this one has more")
         used, self._states = self._states, set(np.flatnonzero(model.used).tolist())
-        if size > self._largest:
-            self._largest, self._grown = size, self._clock
+        if size >= len(self._needed):
+            self._grown = self._clock
             self._delays.append(min(steering.delay[list(self._states - used)], default=0))
             delay = median(self._delays[-5:])  # That of one new state rests on few samples.
-            self._needed = max(self._needed, self._clock / (1 + delay / constants.LUCK))
+            needed = max(self._needed[-1], self._clock / (1 + delay / constants.LUCK))
+            self._needed += [needed] * (size + 1 - len(self._needed))
             if gateway.growth is not None:
                 route = steering.route(0, int((steering.reach * model.used).argmax()))
                 gateway.growth.admit(size, tuple(model.input[route].tolist()))
@@ -201,9 +206,10 @@ class _ChoosingLearner(BaseLearner[CountingGateway]):
     def _quota(self) -> float:
         """The time on `_clock` at which testing ends."""
         transitions, floor = len(self._model) * self._model.width, self._floor()
-        wanted = constants.TIMES_NEEDED * self._needed + self._gateway.inherited / 2
+        needed = self._needed[self._size]
+        wanted = constants.TIMES_NEEDED * needed + self._gateway.inherited / 2
         testing = min(wanted, constants.MOST_PER_TRANSITION * transitions) * self._effort
-        usual = self._needed + max(testing, floor)
+        usual = needed + max(testing, floor)
         # A late state gets the floor and a late change a part of it, unless those never end.
         return min(2 * usual, max(usual, self._grown + floor, self._changed + floor / 8))
 

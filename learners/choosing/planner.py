@@ -34,19 +34,26 @@ class Planner:
 
     def carry_out(self, tasks: list[Task], budget: float, *, bare: bool = False) -> None:
         """Spend up to about `budget`. If `bare`, nothing checks where a task's step has led."""
+        self._bare, self._first = bare, len(self._store)
         self._rng.shuffle(tasks)
-        for task in tasks:
-            self._pending[task.state].append(task)
-        self._weights[list(self._pending)] = [len(each) ** 0.5 for each in self._pending.values()]
-        self._bare, self._start, self._budget = bare, len(self._store), budget
-        if self._gateway.width == 1:
-            self._steer()
-        self._plan_ahead()
+        steered = ((self._steering.delay > constants.STEERED) | (self._gateway.width == 1)).tolist()
+        for steers in (True, False):
+            group = [task for task in tasks if steered[task.state] == steers]
+            self._pending.clear()
+            self._weights[:] = 0
+            for task in group:
+                self._pending[task.state].append(task)
+            for state in self._pending:
+                self._weigh(state)
+            self._end = len(self._store) + budget * len(group) / max(1, len(tasks))
+            if steers:
+                self._steer()
+            self._plan_ahead()
 
     def _goes_on(self) -> bool:
         size = len(self._store)
-        surprised = self._surprises >= constants.MAX_SURPRISES and size > 1.02 * self._start
-        return bool(self._pending) and size < self._start + self._budget and not surprised
+        surprised = self._surprises >= constants.MAX_SURPRISES and size > 1.02 * self._first
+        return bool(self._pending) and size < self._end and not surprised
 
     def _steer(self) -> None:
         """Choose the next steps after each output that was not the one hoped for."""

@@ -74,7 +74,8 @@ class Steering:
                     route[:] = [RESET]
                     break
                 row = self.target[state]
-                route.append(max(self.cells[state][policy[state]], key=lambda x: nearness[row[x]]))
+                cell = self.cells[state][policy[state]]  # The likeliest outcome that makes headway.
+                route.append(next(x for x in cell if nearness[row[x]] > nearness[state]))
                 state = row[route[-1]]
         return route
 

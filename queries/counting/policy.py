@@ -8,7 +8,7 @@ one and the same trace, and so rest on no hypothesis.
 import random
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from itertools import pairwise
+from itertools import count, pairwise
 from math import comb
 
 import numpy as np
@@ -101,10 +101,13 @@ class Independence:
         return self._walk(trace)[len(trace) - 1 :]
 
     def _require_few_outputs(self, trace: Sequence[int], seen: Counter[int]) -> None:
-        for _ in range(8 * MAX_OUTCOMES):
+        """Ask again for as long as most answers are new, and the trace is easy to repeat."""
+        before = seen.total()
+        for attempt in count():
             if len(seen) > MAX_OUTCOMES:
                 raise self._error(trace, list(seen), _STAMPED)
-            if len(seen) < 3 or 2 * len(seen) < seen.total():
+            missed = attempt > 3 + 4 * (seen.total() - before)
+            if len(seen) < 3 or 2 * len(seen) < seen.total() or missed:
                 return
             seen.update(self._ask(trace))
 
