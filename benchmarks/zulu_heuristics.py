@@ -25,11 +25,8 @@ from querist.zulu import Setting
 
 SWITCHES: dict[str, dict[str, float]] = {
     "Messages to likely targets": {"MESSAGE_CERTAINTY": 2},
-    "Doubt of inferred answers": {"DOUBT": 0},
     "A rate of answers for each suffix": {"COLUMN_SMOOTHING": 1e6},
-    "Correction to the hidden states": {"UNDERCOUNT": 1},
     "Patterns in the prior": {"RANDOM_ODDS": 1e300},
-    "Cost by entropy": {"BASE_COST": 3.5, "COST_PER_BIT": 0},
     "Penalty for long suffixes": {"LENGTH_PENALTY": 0},
     "Credit for further transitions": {"ONWARD_CREDIT": 0},
     "Preference for even doubt": {"BALANCE_POWER": 0},
@@ -56,6 +53,7 @@ def tasks(seed: int) -> dict[str, list[tuple[DFA, float]]]:
     return {
         "Small, random": [(drawn(16, 3), 0.9), (drawn(18, 5), 0.9), (drawn(40, 5), 0.5)],
         "Large, random": [(drawn(120, 3), 0.85), (drawn(90, 5), 0.7), (drawn(40, 15), 1)],
+        "Nearly exact": [(drawn(100, 3), 1.15), (drawn(60, 5), 1.12), (drawn(20, 15), 1.12)],
         "Few states accept": [(drawn(50, 3, 0.1), 0.7), (drawn(30, 5, 0.25), 0.7)],
         "Written by people": [(shuffled(dfa, seed), 1 + seed % 3 / 4) for dfa in written],
     }

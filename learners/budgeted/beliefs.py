@@ -132,7 +132,7 @@ class Beliefs:
         answers[:, -1] = (found.sum(axis=1) + constants.COLUMN_SMOOTHING * overall) / (
             states + constants.COLUMN_SMOOTHING
         )
-        found += np.float32(constants.DOUBT) * (seen == UNSEEN) * (answers[:, -1:] - found) + _TINY
+        found += _TINY
         return answers
 
     def _evidence(self, received: Floats) -> _Evidence:
@@ -159,13 +159,9 @@ class Beliefs:
         last = position[evidence.rows, evidence.columns]
         cells = np.flatnonzero(last >= 0)
         states, columns = messages.states[last[cells]], evidence.columns[cells]
-        doubt = np.float32(constants.DOUBT) * (
-            self.table.seen[self.table.states[states], columns] == UNSEEN
-        )
-        guess = doubt * self.answers[:, -1, columns]
-        believed = np.maximum(self.answers[:, states, columns] - guess, _TINY)
+        believed = self.answers[:, states, columns]
         without = _normalised(believed * np.exp(-messages.logs[:, last[cells]]))
-        return _Cavities(cells, states, (1 - doubt) * without + guess)
+        return _Cavities(cells, states, without)
 
     def _weigh(self, evidence: _Evidence, cavities: _Cavities, recount: bool) -> None:
         """Find each row's targets from how well their answers fit its evidence, and predict."""

@@ -13,8 +13,6 @@ FEWEST_SUFFIXES, MOST_SUFFIXES, LONGEST_SUFFIX = 60, 160, 8
 
 SWEEPS = 2
 """Sweeps of belief propagation in a round."""
-DOUBT = 0.01
-"""How often an inferred answer is taken to be no better than a guess."""
 MESSAGE_CERTAINTY = 0.02
 """A transition passes its answers on to its likeliest target if that has this probability."""
 WEAKEST_MESSAGE = 0.4
@@ -26,16 +24,13 @@ COLUMN_SMOOTHING = 50
 
 FEWEST_HIDDEN = 0.1
 """The least number of states that are assumed not to have been found."""
-UNDERCOUNT = 1.4
-"""Transitions into one hidden state fail the same tests together. Taking them as independent
-counts too few hidden states, by about this factor."""
 RANDOM_ODDS = 1.0
 """The prior odds that transitions are uniformly random, against all patterns together."""
 
 # Planning
 
-BASE_COST, COST_PER_BIT = 2.5, 0.5
-"""The queries that settling a transition is reckoned to take, by the entropy of its target."""
+TRANSITION_COST = 3.5
+"""The queries that settling a transition is reckoned to take."""
 SURELY_NEW = 0.92
 """A row that is this likely to be a new state is asked what would prove it."""
 LENGTH_PENALTY = 0.25

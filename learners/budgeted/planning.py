@@ -1,8 +1,8 @@
 """Which queries are expected to add the most accuracy.
 
-A transition is worth as much as typical words use it, and costs as many queries as its target is
-uncertain. A cell earns its share of that worth by the doubt about the target that its answer would
-remove. So busy transitions are settled first and checked most, and rare ones may never be asked.
+A transition is worth as much as typical words use it. A cell earns its share of that worth by the
+doubt about the target that its answer would remove. So busy transitions are settled first and
+checked most, and rare ones may never be asked.
 """
 
 import math
@@ -58,7 +58,7 @@ class Planner:
         gains = self._gains()
         columns, scores = gains.argmax(axis=1), gains.max(axis=1)
         new = self._beliefs.targets[:, -1] > constants.SURELY_NEW
-        scores[new] = np.maximum(scores, self._worth / constants.BASE_COST)[new]
+        scores[new] = np.maximum(scores, self._worth / constants.TRANSITION_COST)[new]
         order = [row for row in np.argsort(-scores, kind="stable")[: 3 * count] if scores[row] > 0]
         bars = [*scores[order[:count]], *[0.0] * (count - len(order))]
 
@@ -86,9 +86,7 @@ class Planner:
         impurity = 2 * (1 - np.square(targets @ answers).sum(axis=0))
         gains = impurity - targets @ (2 * (1 - np.square(answers).sum(axis=0)))
         known = np.maximum(1 - targets[:, -1], 1 - constants.SURELY_NEW)
-        gains *= (
-            self._worth / (constants.BASE_COST + constants.COST_PER_BIT * self._bits) / known
-        )[:, None]
+        gains *= (self._worth / constants.TRANSITION_COST / known)[:, None]
         gains *= self._novelty()
         discount = np.log1p(-constants.LENGTH_PENALTY * (1 - self._sure))
         gains *= np.exp(discount[:, None] * np.minimum(table.lengths, 4).astype(np.float32))

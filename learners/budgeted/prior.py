@@ -89,7 +89,5 @@ def _uniform(likelihoods: Floats, chance: float, by_pattern: Floats) -> Floats:
     # A total has a prior of 1 / total, and gives each of its states a share of 1 / total.
     weights = np.exp(logs - logs.max()) * _SPACING[: len(hidden)] / total**2
     uniform = np.ones(found + 1, np.float32)
-    uniform[-1] = constants.UNDERCOUNT * max(
-        constants.FEWEST_HIDDEN, weights @ hidden / weights.sum()
-    )
+    uniform[-1] = max(constants.FEWEST_HIDDEN, weights @ hidden / weights.sum())
     return np.asarray(uniform / uniform.sum())
