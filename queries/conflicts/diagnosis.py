@@ -14,7 +14,8 @@ from querist.queries.errors import NondeterminismError, SystemFault
 from querist.queries.route import Route
 from querist.queries.tree import ROOT, ObservationTree
 
-_CANDIDATES, _ROUNDS, _REPEATS = 8, 12, 24
+_CANDIDATES, _ROUNDS = 8, 12
+_SETTLING, _REPEATS, _MOST_REPEATS = 8, 24, 72
 _STAMP = re.compile(r"\d\d:\d\d|\d{6}|\d\.\d{3}|[0-9a-fA-F]{8}")
 _NUMBER = re.compile(r"[0-9a-fA-F]*\d[0-9a-fA-F]*")
 
@@ -38,6 +39,9 @@ def diagnose(
     with suppress(Stop, SystemFault):
         word, seen = _shortest_unstable(route, votes, node)
         in_a_row = [route.sample(word)[-1] for _ in range(_REPEATS)]
+        # A rare choice may not show in a few tries, and would then pass for a leak.
+        while len(set(in_a_row[_SETTLING:])) == 1 and len(in_a_row) < _MOST_REPEATS:
+            in_a_row.append(route.sample(word)[-1])
     texts = [show(tree.outputs.values[label]) for label in dict.fromkeys(seen + in_a_row)]
     lookalikes = texts[0] == texts[1] or " at 0x" in texts[0]
     cause = INCOMPARABLE if lookalikes else _cause(texts, in_a_row)
@@ -93,6 +97,6 @@ def _cause(texts: list[str], in_a_row: Sequence[int]) -> str:
     if len(in_a_row) == len(set(in_a_row)) > 0:
         return COUNTED if only_numbers_differ else STAMPED
     # Leaked state makes one word, asked again and again, settle down or go round in a cycle.
-    settled = in_a_row[_REPEATS // 3 :]
-    periodic = any(settled[period:] == settled[:-period] for period in range(1, 1 + _REPEATS // 3))
+    settled = in_a_row[_SETTLING:]
+    periodic = any(settled[period:] == settled[:-period] for period in range(1, 1 + _SETTLING))
     return LEAKING if settled and periodic else RANDOM

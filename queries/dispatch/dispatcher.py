@@ -13,6 +13,7 @@ from querist.queries.dispatch.prices import Stopwatch
 from querist.queries.errors import LateReply, SystemFault, Unavailable
 from querist.queries.journal.log import ReplyLog
 from querist.queries.journal.store import START
+from querist.queries.outputs import frozen
 
 OnReply: TypeAlias = Callable[[Any, Sequence[Symbol]], object]
 """Is given a word and its outputs from the reset on, or a function's argument and one answer."""
@@ -181,8 +182,9 @@ class Dispatcher:
             self.last, self._walk = reply, walk
         if self._on_reply is not None and reply.outputs:
             word = answered_inputs(walk) if self.stepwise else reply.job.inputs
+            heard = [output for _, outputs in walk for output in outputs]
             try:
-                self._on_reply(word, [output for _, outputs in walk for output in outputs])
+                self._on_reply(word, heard if self.stepwise else list(map(frozen, heard)))
             except Stop as stop:
                 reply.failure = reply.failure or stop
         return reply

@@ -193,13 +193,8 @@ class Store:
         return ("found" if self.key else "missing") if symbol == "get" else self.inside
 
 
-@pytest.mark.parametrize(
-    ("learner", "inputs"),
-    [
-        *[(learner, ["get", "login", "set", "delete"]) for learner in LEARNERS],
-        ("rivest-schapire", ["get", "login", "set"]),
-    ],
-)
+@pytest.mark.parametrize("learner", LEARNERS)
+@pytest.mark.parametrize("inputs", [["get", "login", "set", "delete"], ["get", "login", "set"]])
 def test_a_key_that_outlives_the_reset_is_named(learner, inputs):
     with pytest.raises(NondeterminismError, match="the reset leaves state behind") as caught:
         querist.learn(Store(), inputs, learner)
