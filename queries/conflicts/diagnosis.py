@@ -46,8 +46,7 @@ def diagnose(
     lookalikes = texts[0] == texts[1] or " at 0x" in texts[0]
     cause = INCOMPARABLE if lookalikes else _cause(texts, in_a_row)
     counts = Counter(in_a_row) + (tried if tried and word == tree.word(node) else Counter())
-    # A rare choice may not show in a few tries. But a leak would not have been outvoted so often.
-    if cause == LEAKING and tried and len(set(in_a_row)) == 1:
+    if cause == LEAKING and tried:  # The longer series has more to say than a chance cycle.
         cause, word, counts = RANDOM, tree.word(node), tried
     frequencies: list[int] = []
     if cause == RANDOM and len(counts) > 1:
