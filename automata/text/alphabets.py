@@ -45,8 +45,7 @@ class Text(_Characters):
     def __len__(self) -> int:
         return len(EVERYTHING)
 
-    def __getitem__(self, code: Any) -> Any:
-        return chr(code)
+    __getitem__ = staticmethod(chr)  # type: ignore[assignment]
 
     def __iter__(self) -> Iterator[Symbol]:
         raise UsageError(

@@ -9,7 +9,6 @@ as well as a part after it.
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from itertools import dropwhile
 from typing import Any, NamedTuple
 
 from querist.automata.pushdown import Call, Move, Pushdown, Return
@@ -62,9 +61,14 @@ class _Node:
     children: tuple["_Node", ...] = ()
     """For words that are rejected in the context, and for those that are accepted."""
     state: int | None = None
+    separating: list[Context] | None = None
+    """The contexts above, after the first that accepts; None if none accepts."""
 
     def divide(self, context: Context) -> tuple["_Node", ...]:
-        self.context, self.children, self.state = context, (_Node(), _Node()), None
+        above = self.separating
+        below = (None, []) if above is None else ([*above, context],) * 2
+        self.context, self.state = context, None
+        self.children = tuple(_Node(separating=each) for each in below)
         return self.children
 
 
@@ -88,6 +92,7 @@ class Hypothesis:
         self.table = Pushdown(self._rows, self._accepting)
         self.changes = 0
         self._trees: dict[int | None, _Node] = {}
+        self._leaves = {0: _Node()}
         self._entries: dict[int, int] = {}
         self._entering: list[dict[Transition, None]] = [{}]
         self._accepted: list[Codes] = []
@@ -127,12 +132,7 @@ class Hypothesis:
 
     def separating(self, state: int) -> list[Context]:
         """The contexts that tell a state from those with which it shares an accepted one."""
-        access, module = self.states[state]
-        node, found = self._trees.get(module, _Node()), []
-        while node.context is not None:
-            found.append((node.context, accepted := self._member(node.context.around(access))))
-            node = node.children[accepted]
-        return [context for context, _ in dropwhile(lambda each: not each[1], found)][1:]
+        return self._leaves[state].separating or []
 
     # Finding the fault
 
@@ -226,7 +226,8 @@ class Hypothesis:
         assert witness is not None
         new = self._add_state(word, module, witness)
         sides = leaf.divide(context)
-        sides[answer].state, sides[not answer].state = new, old
+        self._settle(new, sides[answer])
+        self._settle(old, sides[not answer])
         for each in moving:
             self._connect(each, new)
 
@@ -242,8 +243,11 @@ class Hypothesis:
         if leaf.state is None and (context := passed or witness) is not None:
             state = self._add_state(word, module, context)
             leaf = leaf if passed else leaf.divide(context)[True]
-            leaf.state = state
+            self._settle(state, leaf)
         return leaf.state
+
+    def _settle(self, state: int, leaf: _Node) -> None:
+        leaf.state, self._leaves[state] = state, leaf
 
     def _leaf(self, module: int | None, word: Codes) -> tuple[_Node, Context | None]:
         """Where `word` belongs, and the last context on the way that accepts it."""
