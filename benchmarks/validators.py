@@ -13,9 +13,8 @@ from querist.automata.regex import regex_dfa
 
 OCTET = "(0|[1256][01256]?|1[01256][01256]|2[012][01256]|25[0125])"
 
-# A name, a pattern, one character of each class that matters, and examples. The default tester's
-# constants were chosen on the first of each two lines; the second is kept aside.
-VALIDATORS = [
+# A name, a pattern, one character of each class that matters, and examples.
+TUNING = [
     ("float", r" *-?(1(_?1)*(\.(1(_?1)*)?)?|\.1(_?1)*)(e-?1(_?1)*)? *| *-?inf *", "1.e-_ inf"),
     ("JSON number", r"-?(0|1[01]*)(\.[01]+)?([eE][+-]?[01]+)?", "01-+.eE"),
     ("IPv4", rf"{OCTET}(\.{OCTET}){{3}}", "01256.", "1.1.1.1"),
@@ -52,6 +51,26 @@ VALIDATORS = [
     ("format", r"([ad1.-]|%%|%-?1*(\.1+)?d)*", "a%d1.-"),
     ("port", "[167][0167]{0,3}|1[0167]{4}|6[01][0167]{3}", "0167"),
     ("ISBN", "1{9}[1X]|1{13}|1-1{3}-1{5}-[1X]", "1X-", "1111111111", "1-111-11111-1"),
+]
+ASIDE = [
+    ("ZIP code", "1{5}(-1{4})?", "1- a"),
+    ("card", "4[14]{3}( [14]{4}){2}|4[14]{11}", "14 -", "4111 1111 1111"),
+    ("media type", r"a+/a+(\+a+)?(; ?a+=a+)*", "a/+; ="),
+    ("range", "b=(1+-1*|-1+)(, ?(1+-1*|-1+))*", "b=1-, "),
+    ("coordinate", r"-?1{1,3}(\.1+)?, ?-?1{1,3}(\.1+)?", "-1., "),
+    ("offset", "Z|[+-][01][012](:?[03]0)?", "Z+-0123:"),
+    ("option", "-a+|--a+(-a+)*(=[a=-]*)?", "-a= "),
+    ("module", r"\.*[a_][a_1]*(\.[a_][a_1]*)*(:[a_][a_1]*)?", "a_1.:"),
+    ("entity", "&(lt|#1{1,4}|#x[1f]{1,4});", "&lt#1xf;"),
+    ("cell", r"\$?A{1,3}\$?1[01]*(:\$?A{1,3}\$?1[01]*)?", "$A10:"),
+    ("complex", r"-?1+(\.1*)?(j|[+-]1*(\.1+)?j)?", "-+1.j"),
+    ("chess move", "(N[a1]?x?|ax)?a1(=N)?[+]?|O-O(-O)?", "Nax1=+O-"),
+    ("slug", "[a1]+(-[a1]+){0,5}", "a1-_A"),
+    ("specifier", r"(==|!=|>=?|~=)1+(\.1+)*(\.\*)?", "=!>~1.*"),
+    ("INI line", r" *(\[a+\]|a+ *= *[a ]*)? *(;[a ;=]*)?", " []a=;"),
+    ("plate", "A{2}1{2} ?A{3}|A1{1,3} ?A{3}", "A1 -", "AA11 AAA"),
+    ("image", r"(a+(:1+)?/)?a+(:[a1.]+)?(@a:[a1]{4})?", "a1:/.@"),
+    ("length", r"0|-?([01]+|[01]*\.[01]+)(px|em|%)", "01.-pxem%"),
 ]
 
 # Short rules over two or three letters. Tomita's seven are kept aside.
@@ -98,12 +117,14 @@ def random_patterns(first: int, count: int) -> Iterator[Case]:
 
 
 def families(aside: bool) -> dict[str, list[Case]]:
-    validators = [(name, regex_dfa(p, a), more) for name, p, a, *more in VALIDATORS[aside::2]]
+    validators = [
+        (name, regex_dfa(p, a), more) for name, p, a, *more in (ASIDE if aside else TUNING)
+    ]
     rules = [(p, regex_dfa(p, "01"), list[str]()) for p in (TOMITA if aside else RULES)]
     return {
         "Validators": validators,
         "Short rules": rules,
-        "Random patterns": [*random_patterns(int(aside), 20)],
+        "Random patterns": [*random_patterns(2 * aside, 20)],
     }
 
 
@@ -125,6 +146,7 @@ def main() -> None:
     def row(name: str, runs: list[tuple[bool, int, int]]) -> None:
         exact, queries, inputs = zip(*runs)
         means = sum(queries) / len(runs), geometric_mean(queries), sum(inputs) / len(runs)
+        name = name.replace("|", r"\|")
         print(f"| {name} | {sum(exact)} of {len(runs)} |", *(f"{m:,.0f} |" for m in means))
 
     for family, cases in families(given.half == "aside").items():

@@ -1,6 +1,6 @@
 """Equivalence queries: answered by a teacher, or approximated by testing."""
 
-from querist.queries.equivalence.base import Equivalence, Tester, Trial
+from querist.queries.equivalence.base import Equivalence, Outcomes, StagedTester, Tester, Trial
 from querist.queries.equivalence.chain import Chain
 from querist.queries.equivalence.complete import HybridADS, WMethod, WpMethod
 from querist.queries.equivalence.default import DefaultTester
@@ -16,11 +16,13 @@ __all__ = [
     "ExactEquivalence",
     "GivenWords",
     "HybridADS",
+    "Outcomes",
     "PACEquivalence",
     "RandomWalk",
     "RandomWords",
     "RandomWp",
     "ShortWords",
+    "StagedTester",
     "Tester",
     "Trial",
     "WMethod",

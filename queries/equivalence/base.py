@@ -9,8 +9,8 @@ import random
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
-from itertools import count
-from typing import Any, Protocol, TypeVar, cast, runtime_checkable
+from itertools import chain, count, product
+from typing import Any, Protocol, TypeAlias, TypeVar, cast, runtime_checkable
 
 from querist.automata.errors import UsageError
 from querist.automata.machines import Machine
@@ -56,7 +56,7 @@ class Trial:
             self.establish(methods=(*self.evidence.methods, method))
 
     def dice(self) -> random.Random:
-        """Chance for one series of tests. Workers draw ahead, which must not affect the next."""
+        """Random numbers for one series of tests, so that drawing ahead cannot affect the next."""
         return random.Random(self.rng.getrandbits(64))
 
     def repeats(self, times: float) -> Iterable[int]:
@@ -85,7 +85,22 @@ class Equivalence(Protocol):
         """A word on which the system and the hypothesis differ, or None if none was found."""
 
 
-class Tester(ABC):
+Outcomes: TypeAlias = Iterator[Codes | None]
+"""A counterexample, or None, for each stage of testing."""
+
+
+class StagedTester(ABC):
+    """An oracle that tests in stages, and takes each only if all before it passed."""
+
+    @abstractmethod
+    def search(self, hypothesis: Any, trial: Trial, /) -> Outcomes: ...
+
+    def find_counterexample(self, hypothesis: Model, trial: Trial) -> Word | None:
+        found = next((word for word in self.search(hypothesis, trial) if word is not None), None)
+        return None if found is None else trial.gateway.alphabet.decode(found)
+
+
+class Tester(StagedTester):
     """An oracle that tries words on the system, after checking the stored answers for free."""
 
     @property
@@ -97,19 +112,14 @@ class Tester(ABC):
     def words(self, hypothesis: Model, trial: Trial) -> Iterator[Codes]:
         """The tests, in order."""
 
-    def passed(self, trial: Trial) -> None:  # noqa: B027
+    def passed(self, trial: Trial) -> None:
         """Record in the evidence what passing every test proves, if anything."""
 
-    def find_counterexample(self, hypothesis: Model, trial: Trial) -> Word | None:
-        gateway = trial.gateway
-        found = gateway.stored_conflict(hypothesis)
-        if found is None:
-            trial.begin(self.method)
-            found = gateway.test(hypothesis, self.words(hypothesis, trial))
-        if found is not None:
-            return gateway.alphabet.decode(found)
+    def search(self, hypothesis: Model, trial: Trial) -> Outcomes:
+        yield trial.gateway.stored_conflict(hypothesis)
+        trial.begin(self.method)
+        yield trial.gateway.test(hypothesis, self.words(hypothesis, trial))
         self.passed(trial)
-        return None
 
 
 def machine_under_test(hypothesis: Model, method: str) -> Machine:
@@ -131,6 +141,12 @@ def require_count(name: str, value: object, least: int) -> None:
 def geometric(rng: random.Random, mean: float) -> int:
     """A number from 0 up, each less likely than the last by the same factor."""
     return int(rng.expovariate(math.log1p(1 / mean))) if mean > 0 else 0
+
+
+def shortest_words(inputs: int, least: int = 0) -> Iterator[Codes]:
+    """Every word of at least that length, by length and then in the alphabet's order."""
+    lengths = count(least) if inputs else range(least, 1)
+    return chain.from_iterable(product(range(inputs), repeat=length) for length in lengths)
 
 
 def random_word(rng: random.Random, inputs: int, least: int, mean: float) -> Codes:

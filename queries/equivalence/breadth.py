@@ -5,6 +5,7 @@ palindromes or for a set of everything seen, memory runs out before either limit
 `GrowthWatch` is reached. The two searches here count states without learning their transitions.
 """
 
+import math
 import random
 from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
@@ -46,7 +47,7 @@ def check_growth(machine: Machine, trial: Trial) -> None:
     if (watch := gateway.growth) is None:
         return
     watch.review(machine)
-    if len(machine) < 2 * searched.states:
+    if len(machine) < 2 * searched.states or watch.max_states == math.inf:
         return
     searched.states, rng = len(machine), trial.dice()
     seeds = sorted((word for word in trial.counterexamples if len(word) > 1), key=len)[:SEEDS]

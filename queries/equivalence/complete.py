@@ -5,7 +5,7 @@ A system that passes them all either equals the hypothesis or has more than *k* 
 Suites are run for *k* = 0, 1, ... in turn, so a run that is cut short has still proved something.
 """
 
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -15,9 +15,20 @@ from typing import ClassVar
 from querist.automata.machines import Machine
 from querist.automata.machines.separation import access_codes
 from querist.automata.model import Model
-from querist.automata.symbols import Codes, Word
-from querist.queries.equivalence.base import Trial, machine_under_test, require, require_count
-from querist.queries.equivalence.identifiers import adaptive_identifiers, separators_for
+from querist.automata.symbols import Codes
+from querist.queries.equivalence.base import (
+    Outcomes,
+    StagedTester,
+    Trial,
+    machine_under_test,
+    require,
+    require_count,
+)
+from querist.queries.equivalence.identifiers import (
+    adaptive_identifiers,
+    separators_for,
+    whole_word_identifiers,
+)
 
 
 class Suite:
@@ -50,7 +61,7 @@ class Suite:
     def hybrid(cls, machine: Machine, stepwise: bool) -> "Suite":
         if stepwise:
             return cls(machine, stepwise, adaptive_identifiers(machine))
-        return cls(machine, stepwise, separators_for(machine, stepwise).identifiers)
+        return cls(machine, stepwise, whole_word_identifiers(machine))
 
     def level(self, extra: int) -> Iterator[Codes]:
         """The tests for `extra` states, given that all lower levels have passed."""
@@ -77,7 +88,7 @@ class Suite:
 
 
 @dataclass(frozen=True)
-class CompleteTester(ABC):
+class CompleteTester(StagedTester):
     extra_states: int | None = None
     """How many more states than the hypothesis the system may have. By default 2."""
     max_states: int | None = None
@@ -96,20 +107,15 @@ class CompleteTester(ABC):
     def suite(self, machine: Machine, stepwise: bool) -> Suite:
         """The tests of a minimal machine, for a system of either shape."""
 
-    def find_counterexample(self, hypothesis: Model, trial: Trial) -> Word | None:
+    def search(self, hypothesis: Model, trial: Trial) -> Outcomes:
         gateway, machine = trial.gateway, machine_under_test(hypothesis, self.method).minimize()
         extra_states = self._extra_states(len(machine))
-        found = gateway.stored_conflict(hypothesis)
-        if found is not None:
-            return gateway.alphabet.decode(found)
+        yield gateway.stored_conflict(hypothesis)
         trial.begin(self.method)
         suite = self.suite(machine, gateway.stepwise)
         for extra in range(extra_states + 1):
-            found = gateway.test(hypothesis, suite.level(extra))
-            if found is not None:
-                return gateway.alphabet.decode(found)
+            yield gateway.test(hypothesis, suite.level(extra))
             trial.passed_up_to(extra)
-        return None
 
     def _extra_states(self, states: int) -> int:
         if self.max_states is None:

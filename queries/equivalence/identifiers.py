@@ -6,12 +6,18 @@ two states answer differently. That is what makes a suite built on them complete
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
+from functools import partial
+from itertools import chain, islice
 
 from querist.automata.machines import Machine
 from querist.automata.machines.separation import Separators
 from querist.automata.symbols import Codes
+
+_OPTIMISED_STATES, _CANDIDATES = 100, 200
+"""Up to this size, a function's identifiers are chosen from among this many further words."""
 
 
 class _ByLastAnswer(Separators):
@@ -22,6 +28,51 @@ class _ByLastAnswer(Separators):
 def separators_for(machine: Machine, stepwise: bool) -> Separators:
     """Separators that count only on what a query reveals: of a whole word, its last output."""
     return (_ByLastAnswer if machine.labels_edges and not stepwise else Separators)(machine)
+
+
+def whole_word_identifiers(machine: Machine) -> list[tuple[Codes, ...]]:
+    """For each state of a minimal machine, words whose last answers alone identify it.
+
+    Most tests of a parser end in its sink, so states count by the transitions into them, and each
+    word is the one that divides that weight most evenly.
+    """
+    separators = separators_for(machine, stepwise=False)
+    if len(machine) > _OPTIMISED_STATES:
+        return separators.identifiers
+    states, columns = range(len(machine)), list(zip(*machine.transitions))
+    words = {
+        tuple([separators.response(state, word) for state in states]): word
+        for word in reversed([*machine.probes, *separators.words])
+    }
+    queue = sorted(words, key=lambda answers: len(words[answers]))
+    for answers in islice(queue, _CANDIDATES):
+        for code, column in enumerate(columns):
+            longer = tuple([answers[target] for target in column])
+            if longer not in words and len(words) < len(states) + _CANDIDATES:
+                words[longer] = (code, *words[answers])
+                queue.append(longer)
+    weight = Counter(chain(states, *columns))
+
+    def unevenness(group: list[int], answers: tuple[Hashable, ...]) -> int:
+        parts: dict[Hashable, int] = {}
+        for state in group:
+            parts[answers[state]] = parts.get(answers[state], 0) + weight[state]
+        return sum([part**2 for part in parts.values()])
+
+    identifiers: list[tuple[Codes, ...]] = [()] * len(machine)
+    groups = [list(states)]
+    for group in groups:
+        if len(group) > 1:
+            # The word itself is asked in any case, so a state's own output comes first.
+            free = [answers for answers in queue[:1] if not words[answers]]
+            free = [answers for answers in free if len({answers[s] for s in group}) > 1]
+            answers = min(free or queue, key=partial(unevenness, group))
+            parts: dict[Hashable, list[int]] = {}
+            for state in group:
+                identifiers[state] += (words[answers],)
+                parts.setdefault(answers[state], []).append(state)
+            groups += parts.values() if len(parts) > 1 else ()
+    return identifiers
 
 
 def adaptive_identifiers(machine: Machine) -> list[tuple[Codes, ...]]:

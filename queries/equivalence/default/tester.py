@@ -1,69 +1,69 @@
-"""Directed random tests to find differences soon, and complete suites to bound what is left."""
+"""Directed tests to find differences soon, and complete suites to bound what is left."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import islice
+from itertools import count, islice, takewhile
 
 from querist.automata.machines import Machine
 from querist.automata.model import Model
-from querist.automata.symbols import Codes, Word
-from querist.queries.equivalence.base import Trial, machine_under_test, random_word
+from querist.automata.symbols import Codes
+from querist.queries.equivalence.base import (
+    Outcomes,
+    StagedTester,
+    Trial,
+    machine_under_test,
+    random_word,
+)
 from querist.queries.equivalence.breadth import check_growth
 from querist.queries.equivalence.complete import Suite
+from querist.queries.equivalence.default import constants
 from querist.queries.equivalence.default.generators import Generators
-
-_FIRST_SHARE = 0.25
-_SMALL = 500  # Transitions of a hypothesis that takes no noticeable time to analyse.
-_NODES_PER_TEST = 300  # Stored answers that can be checked in the time it takes to draw a test.
 
 
 @dataclass(frozen=True)
-class DefaultTester:
+class DefaultTester(StagedTester):
     """One configuration for DFAs, Moore and Mealy machines, and for both shapes of system.
 
     Testing goes in stages that double until `effort` is reached. Each stage draws its share of
-    random tests, then runs every level of a complete suite that its share can pay for.
+    directed tests, then runs every level of a complete suite that its share can pay for.
     """
 
-    def find_counterexample(self, hypothesis: Model, trial: Trial) -> Word | None:
-        gateway = trial.gateway
+    def search(self, hypothesis: Model, trial: Trial) -> Outcomes:
         machine = machine_under_test(hypothesis, "the default tester")
-        check_growth(machine, trial)
-        found = next((word for word in self._search(machine, trial) if word is not None), None)
-        return None if found is None else gateway.alphabet.decode(found)
-
-    def _search(self, machine: Machine, trial: Trial) -> Iterator[Codes | None]:
-        """The outcome of each step of testing. A step is taken only if all before it passed."""
         gateway, inputs = trial.gateway, len(machine.alphabet)
         if not inputs:
             yield gateway.test(machine, [()])
             trial.begin("the empty word")
             return
-        transitions, rng = len(machine) * inputs, trial.dice()
-        generators = Generators(machine, trial)
-        tests = generators.tests()
+        check_growth(machine, trial)
+        rng, generators = trial.dice(), Generators(machine, trial)
+        schedule = _Schedule(machine, trial, len(generators.paths.unused))
+        tests = schedule.directed(generators.tests())
 
         # Work that grows with the hypothesis or the tree waits until as much has gone into tests.
         # Otherwise a large machine, with a round for every state, would take quadratic time.
         trial.begin("directed random tests")
-        blind = (random_word(rng, inputs, 8, 16) for _ in range((transitions - _SMALL) // 40))
+        blind = (len(machine) * inputs - constants.SMALL) // constants.TRANSITIONS_PER_BLIND_TEST
         yield gateway.test(machine, generators.one_level_deeper())
-        yield gateway.test(machine, blind)
-        yield gateway.test(
-            machine, islice(tests, max(0, len(gateway.tree) // _NODES_PER_TEST - 99))
-        )
+        yield gateway.test(machine, (random_word(rng, inputs, 8, 16) for _ in range(blind)))
+        early = max(0, len(gateway.tree) // constants.NODES_PER_TEST - 99)
+        yield gateway.test(machine, islice(tests, early))
         yield gateway.stored_conflict(machine)
 
-        allowance = _allowance(transitions, gateway.stepwise)
-        suite, extra, drawn, share = None, 0, 0, min(_FIRST_SHARE, trial.effort)
+        suite, extra, share = None, 0, min(constants.FIRST_SHARE, trial.effort)
+        series = generators.series()
         while True:
-            yield gateway.test(machine, islice(tests, int(share * allowance) + 1 - drawn))
-            drawn = int(share * allowance) + 1
-            suite = suite or Suite.hybrid(machine.minimize(), gateway.stepwise)
-            while _price(suite, extra, allowance) <= share:
+            goal = int(share * schedule.allowance) + 1
+            yield gateway.test(machine, islice(tests, max(0, goal - schedule.drawn)))
+            for each in series:
+                yield gateway.test(machine, islice(each, goal // 3))
+            if suite is None:
+                suite = Suite.hybrid(machine.minimize(), gateway.stepwise)
+                schedule.expect(suite)
+            while schedule.price(suite, extra) <= share:
                 trial.begin("complete suite")
-                yield gateway.test(machine, suite.level(extra))
+                yield gateway.test(machine, schedule.counted(suite.level(extra)))
                 trial.passed_up_to(extra)
                 extra += 1
             if share >= trial.effort:
@@ -71,12 +71,52 @@ class DefaultTester:
             share = min(2 * share, trial.effort)
 
 
-def _allowance(transitions: int, stepwise: bool) -> float:
-    """Random tests at effort 1. A live system shows more in each, and each costs more."""
-    return (1000 + 400 * math.sqrt(transitions) + 2 * transitions) / (3 if stepwise else 1)
+@dataclass
+class _Hardest:
+    """The directed tests that the last hypothesis took, and the most that any took."""
+
+    last: int = 0
+    most: int = 0
 
 
-def _price(suite: Suite, extra: int, allowance: float) -> float:
-    """The effort that a level of the suite is worth. Effort 1 always buys the lowest."""
-    size = suite.size(extra) + extra  # Over one input, only the words' length grows.
-    return min(1, size / allowance) if extra == 0 else size * extra**2 / (2 * allowance)
+class _Schedule:
+    """How many tests a hypothesis gets, and how many inputs the rest of them should take."""
+
+    def __init__(self, machine: Machine, trial: Trial, unused: int) -> None:
+        self._trial, self._symbols = trial, trial.gateway.meter.symbols
+        self._hardest = hardest = trial.recall(_Hardest)
+        hardest.most = max(hardest.most, hardest.last)
+        size = len(machine) * len(machine.alphabet)
+        base, root, each = constants.STEP_TESTS if trial.gateway.stepwise else constants.WORD_TESTS
+        self._usual = usual = base + root * math.sqrt(size) + each * size
+        if unused > 1 and not trial.gateway.stepwise:  # One may be there to be refused.
+            usual += constants.UNUSED_TESTS * (unused - 1) / (len(machine.alphabet) - 1)
+        patient = min(constants.PATIENCE * hardest.most, constants.MOST_PATIENCE * usual)
+        self.allowance = max(usual, patient)
+        """Directed tests at effort 1."""
+        self.drawn = self._done = 0
+        self._planned = self.allowance * trial.effort
+
+    def price(self, suite: Suite, extra: int) -> float:
+        """The effort that a level of the suite is worth."""
+        size = (suite.size(extra) + extra) / self._usual  # Over one input, only lengths grow.
+        return min(1, size) if extra == 0 else size * extra**2 / constants.LEVEL_ONE
+
+    def expect(self, suite: Suite) -> None:
+        if (effort := self._trial.effort) < math.inf:
+            levels = takewhile(lambda extra: self.price(suite, extra) <= effort, count())
+            self._planned += sum(map(suite.size, levels))
+
+    def directed(self, words: Iterable[Codes]) -> Iterator[Codes]:
+        for word in self.counted(words):
+            self._hardest.last = self.drawn = self.drawn + 1
+            yield word
+
+    def counted(self, words: Iterable[Codes]) -> Iterator[Codes]:
+        trial, meter = self._trial, self._trial.gateway.meter
+        for word in words:
+            self._done += 1
+            if self._done % 32 == 0 and self._planned < math.inf:
+                each = (meter.symbols - self._symbols) / self._done
+                trial.remaining = each * max(1, self._planned - self._done)
+            yield word

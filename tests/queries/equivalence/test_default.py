@@ -5,6 +5,7 @@ import functools
 import ipaddress
 import itertools
 import json
+import math
 import re
 
 import pytest
@@ -130,7 +131,7 @@ def balanced(word):
     ],
 )
 def test_a_growing_system_ends_by_itself_and_names_the_pump(system, alphabet, pumps):
-    result = learn(system, alphabet)
+    result = querist.learn(system, alphabet, "auto" if hasattr(system, "step") else "ttt")
     assert not result.converged
     assert result.stop_reason == "growing"
     assert set(result.evidence.pump.word) <= set(pumps)
@@ -167,10 +168,63 @@ def test_a_large_finite_counter_is_not_taken_for_matching_counts(step):
         assert not pattern.counts_match(GrowthWatch(gateway.alphabet))
 
 
+def test_endless_effort_lifts_the_watch():
+    result = querist.learn(lambda w: w == w[::-1], "ab", "ttt", effort=math.inf, max_queries=4000)
+    assert (result.stop_reason, len(result.model) > 100) == ("max_queries", True)
+
+
 def test_a_bounded_counter_is_learned():
     result = learn(Counter(limit=48), ["inc", "dec"])
     assert result.converged
     assert len(result.model) == 49
+
+
+class Login:
+    """Locks after so many bad passwords in a row, or so many bad PINs after a login."""
+
+    def __init__(self, limit, counted):
+        self.limit, self.counted = limit, counted
+
+    def reset(self):
+        self.inside, self.failures = False, 0
+
+    def step(self, symbol):
+        if self.failures < self.limit:
+            counts = symbol == self.counted and self.inside == (symbol == "pin")
+            self.failures = self.failures + 1 if counts else 0
+            self.inside = {"login": True, "logout": False}.get(symbol, self.inside)
+            if symbol == "login" or (symbol == "read" and self.inside):
+                return "ok"
+        return "no"
+
+    def allows(self, word):
+        self.reset()
+        return [None, *map(self.step, word)][-1] == "ok"
+
+
+@pytest.mark.parametrize("counted", ["password", "pin"])
+@pytest.mark.parametrize("limit", [10, 64])
+@pytest.mark.parametrize("whole_word", [False, True])
+def test_a_lock_out_is_found(limit, counted, whole_word):
+    login = Login(limit, counted)
+    inputs = ["login", "logout", "read", "password", "pin", *"abcde"]
+    system = login.allows if whole_word else login
+    for seed in range(3):
+        result = querist.learn(system, inputs, "ttt", seed=seed, max_states=8)
+        assert result.stop_reason == "max_states"
+
+
+def test_three_counts_that_must_agree_are_not_a_finite_language():
+    def in_thirds(word):
+        return word == "".join(letter * (len(word) // 3) for letter in "abc")
+
+    assert learn(in_thirds, "abc").stop_reason == "growing"
+
+
+def test_the_tester_estimates_the_inputs_that_are_left():
+    total = learn(parses(float), "1.e-_ inf")
+    half = querist.learn(parses(float), "1.e-_ inf", "ttt", max_queries=total.cost.resets * 3 // 4)
+    assert re.search(r"about [3-9]\d% done", str(half.evidence))
 
 
 def test_max_states_lifts_the_watch():

@@ -1,4 +1,4 @@
-"""Moving about in a hypothesis at random, with a preference for where something happens.
+"""Shortest and random paths through a hypothesis.
 
 Most words of a parser or a protocol end in a *sink*, where nothing more can be seen, and most
 inputs of a large alphabet do the same thing. Choices here are therefore uniform over effects and
@@ -15,7 +15,7 @@ from querist.automata.machines.separation import access_codes
 from querist.automata.symbols import Codes
 
 
-class Terrain:
+class Paths:
     def __init__(self, machine: Machine, rng: random.Random) -> None:
         self.machine = machine
         self._rng = rng
@@ -57,6 +57,12 @@ class Terrain:
             classes.setdefault(column, []).append(code)
         return list(classes.values())
 
+    @cached_property
+    def unused(self) -> set[int]:
+        """The inputs that lead only to sinks."""
+        inputs = range(len(self.machine.alphabet)) if self.sinks else ()
+        return {code for code in inputs if not self.live_targets(code)}
+
     def any_input(self) -> int:
         rng = self._rng
         if rng.random() < 0.5:
@@ -66,7 +72,7 @@ class Terrain:
     def walk(self, state: int, length: int) -> Codes:
         """Up to `length` steps that stay out of sinks."""
         choice, rows, word = self._rng.choice, self.machine.transitions, list[int]()
-        while len(word) < length and (moves := self._live_moves(state)):
+        while len(word) < length and (moves := self.moves(state)):
             word.append(choice(choice(moves)))
             state = rows[state][word[-1]]
         return tuple(word)
@@ -98,11 +104,11 @@ class Terrain:
             self._separators[left, right] = first_difference(ours, theirs) or ()
         return self._separators[left, right]
 
-    def sign_of_life(self, state: int) -> Codes:
-        """A word that shows the state not to be a sink: for a parser, the rest of a valid input."""
+    def completion(self, state: int) -> Codes:
+        """A word that separates the state from a sink: for a parser, the rest of a valid input."""
         return self.separator(state, self._rng.choice(self.sinks)) if self.sinks else ()
 
-    def _live_moves(self, state: int) -> list[list[int]]:
+    def moves(self, state: int) -> list[list[int]]:
         """The inputs that lead from a state to no sink, grouped by their effect."""
         if state not in self._moves:
             machine = self.machine
