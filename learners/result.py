@@ -11,7 +11,7 @@ from querist.queries.budget import Cost, StopReason
 from querist.queries.evidence import Evidence
 
 if TYPE_CHECKING:
-    from querist.automata.analysis import Verdict
+    from querist.automata.analysis import Diff, Verdict
 
 M_co = TypeVar("M_co", bound=Model, covariant=True)
 
@@ -58,6 +58,8 @@ class Result(Outcome, Generic[M_co]):
     """`cost`, and that of the runs that this one resumed."""
     verdicts: tuple["Verdict", ...] = ()
     """What was found about each property that the run was given."""
+    changes: "Diff | None" = field(default=None, compare=False)
+    """How a converged model differs from the nearest earlier one, if any was given."""
 
     @property
     def violated(self) -> bool:

@@ -5,9 +5,8 @@ from dataclasses import replace
 from itertools import count
 from typing import Any
 
-from querist.automata.analysis import diff
+from querist.automata import analysis
 from querist.automata.analysis.matching import match_states
-from querist.automata.analysis.sessions import deviations
 from querist.automata.machines import DFA, UNDEFINED, Machine
 from querist.automata.samples.traces import Trace
 from querist.automata.symbols import Outputs, show
@@ -22,7 +21,7 @@ from querist.queries.tree import ObservationTree
 
 def with_hints(result: Result[Any], hints: Hints) -> Result[Any]:
     """The result with its states named as in the nearest earlier model, and notes on each hint."""
-    model, tree, notes = result.model, result.observations, []
+    model, tree, notes, changes = result.model, result.observations, [], None
     if not (hints.previous or hints.traces):
         return result
     usable = isinstance(tree, ObservationTree) and tree.alphabet is not TEXT
@@ -44,11 +43,13 @@ def with_hints(result: Result[Any], hints: Hints) -> Result[Any]:
             notes.append(f"There is no comparison with {names[best]}, which {why}.")
         else:
             model = renumbered(model, earlier)
-            notes += _changes(earlier, model, names[best]) if result.converged else ()
+            if result.converged:
+                changes = analysis.diff(earlier, model, ("the earlier model", "this one"))
+                notes += _described(changes, earlier, model, names[best])
     if hints.traces and result.converged and usable and isinstance(model, Machine):
         notes += _contradicted(model, hints.traces)
     evidence = replace(result.evidence, notes=(*result.evidence.notes, *notes))
-    return replace(result, model=model, evidence=evidence)
+    return replace(result, model=model, evidence=evidence, changes=changes)
 
 
 def renumbered(model: Machine, earlier: Machine) -> Machine:
@@ -108,8 +109,9 @@ def _identification(
     return f"{first} ruled out all {len(names)} earlier models. The nearest is {names[best]}."
 
 
-def _changes(earlier: Machine, model: Machine, name: str) -> Iterator[str]:
-    changes = diff(earlier, model, ("the earlier model", "this one"))
+def _described(
+    changes: "analysis.Diff", earlier: Machine, model: Machine, name: str
+) -> Iterator[str]:
     for verb, inputs in zip(("Gone", "New"), changes.unshared):
         if inputs:
             yield f"{verb} since {name}: the inputs {', '.join(map(show, inputs))}."
@@ -122,6 +124,8 @@ def _changes(earlier: Machine, model: Machine, name: str) -> Iterator[str]:
 
 
 def _contradicted(model: Machine, traces: Sequence[Trace]) -> Iterator[str]:
+    from querist.automata.analysis.sessions import deviations
+
     if not (isinstance(model, DFA) or any(trace.has_outputs for trace in traces)):
         return
     found = deviations(model, traces)

@@ -1,6 +1,6 @@
 """Recorded sessions as hints: the model that they suggest, and where a hypothesis leaves them."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import takewhile
 
@@ -19,10 +19,10 @@ class _TooLargeError(Exception):
 class Sessions:
     """Each session counts up to its first input outside the alphabet."""
 
-    def __init__(self, traces: Iterable[Trace], alphabet: Alphabet) -> None:
+    def __init__(self, traces: Sequence[Trace], alphabet: Alphabet) -> None:
         self._tree = tree = ObservationTree(alphabet)  # Of recorded outputs, as they print.
         self._inferred_from: ObservationTree | None = None
-        for trace in respelled(traces, alphabet):
+        for trace in respelled(traces, alphabet) if traces else ():
             node = ROOT
             for symbol, output in takewhile(lambda step: step[0] in alphabet, trace.steps):
                 node = tree.child(node, alphabet.code(symbol))

@@ -80,13 +80,7 @@ class Agenda:
 
     def redirected(self, edge: int) -> None:
         """Edges with the same output in its row and column have new reasons for doubt."""
-        model = self._model
-        column = range(edge % model.width, len(model.label), model.width)
-        for line in (
-            model.edges(edge // model.width),
-            column if len(column) < constants.LONG_COLUMN else (),
-        ):
-            self._defer(other for other in line if model.label[other] == model.label[edge])
+        self._defer(self._model.alike(edge))
 
     def split(self, edge: int, exposure: Codes) -> None:
         self.redirected(edge)

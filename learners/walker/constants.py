@@ -6,7 +6,7 @@ heuristic saves is measured by ``benchmarks/query_cost.py heuristics``.
 
 # Guessing a target (`prior`): the weight of each reason for it.
 
-SAME_INPUT_AND_OUTPUT = 0.6
+SAME_INPUT_AND_OUTPUT = 0.9
 SAME_STATE_AND_OUTPUT = 1.0
 SAME_OUTPUT = 0.3
 LIKE_ORIGIN = 0.85
@@ -91,6 +91,10 @@ REDRAWS = 4
 """How often a follow-up word is drawn before one that was tried already is taken."""
 TAIL_PER_REPEAT, TAIL_PER_DOUBLING = 1.5, 1.1
 """Parts of a random tail: by the root of the test's repetitions, and by the age of the run."""
+YOUNG = 6.0
+"""The run's age starts to double at so many answers for each transition."""
+VERIFYING_TAIL = 0.7
+"""The length of a tail after verifying a transition, relative to one after a follow-up."""
 TAIL_WORDS = 0.65
 """The share of those parts that are words. The others are two rare inputs."""
 REPLAY, RARE_EDGE = 0.3, 0.25
@@ -122,6 +126,8 @@ LOOK_BACK = 20
 """How many steps before a surprise are searched for such a target."""
 WRONG_GUESS = 0.25
 """The factor for an explanation that needs a guessed output to be wrong."""
+REGUESSED_USES = 8
+"""After a correction, similar transitions with at most so many uses are guessed again."""
 FEW_CANDIDATES = 3
 """So many candidates are cheaper to try in turn than to narrow down."""
 HOPELESS = 0.8

@@ -54,6 +54,15 @@ class WorkingModel:
             state = self.target[state * self.width + code]
         return state
 
+    def alike(self, edge: int) -> list[int]:
+        """The edges with this one's output, and its state or, unless there are many, its input."""
+        column = range(edge % self.width, len(self.label), self.width)
+        line = [
+            *self.edges(edge // self.width),
+            *(column if len(self) < constants.LONG_COLUMN else ()),
+        ]
+        return [other for other in line if self.label[other] == self.label[edge]]
+
     def edge_into(self, node: int) -> int:
         return self.state[self.tree.parent[node]] * self.width + self.tree.symbol[node]
 

@@ -41,7 +41,7 @@ class Plan:
         self._follow_ups: list[tuple[int, dict[int, int], int, int]] = []
         # What has followed the edge into the present state, and each loop taken since.
         self._trail: list[dict[int, int]] = []
-        age = math.log2(1 + len(model.tree) / len(model.target) / 5)
+        age = math.log2(1 + len(model.tree) / len(model.target) / constants.YOUNG)
         self._tail = constants.TAIL_PER_DOUBLING * age
 
         edge, follow_up, nearby = agenda.choose(position)
@@ -146,7 +146,7 @@ class Plan:
                 rivals = self._step(code, rivals)
         if len(self.word) == length:
             self._take([agenda.best_input(edge)[1]])
-        self._take(agenda.words.tail(self._state, self._tail))
+        self._take(agenda.words.tail(self._state, self._tail * constants.VERIFYING_TAIL))
 
     def _step(self, code: int, rivals: Rivals) -> dict[int, float]:
         """Take one input, and give the rivals that it neither exposes nor merges with the walk."""

@@ -282,10 +282,8 @@ class Repair:
             elif prior.earlier.get(edge) != (label, target):
                 prior.earlier[edge] = label, target
                 self._agenda.reassess([edge])
-                fits = label == model.label[edge] and (edge, target) not in self._abandoned
-                if fits and target != model.target[edge] and target in prior.doubts(edge):
-                    self._abandoned.add((edge, model.target[edge]))
-                    model.redirect(edge, target)
+                if label == model.label[edge]:
+                    self._try_target(edge, target)
 
     def _is_taken(self, edge: int) -> bool:
         """Whether any answer has shown the edge's output, even if its node has since moved."""
@@ -294,10 +292,20 @@ class Repair:
         )
 
     def _redirect(self, corrected: int, target: int) -> None:
-        """Correct an edge, and guess again for the untried edges of its state with that output."""
-        self._prior.redirect(corrected, target)
+        """Correct an edge, and guess again for those with its output and its state or input."""
+        model, prior = self._model, self._prior
+        prior.redirect(corrected, target)
+        for edge in model.alike(corrected):
+            uses = len(model.uses[edge])
+            if edge != corrected and uses <= constants.REGUESSED_USES and not model.is_access(edge):
+                guess = prior.guess(edge, model.label[edge])
+                (self._try_target if uses else model.redirect)(edge, guess)
         self._agenda.redirected(corrected)
-        model, label = self._model, self._model.label[corrected]
-        for edge in model.edges(corrected // model.width):
-            if model.label[edge] == label and not model.uses[edge]:
-                model.redirect(edge, self._prior.guess(edge, label))
+
+    def _try_target(self, edge: int, target: int) -> None:
+        """Change a target that was not disproved, unless the new one was, or was given up."""
+        model = self._model
+        untried = target != model.target[edge] and (edge, target) not in self._abandoned
+        if untried and target in self._prior.doubts(edge):
+            self._abandoned.add((edge, model.target[edge]))
+            model.redirect(edge, target)

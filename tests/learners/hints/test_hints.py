@@ -85,6 +85,7 @@ def test_states_keep_their_names_and_numbers():
     result = querist.learn(new, previous=old, effort=0.3)
     assert result.model.equivalent(new)
     assert sum(a != b for a, b in zip(edges_of(old), edges_of(result.model), strict=True)) == 1
+    assert [cause.kind for cause in result.changes.causes] == ["target"]
     assert any(note.startswith("1 change since") for note in result.evidence.notes)
 
 
