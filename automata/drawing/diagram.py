@@ -64,18 +64,28 @@ class Diagram(Elements):
 
         if format not in PICTURE_FORMATS:
             raise UsageError(f"a picture is one of {', '.join(PICTURE_FORMATS)}, not {format!r}")
+        return lay_out([self._source()], format)[0]
+
+    def _source(self) -> str:
         check_size(len(self.nodes), len(self.edges))
         if NodeOrder(self).span() > MAX_SPAN:
             raise too_large(f"its {len(self.edges):,} edges are too tangled to lay out")
-        return lay_out(self.to_graphviz().source, format)
+        return str(self.to_graphviz().source)
 
     def to_svg(self) -> str:
         """One ``<svg>`` element, ready to stand in an HTML page."""
-        text = self.render("svg").decode()
-        return text[text.index("<svg") :]
+        return to_svgs([self])[0]
 
     def _repr_svg_(self) -> str:
         return self.to_svg()
 
     def __repr__(self) -> str:
         return f"<Diagram: {len(self.nodes)} nodes, {len(self.edges)} edges>"
+
+
+def to_svgs(diagrams: Iterable[Diagram]) -> list[str]:
+    """`Diagram.to_svg` of each, far faster than one at a time."""
+    from querist.automata.drawing.layout import lay_out
+
+    pictures = lay_out([diagram._source() for diagram in diagrams], "svg")
+    return [picture[picture.index(b"<svg") :].decode() for picture in pictures]

@@ -23,6 +23,8 @@ class Node:
     highlighted: bool = False
     junction: bool = False
     """Not a state but a meeting point of edges, such as a rule of a tree automaton."""
+    tone: str = ""
+    """``red`` or ``blue``, for an algorithm that colours nodes."""
 
     @property
     def id(self) -> str:
@@ -39,6 +41,10 @@ class Edge:
     inputs: tuple[Symbol, ...] = ()
     """The inputs that take this edge."""
     highlighted: bool = False
+    dashed: bool = False
+    """Not a transition but a remark, which has no say in the layout."""
+    through: tuple[int, ...] = ()
+    """The states that it passes, which are not drawn."""
 
     @property
     def id(self) -> str:
@@ -54,3 +60,5 @@ class Elements:
     """The states that get a start arrow."""
     notes: tuple[str, ...] = ()
     """Sentences under the picture, such as what was left out."""
+    is_tree: bool = False
+    """A tree grows downwards, with each node's children in the order of their edges."""

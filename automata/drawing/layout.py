@@ -4,10 +4,12 @@ It runs in a child process. The time it takes is hard to foresee, a call into C 
 interrupted, and Graphviz writes its warnings straight to standard error.
 """
 
+import marshal
 import os
 import re
 import subprocess
 import sys
+from collections.abc import Sequence
 from importlib.util import find_spec
 
 from querist.automata.drawing.limits import too_large
@@ -16,24 +18,26 @@ from querist.automata.errors import FormatError
 MAX_SECONDS = 30
 
 _PROGRAM = """
-import sys
+import marshal, sys
 format, sys.path[:] = sys.argv[1], sys.argv[2:]
 import pygraphviz
-graph = pygraphviz.AGraph()
-graph.read(open(0, "rb"))
-if format == "png":  # Sharp, but at most 10,000 pixels on a side.
-    graph.graph_attr.update(dpi=125, size="80,80")
-sys.stdout.buffer.write(graph.draw(format=format, prog="dot"))
+pictures = []
+for source in marshal.load(sys.stdin.buffer):
+    graph = pygraphviz.AGraph(string=source)
+    if format == "png":  # Sharp, but at most 10,000 pixels on a side.
+        graph.graph_attr.update(dpi=125, size="80,80")
+    pictures.append(graph.draw(format=format, prog="dot"))
+marshal.dump(pictures, sys.stdout.buffer)
 """
 
 
-def lay_out(source: str, format: str) -> bytes:
-    """The picture of DOT text that we wrote. Other DOT could make Graphviz open files."""
+def lay_out(sources: Sequence[str], format: str) -> list[bytes]:
+    """The pictures of DOT texts that we wrote. Other DOT could make Graphviz open files."""
     command = [sys.executable, "-S", "-c", _PROGRAM, format, *sys.path]
     try:
         done = subprocess.run(
             command,
-            input=source.encode(),
+            input=marshal.dumps(list(sources)),
             capture_output=True,
             env=_environment(),
             timeout=MAX_SECONDS,
@@ -43,10 +47,14 @@ def lay_out(source: str, format: str) -> bytes:
     if done.returncode or not done.stdout:
         *_, cause = ["it crashed", *done.stderr.decode(errors="replace").strip().splitlines()]
         raise FormatError(f"Graphviz could not draw the model: {cause}")
-    if format == "svg":  # Browsers would show Graphviz's names for things as tooltips.
-        bare = re.sub(rb"<title>[^<]*</title>\n|<!--[^<]*-->\n", b"", done.stdout)
-        return bare.replace(b"&#45;", b"-")  # So that a search finds ids and symbols.
-    return done.stdout
+    pictures: list[bytes] = marshal.loads(done.stdout)
+    return list(map(_tidied, pictures)) if format == "svg" else pictures
+
+
+def _tidied(svg: bytes) -> bytes:
+    """Without Graphviz's names for things, which browsers would show as tooltips."""
+    bare = re.sub(rb"<title>[^<]*</title>\n|<!--[^<]*-->\n", b"", svg)
+    return bare.replace(b"&#45;", b"-")  # So that a search finds ids and symbols.
 
 
 def _environment() -> dict[str, str] | None:

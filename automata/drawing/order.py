@@ -12,9 +12,9 @@ class NodeOrder:
         self.position: dict[int, int] = {}
         self.before: dict[int, int] = {}
         """The node before each node on a shortest route."""
-        self._edges = diagram.edges
+        self._edges = [edge for edge in diagram.edges if not edge.dashed]
         successors = defaultdict(list)
-        for edge in diagram.edges:
+        for edge in self._edges:
             successors[edge.source].append(edge.target)
         for root in (*diagram.initial, *(node.state for node in diagram.nodes)):
             queue = [] if root in self.position else [root]

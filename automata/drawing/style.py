@@ -16,6 +16,8 @@ from querist.automata.drawing.order import NodeOrder
 FONT = "Helvetica,Arial,DejaVu Sans,sans-serif"
 INK, FAINT, PALE, FILL = "#1f2933", "#5f6b7a", "#a3adb8", "#f1f5f9"
 HIGHLIGHT, HIGHLIGHT_FILL = "#d1342b", "#fde8e6"
+TONES = {"red": ("#b3261e", "#fbd9d6"), "blue": ("#1a5fb4", "#d8e8fb")}
+"""The outline and the filling of a coloured node."""
 SHORT_LABEL, NOTE_WIDTH = 14, 100
 CROWDED = 40
 """With more edges than this, each says which states it joins."""
@@ -32,6 +34,8 @@ def styled(diagram: Elements) -> graphviz.Digraph:
             loops[edge.source].append(edge)
     legend = ["Steps listed inside a state stay in it."] if loops else []
     graph = _canvas(long_labels, [*legend, *diagram.notes])
+    if diagram.is_tree:
+        graph.attr(rankdir="TB", ordering="out", nodesep="0.2", ranksep="0.25")
 
     for node in sorted(diagram.nodes, key=lambda node: order.position[node.state]):
         graph.node(str(node.state), **_node(node, loops[node.state]))
@@ -50,11 +54,13 @@ def styled(diagram: Elements) -> graphviz.Digraph:
             label = [coloured(row, FAINT) for row in rows([caption])] + label
         look = {"id": edge.id, "color": FAINT, "weight": "8" if main else "1"}
         if label:
-            look["label"] = table(label, margin=3 * long_labels)
+            look["label"] = table(label, margin=3 * (long_labels or diagram.is_tree))
         if long_labels:
             look |= {"color": INK, "penwidth": "1.5"} if main else {"color": PALE}
         if edge.highlighted:
             look |= {"color": HIGHLIGHT, "fontcolor": HIGHLIGHT, "penwidth": "2.5"}
+        if edge.dashed:
+            look |= {"style": "dashed", "constraint": "false"}
         if order.position[edge.target] < order.position[edge.source]:
             graph.edge(str(edge.target), str(edge.source), dir="back", **look)
         else:
@@ -108,11 +114,18 @@ def _node(node: Node, loops: list[Edge]) -> dict[str, str]:
         ]
         look["label"] = table(inside, centred=[f"<b>{row}</b>" for row in title])
     elif node.junction:
-        look |= {"style": "filled", "height": "0.25", "width": "0.25", "fontsize": "10"}
+        look |= {"style": "filled", "height": "0.25", "width": "0.25", "fontsize": "11"}
     elif len(title) == 1 and len(title[0]) <= 4:
         look |= {"shape": "circle", "margin": "0"}
     if node.accepting:
         look["peripheries"] = "2"
     if node.highlighted:
         look |= {"color": HIGHLIGHT, "fillcolor": HIGHLIGHT_FILL, "penwidth": "2"}
+    if node.tone:
+        outline, filling = TONES[node.tone]
+        look |= {
+            "color": outline,
+            "fillcolor": filling,
+            "penwidth": "3" if node.highlighted else "1",
+        }
     return look
