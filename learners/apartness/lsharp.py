@@ -11,11 +11,13 @@ from itertools import islice
 
 from querist.automata.machines import Machine
 from querist.automata.symbols import Codes
+from querist.learners.apartness.narration import ApartnessNarrator
 from querist.learners.apartness.planning import Plan, adaptive_sequence, best_word
 from querist.learners.apartness.relation import Index, members, witness
 from querist.learners.base import Learner
 from querist.learners.counterexamples import find_wrong_transition
 from querist.learners.draft import Draft
+from querist.learners.steps import Narrated
 from querist.queries.gateway import Gateway
 from querist.queries.tree import ROOT
 
@@ -23,13 +25,14 @@ _SMALL_TREE = 2000
 _PLANNING = 400_000  # Steps of planning for one query of each transition, shared among them all.
 
 
-class LSharp(Learner):
+class LSharp(Narrated, Learner):
     """Vaandrager, Garhewal, Rot and Wißmann (2022), separating two candidates at a time."""
 
     def start(self, gateway: Gateway, rng: random.Random) -> None:
         self._gateway, self._tree = gateway, gateway.tree
         self._width = len(gateway.alphabet)
         self._draft = Draft(gateway)
+        self._narrator = ApartnessNarrator(self.on_step, gateway, self._draft)
         self._basis = Index(gateway)  # Numbered by state.
         self._frontier = Index(gateway)  # Numbered by state * width + input.
         self._ruled_out: dict[int, int] = {}  # For each frontier node, a bit set of states.
@@ -50,6 +53,8 @@ class LSharp(Learner):
         while word is not None:
             draft = self._draft
             wrong = find_wrong_transition(self._gateway, draft.machine(), draft.access, word)
+            if self._narrator:
+                self._narrator.refuted(word, wrong)
             self._reopen(draft.transition(wrong.source, wrong.code))
             self._stabilize()
             word = self._stored_conflict()
@@ -71,17 +76,23 @@ class LSharp(Learner):
             # Only now, when the new states have answers of their own that rule most nodes out.
             self._reopen_doubtful()
         self._draft.ask_labels()
+        if self._narrator:
+            self._narrator.proposed()
 
     def _identify(self, number: int, depth: int) -> None:
         draft = self._draft
         node = self._gateway.ask((), draft.transition(*divmod(number, self._width)))
         while len(rivals := self._candidates(node, self._rivals)) > 1:
             self._separate(node, rivals)
+            if self._narrator:
+                self._narrator.separated(node, rivals)
         self._spread(node)
         if rivals:
             self._frontier.add(number, node)
             self._incoming[rivals[0]].add(node)
             draft.point(node, rivals[0])
+            if self._narrator:
+                self._narrator.identified(node, rivals[0])
         else:
             self._promote(node, depth)
 
@@ -128,6 +139,8 @@ class LSharp(Learner):
         for code, child in enumerate(draft.transitions(state)):
             self._ruled_out[child] = 0
             heappush(self._unidentified, (depth + 1, state * self._width + code))
+        if self._narrator:
+            self._narrator.promoted(node, state)
 
     def _spread(self, node: int) -> None:
         """The answers below a frontier node are also answers below each state above it."""

@@ -19,9 +19,9 @@ class TTT(KearnsVazirani):
         while True:
             state, witness = self._discover(word, start)
             waiting[state] = witness
-            tree.close()
+            self._close()
             while any(map(self._finalize, waiting)):
-                tree.close()
+                self._close()
             waiting = {s: w for s, w in waiting.items() if tree.leaf[s].states[0] != s}
             if not waiting:
                 return
@@ -51,7 +51,7 @@ class TTT(KearnsVazirani):
             if ours != theirs
         ]
         if separating:
-            tree.split(tree.leaf[state], min(separating, key=len))
+            self._split(tree.leaf[state], min(separating, key=len))
         return bool(separating)
 
     def _refutes(self, word: Codes, state: int) -> bool:

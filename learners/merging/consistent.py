@@ -1,5 +1,6 @@
 """RPNI, EDSM and OSTIA: learners whose model agrees with every word of the sample."""
 
+import random
 from collections.abc import Iterator
 from itertools import count, islice, product
 from typing import ClassVar
@@ -14,11 +15,14 @@ from querist.automata.transducers import Transducer
 from querist.learners.merging.base import SampleLearner
 from querist.learners.merging.core import RedBlue
 from querist.learners.merging.edsm import EDSMMerger
+from querist.learners.merging.narration import narrate
 from querist.learners.merging.ostia import OSTIAMerger
 from querist.learners.merging.rpni import RPNIMerger
+from querist.learners.steps import OnStep
 from querist.learners.transducers.testing import LongWalks
 from querist.queries.equivalence import Equivalence, PACEquivalence
 from querist.queries.errors import NondeterminismError
+from querist.queries.gateway import Gateway
 from querist.queries.oracles import Example, Metered
 
 QUERIES = ("sampling", "balanced", "informed", "text")
@@ -105,8 +109,27 @@ class RPNI(ConsistentLearner):
 
     merging: ClassVar[type[RPNIMerger]] = RPNIMerger
 
+    def __init__(
+        self,
+        oracle: object = None,
+        *,
+        queries: str | None = None,
+        distribution: PFA | None = None,
+        on_step: OnStep | None = None,
+    ) -> None:
+        """`infer` calls `on_step` with a `Step` after each move, until it returns False."""
+        super().__init__(oracle, queries=queries, distribution=distribution)
+        self.on_step = on_step
+
+    def start(self, gateway: Gateway, rng: random.Random) -> None:
+        if self.on_step is not None:
+            raise UsageError("the steps of state merging are recorded by infer, on a given sample")
+        super().start(gateway, rng)
+
     def infer(self, sample: Sample) -> Machine:
         merger = self.merging.of_sample(sample)
+        if self.on_step is not None:
+            narrate(merger, self.on_step)
         merger.run()
         return merger.model()
 

@@ -75,16 +75,21 @@ class RedBlue(ABC):
         It may raise. The red states then still form an automaton, in which `edges` are missing.
         """
         while self.blue:
-            blue, red = self.step()
-            if red is None:
-                watch(len(self.red) + 1, self.blue[blue])
-                self.promote(blue)
-                continue
+            self.advance(watch)
+
+    def advance(self, watch: Watch = lambda states, word: None) -> tuple[int, int | None]:
+        """Take one `step`, and colour the nodes accordingly."""
+        blue, red = self.step()
+        if red is None:
+            watch(len(self.red) + 1, self.blue[blue])
+            self.promote(blue)
+        else:
             del self.blue[blue]
             for node, code in self.moved:
                 if node in self.red:
                     self._add_blue(self.children[node][code], (*self.red[node], code))
             watch(len(self.red), None)
+        return blue, red
 
     def promote(self, blue: int) -> None:
         word = self.red[blue] = self.blue.pop(blue)

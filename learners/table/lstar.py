@@ -1,35 +1,34 @@
 """Angluin's L*, and two variants that differ only in what they take from a counterexample."""
 
 import random
-from collections.abc import Callable
 
 from querist.automata.machines import Machine
 from querist.automata.symbols import Codes
 from querist.learners.base import Learner
 from querist.learners.counterexamples import find_wrong_transition
+from querist.learners.steps import Narrated
+from querist.learners.table.narration import TableNarrator
 from querist.learners.table.table import ObservationTable
-from querist.learners.table.view import Step
 from querist.queries.gateway import Gateway
 from querist.queries.tree import ROOT
 
 
-class LStar(Learner):
+class LStar(Narrated, Learner):
     """Angluin (1987): every prefix of a counterexample becomes a red row."""
-
-    def __init__(self, on_step: Callable[[Step], object] | None = None) -> None:
-        """`on_step` is called after each move, with an explanation and the table."""
-        self._on_step = on_step
 
     def start(self, gateway: Gateway, rng: random.Random) -> None:
         self._gateway = gateway
         self.table = ObservationTable(gateway)
+        self._narrator = TableNarrator(self.on_step, gateway, self.table)
         self.table.promote(ROOT)
-        self._tell("start", "The empty word is red, and its successors are blue.")
+        if self._narrator:
+            self._narrator.started()
         self._settle()
 
     def refine(self, counterexample: Codes) -> None:
         explanation = self._absorb(counterexample)
-        self._tell("counterexample", "Counterexample {}: " + explanation, counterexample)
+        if self._narrator:
+            self._narrator.absorbed(counterexample, explanation)
         self._settle()
 
     def hypothesis(self) -> Machine:
@@ -40,18 +39,20 @@ class LStar(Learner):
         for code in counterexample:
             row = self.table.red[row][code]
             self.table.promote(row)
-        return "its prefixes become red."
+        return "Its prefixes become red."
 
     def _settle(self) -> None:
         self.close()
         while self.make_consistent():
             self.close()
-        self._tell("hypothesis", "The table is closed and consistent, and gives a hypothesis.")
+        if self._narrator:
+            self._narrator.proposed()
 
     def close(self) -> None:
         for row in self.table.unclosed():
             self.table.promote(row)
-            self._tell("close", "Not closed: no red row equals {}, so it becomes red.", row)
+            if self._narrator:
+                self._narrator.closed(row)
 
     def make_consistent(self) -> bool:
         """Mend one inconsistency, and say whether there was one."""
@@ -59,15 +60,9 @@ class LStar(Learner):
         if inconsistency is None:
             return False
         self.table.add_experiments([inconsistency[2]])
-        explanation = "Not consistent: rows {} and {} were equal, but experiment {} separates them."
-        self._tell("make_consistent", explanation, *inconsistency)
+        if self._narrator:
+            self._narrator.made_consistent(*inconsistency)
         return True
-
-    def _tell(self, action: str, explanation: str, *subjects: int | Codes) -> None:
-        if self._on_step is not None:
-            words = [self._gateway.tree.word(s) if isinstance(s, int) else s for s in subjects]
-            text = explanation.format(*map(self.table.spell, words))
-            self._on_step(Step(action, text, self.table.view()))
 
 
 class MalerPnueli(LStar):
@@ -82,7 +77,7 @@ class MalerPnueli(LStar):
             row, known = self.table.red[row][counterexample[known]], known + 1
         starts = reversed(range(known, len(counterexample)))
         self.table.add_experiments(counterexample[start:] for start in starts)
-        return "its suffixes become experiments."
+        return "Its suffixes become experiments."
 
 
 class RivestSchapire(LStar):
@@ -94,4 +89,4 @@ class RivestSchapire(LStar):
             self._gateway, self.hypothesis(), table.access, counterexample
         )
         table.add_experiments([wrong.suffix])
-        return "one of its suffixes becomes an experiment."
+        return "One of its suffixes becomes an experiment."

@@ -10,8 +10,8 @@ from operator import add, getitem
 from typing import TypeAlias
 
 from querist.automata.machines import Machine
-from querist.automata.symbols import Codes, show, show_word
-from querist.learners.table.view import TableView
+from querist.automata.symbols import Codes
+from querist.learners.steps import Speller, TableView
 from querist.queries.gateway import Gateway
 from querist.queries.gateway.answers import in_rows
 from querist.queries.tree import ROOT
@@ -150,30 +150,22 @@ class ObservationTable:
             candidates = [other for other in candidates if other[column] == cell] or candidates
         return self._state[candidates[0]]
 
-    def spell(self, word: Codes) -> str:
-        """The word as a textbook would print it: without spaces, if inputs are characters."""
-        alphabet = self._tree.alphabet
-        text = show_word(alphabet.decode(word))
-        plain = all(isinstance(s, str) and len(s) == 1 and s.isalnum() for s in alphabet)
-        return text.replace(" ", "") if plain else text
-
     def view(self) -> TableView:
         """The table as it stands, for reading."""
         tree, gateway = self._tree, self._gateway
+        spell = Speller(tree.alphabet, tree.outputs.values)
 
         def text(cell: int, experiment: Codes) -> str:
-            labels = tree.labels_above(cell, max(1, len(experiment) * gateway.stepwise))
-            values = [tree.outputs.values[label] for label in labels]
-            return " ".join(show(int(v) if isinstance(v, bool) else v) for v in values)
+            return spell.answer(tree.labels_above(cell, max(1, len(experiment) * gateway.stepwise)))
 
         def lines(rows: Iterable[int]) -> tuple[tuple[str, ...], ...]:
             return tuple(
-                (self.spell(tree.word(row)), *map(text, self.cells[row], self.experiments))
+                (spell.word(tree.word(row)), *map(text, self.cells[row], self.experiments))
                 for row in rows
             )
 
         return TableView(
-            tuple(map(self.spell, self.experiments)), lines(self.red), lines(self.blue)
+            tuple(map(spell.word, self.experiments)), lines(self.red), lines(self.blue)
         )
 
     def __repr__(self) -> str:
