@@ -6,12 +6,19 @@ Which symbols they are is chosen so that every accepted word seen to matter is b
 """
 
 from collections.abc import Callable, Iterable, Iterator
-from itertools import accumulate, combinations, islice
+from itertools import accumulate, chain, combinations, islice, takewhile
 from typing import NamedTuple
 
 from querist.automata.symbols import Codes
-from querist.learners.text.constants import BRACKET_CHOICES, DEEP_WORD
-from querist.learners.text.membership import Membership
+from querist.learners.text.constants import (
+    BRACKET_CHOICES,
+    DEEP_WORD,
+    LONGEST_SUFFIX,
+    MOST_EXAMPLES,
+    NESTING_TESTS,
+    PAIRS,
+)
+from querist.learners.text.membership import Membership, encoded
 
 _Choice = tuple[frozenset[int], frozenset[int]]
 _LONGEST_PART = 12
@@ -32,11 +39,9 @@ class Nesting(NamedTuple):
 
 
 class Brackets:
-    def __init__(
-        self, member: Membership, pairs: dict[int, int], examples: Iterable[Codes]
-    ) -> None:
-        """`pairs` gives the usual closing symbol for each usual opening one."""
-        self._member, self._pairs = member, pairs
+    def __init__(self, member: Membership) -> None:
+        self._member, gateway = member, member.gateway
+        self._pairs = {pair[0]: pair[1] for pair in encoded(gateway.alphabet, PAIRS)}
         self.opening: frozenset[int] = frozenset()
         self.closing: frozenset[int] = frozenset()
         self.tolerant = False
@@ -45,12 +50,38 @@ class Brackets:
         self.tests = 0
         """The guesses asked since the brackets last changed."""
         self._nestings: list[Nesting] = []
-        self._accepted = list(examples)
+        shortest = islice(filter(member, sorted(gateway.examples, key=len)), MOST_EXAMPLES)
+        self.examples = sorted(
+            {w for word in shortest for w in self._excerpts(word)}, key=lambda w: (len(w), w)
+        )
+        """Short accepted words: the shortest examples, or the beginnings of long ones."""
+        self._accepted = list(self.examples)
         self._tried: set[Codes] = set()
+
+    def _excerpts(self, example: Codes) -> Iterator[Codes]:
+        if len(example) <= LONGEST_SUFFIX:
+            yield example
+            return
+        end = 1
+        while end <= 2 * LONGEST_SUFFIX:
+            if self._member(word := example[:end] + self.unclosed(example[:end])):
+                yield word
+                end += end // 2
+            end += 1
 
     def counts(self, accepted: Codes, at: int) -> bool:
         """Whether the symbol at a position is a bracket there, as one inside a string is not."""
         return self._height(accepted, at, (self.opening, self.closing)) != 0
+
+    def unclosed(self, symbols: Iterable[int], before: Codes = ()) -> Codes:
+        """The usual closing brackets that are due after `symbols`, if `before` were due."""
+        due = before
+        for code in symbols:
+            if code in self.opening or code in self._pairs:
+                due = (self._pairs[code] if code in self._pairs else min(self.closing), *due)
+            elif due[:1] == (code,):
+                due = due[1:]
+        return due
 
     def _height(self, word: Codes, at: int, choice: _Choice) -> int:
         """A true bracket cannot be left out, doubled or turned round."""
@@ -81,6 +112,17 @@ class Brackets:
             if all(map(member, together)) and not any(map(member, alone)) and self._explain(guess):
                 return True
         return False
+
+    def search_examples(self) -> None:
+        for word in self.examples:
+            guesses = [*self.usual(word), *islice(repeated(word), NESTING_TESTS // 10)]
+            while self.search(guesses, lambda _: False):
+                guesses = list(self.usual(word))
+
+    def any_parts(self, words: Iterable[Codes]) -> Iterator[Nesting]:
+        """Every guess about the words, for as long as the allowance lasts."""
+        guesses = islice(chain.from_iterable(map(_all_guesses, words)), 30 * NESTING_TESTS)
+        return takewhile(lambda _: self.tests < NESTING_TESTS, guesses)
 
     def usual(self, word: Codes) -> Iterator[Nesting]:
         """Guesses that start and end at a usual pair of brackets that is not yet known."""
@@ -175,7 +217,7 @@ def repeated(word: Codes) -> Iterator[Nesting]:
                 yield Nesting(word, a, end, c, c + right * (d - c))
 
 
-def any_parts(word: Codes) -> Iterator[Nesting]:
+def _all_guesses(word: Codes) -> Iterator[Nesting]:
     """Every guess, those with the shortest parts first."""
     size = len(word)
     for both in range(2, min(size, 2 * _LONGEST_PART) + 1):

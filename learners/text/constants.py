@@ -37,7 +37,13 @@ SIMILAR, AKIN = 0.55, 0.25
 SMALL_CLASS = 10
 MOST_ENDINGS = 6
 LONGEST_PHRASE = 8
+LONGEST_SUFFIX = 100
+"""More than this of an accepted word is cut off before it is learned from, where that works."""
+MOST_EXAMPLES, MOST_SEEN = 50, 400
+"""The shortest examples, which are searched for brackets; and their symbols that become samples."""
 
+FIRST_REVIEW = 8
+"""Nesting is looked for when there are this many states, and whenever their number doubles."""
 NESTING_TESTS = 700
 """Guesses at two parts of a word that repeat together, since brackets were last found."""
 BRACKET_CHOICES = 5000

@@ -15,6 +15,7 @@ from querist.automata.pushdown import Call, Move, Pushdown, Return
 from querist.automata.symbols import ACCEPT, Codes
 from querist.learners.text.brackets import Brackets
 from querist.learners.text.classes import Classes
+from querist.learners.text.constants import LONGEST_SUFFIX
 from querist.learners.text.membership import Membership
 
 
@@ -108,7 +109,8 @@ class Hypothesis:
             while (answer := self._member(pending[-1])) != self.accepts(pending[-1]):
                 self._member.gateway.meter.check_time()
                 self.changes += 1
-                self._refine(pending[-1], answer)
+                long = answer and len(pending[-1]) > LONGEST_SUFFIX
+                self._refine(self._shortened(pending[-1]) if long else pending[-1], answer)
             pending[-1:], self._accepted = self._accepted, []
 
     def conflicts(self) -> list[Codes]:
@@ -135,6 +137,27 @@ class Hypothesis:
         return self._leaves[state].separating or []
 
     # Finding the fault
+
+    def _shortened(self, accepted: Codes) -> Codes:
+        """A short accepted word that is lost where this one is, if cutting it off gives one.
+
+        The rest of a word becomes a context, and every later query in it would be as long.
+        """
+        run = list(self._run(self.classes.encode(accepted)))
+        lost, symbols = len(run) - 1, self.classes.representatives
+        # The open brackets are known to be real. Those that follow may be inside a string.
+        known = self._brackets.unclosed([symbols[caller.opening] for caller in run[lost][1]])
+        for kept in dict.fromkeys(max(0, lost - back) for back in (0, 8, 32, LONGEST_SUFFIX)):
+            state, stack = run[kept]
+            start = self._opened(stack) + self.states[state].access
+            for end in range(
+                min(lost + 1, len(accepted)), min(lost + LONGEST_SUFFIX, len(accepted)) + 1
+            ):
+                word = start + accepted[kept:end]
+                for closing in self._brackets.unclosed(accepted[lost:end], known), known:
+                    if not self.accepts(word + closing) and self._member(word + closing):
+                        return word + closing
+        return accepted
 
     def _refine(self, word: Codes, answer: bool) -> None:
         member, columns = self._member, self.classes.encode(word)

@@ -1,35 +1,29 @@
 """The learners: explore until nothing changes, and start again when the brackets do."""
 
 import random
-from collections.abc import Iterable, Iterator
-from contextlib import suppress
-from itertools import chain, islice, takewhile
+from collections.abc import Iterable
+from itertools import chain, islice
 from typing import ClassVar
 
 from querist.automata.errors import UsageError
 from querist.automata.languages import NestedAutomaton
 from querist.automata.languages.dfa import dfa_of
-from querist.automata.machines import DFA
 from querist.automata.model import Model
 from querist.automata.pushdown import Pushdown
-from querist.automata.pushdown.paths import Paths
 from querist.automata.symbols import Codes
 from querist.automata.text import TEXT, CharacterClasses
 from querist.automata.text.unicode import SURROGATES
 from querist.learners.base import Learner
 from querist.learners.text import constants
-from querist.learners.text.brackets import Brackets, Nesting, any_parts, repeated
+from querist.learners.text.brackets import Brackets, Nesting, repeated
 from querist.learners.text.classes import Classes
 from querist.learners.text.exploration import Exploration
 from querist.learners.text.hypothesis import Hypothesis, Unbalanced
-from querist.learners.text.membership import Membership, NotBoolean
-from querist.learners.text.tester import MutationTester, encoded
+from querist.learners.text.membership import Membership, encoded
+from querist.learners.text.tester import MutationTester
 from querist.queries.equivalence import Equivalence
 from querist.queries.gateway import Gateway
 from querist.queries.growth import Growing, Pump
-
-_FIRST_REVIEW = 8
-"""Nesting is looked for when there are this many states, and whenever their number doubles."""
 
 
 class _NewBrackets(Exception):
@@ -56,21 +50,13 @@ class ClassLearner(Learner):
         self._keywords = encoded(
             alphabet, [*self.keywords, *constants.KEYWORDS, *gateway.hints.keywords]
         )
-        seen = chain.from_iterable([*gateway.examples, *self._keywords])
-        self._classes = Classes(alphabet, self._member, seen)
-        self._brackets, self._found = self._found or _brackets(self._member), None
+        seen = dict.fromkeys(chain.from_iterable([*self._keywords, *gateway.examples]))
+        self._classes = Classes(alphabet, self._member, islice(seen, constants.MOST_SEEN))
+        self._brackets, self._found = self._found or Brackets(self._member), None
         self._brackets.given_up = not self._nests
-        for example in sorted(gateway.examples, key=len):
-            while self._member(example) and self._brackets.search(
-                chain(
-                    self._brackets.usual(example),
-                    islice(repeated(example), constants.NESTING_TESTS // 10),
-                ),
-                lambda _: False,
-            ):
-                pass
+        self._brackets.search_examples()
         self._restart()
-        self._learn([(), *sorted(gateway.examples, key=len)])
+        self._learn([()])
 
     def refine(self, counterexample: Codes) -> None:
         self._exploration.missed += 1
@@ -97,15 +83,19 @@ class ClassLearner(Learner):
             self._classes.isolate(code)
         self._hypothesis = Hypothesis(self._member, self._classes, self._brackets, self._admit)
         wrapped = encoded(self._gateway.alphabet, constants.PAIRS)
-        inner = min(filter(self._member, self._gateway.examples), key=len, default=())
-        keywords = [*self._keywords, *wrapped, *((a, *inner, b) for a, b in wrapped if inner)]
+        inner = next(iter(self._brackets.examples), ())
+        keywords = [
+            *self._keywords,
+            *wrapped,
+            *((a, *inner, b) for a, b in wrapped if inner),
+        ]
         self._exploration = Exploration(self._hypothesis, keywords)
-        self._next_review = _FIRST_REVIEW
+        self._next_review = constants.FIRST_REVIEW
 
     def _learn(self, words: list[Codes]) -> None:
         while True:
             try:
-                self._try(words)
+                self._try([*self._brackets.examples, *words])
                 self._explore()
                 return
             except Unbalanced as unbalanced:
@@ -113,7 +103,6 @@ class ClassLearner(Learner):
             except _NewBrackets:
                 pass
             self._restart()
-            words = [*sorted(self._gateway.examples, key=len), *words]
 
     def _explore(self) -> None:
         """Go through the stages, and back to the first whenever one has changed the hypothesis."""
@@ -143,7 +132,7 @@ class ClassLearner(Learner):
 
     def _any_nesting(self) -> list[Codes]:
         assert self._hypothesis is not None
-        self._search(_guesses(self._brackets, self._exploration.accepted_words()))
+        self._search(self._brackets.any_parts(self._exploration.accepted_words()))
         return self._hypothesis.conflicts()
 
     def _search(self, guesses: Iterable[Nesting]) -> None:
@@ -156,12 +145,13 @@ class ClassLearner(Learner):
         if count >= self._next_review:
             self._next_review = 2 * count
             words = self._exploration.accepted_words()
-            deepest = filter(self._member, words[::-1][:_FIRST_REVIEW])
+            deepest = filter(self._member, words[::-1][: constants.FIRST_REVIEW])
+            self._usual_nesting()
             self._search(
                 islice(chain.from_iterable(map(repeated, deepest)), constants.NESTING_TESTS)
             )
-            if count >= 4 * _FIRST_REVIEW:
-                self._search(_guesses(self._brackets, filter(self._member, words)))
+            if count >= 4 * constants.FIRST_REVIEW:
+                self._search(self._brackets.any_parts(filter(self._member, words)))
         gateway.admit_state(count, gateway.tree.reach(access))
         if gateway.growth is not None and count > constants.MAX_STATES:
             raise Growing(Pump((), (), 0), f"it has more than {count - 1:,}")
@@ -173,57 +163,9 @@ class NestedLearner(ClassLearner):
     _nests = True
 
 
-class NestingWatch:
-    """Looks, as another learner's DFA grows, for nesting that would explain the growth."""
-
-    def __init__(self, gateway: Gateway) -> None:
-        self._member = Membership(gateway)
-        self._brackets: Brackets | None = None
-        self._next_review = 0 if gateway.examples else 2 * _FIRST_REVIEW
-        self.found = False
-
-    def review(self, hypothesis: Model, *, last: bool = False) -> Codes | None:
-        """A deeply nested word that the DFA wrongly rejects. It asks once the DFA has doubled."""
-        gateway = self._member.gateway
-        if not isinstance(hypothesis, DFA) or not (last or len(hypothesis) >= self._next_review):
-            return None
-        self._next_review = 2 * max(len(hypothesis), _FIRST_REVIEW)
-        with suppress(NotBoolean):
-            self._brackets = brackets = self._brackets or _brackets(self._member)
-            paths = Paths(hypothesis.table)
-            words = sorted(dict.fromkeys(sum(paths.around(p), ()) for p in paths.contexts), key=len)
-            chosen = [*gateway.examples, *words[:_FIRST_REVIEW], *words[-_FIRST_REVIEW:]]
-            accepted = list(filter(self._member, chosen))
-            guesses = [*map(brackets.usual, accepted), *map(repeated, accepted)]
-            if gateway.examples or last or len(hypothesis) >= 8 * _FIRST_REVIEW:
-                guesses.append(_guesses(brackets, accepted))
-            if brackets.search(chain.from_iterable(guesses), hypothesis.table.accepts):
-                deep = brackets.deep_word()
-                self.found = self._member(deep) and not hypothesis.table.accepts(deep)
-                return deep if self.found else None
-        return None
-
-    def learner(self) -> NestedLearner:
-        """The learner to go on with, once nesting is `found`."""
-        return NestedLearner(brackets=self._brackets)
-
-
 def suits(gateway: Gateway) -> bool:
     """Whether these learners are the best first choice. Without an accepted word they are not."""
     if gateway.alphabet is TEXT:
         return True
     large = len(gateway.alphabet) >= constants.LARGE_ALPHABET
     return large and not gateway.stepwise and not gateway.labels_edges and bool(gateway.examples)
-
-
-def _brackets(member: Membership) -> Brackets:
-    pairs = encoded(member.gateway.alphabet, constants.PAIRS)
-    return Brackets(
-        member, {pair[0]: pair[1] for pair in pairs}, filter(member, member.gateway.examples)
-    )
-
-
-def _guesses(brackets: Brackets, words: Iterable[Codes]) -> Iterator[Nesting]:
-    """Any two parts of the words, within the allowance."""
-    guesses = islice(chain.from_iterable(map(any_parts, words)), 30 * constants.NESTING_TESTS)
-    return takewhile(lambda _: brackets.tests < constants.NESTING_TESTS, guesses)

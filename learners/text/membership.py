@@ -1,10 +1,10 @@
-"""Yes-or-no answers from the gateway."""
+"""Yes-or-no answers from the gateway, and texts as its words."""
 
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
 from querist.automata.errors import UsageError
-from querist.automata.symbols import ACCEPT, Codes, show_word
+from querist.automata.symbols import ACCEPT, Alphabet, Codes, show_word
 from querist.queries.gateway import Gateway
 from querist.queries.tree import ROOT
 
@@ -35,3 +35,9 @@ class Membership:
             self.gateway.ask_all([(word, ROOT) for word in batch])
             yield from batch
         yield from remaining
+
+
+def encoded(alphabet: Alphabet, texts: Iterable[str]) -> list[Codes]:
+    """Those of the texts that are words over the alphabet."""
+    usable = (text for text in dict.fromkeys(texts) if all(c in alphabet for c in text))
+    return [alphabet.encode(text) for text in usable if text]

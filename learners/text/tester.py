@@ -9,11 +9,12 @@ from querist.automata.languages.nested import table_of
 from querist.automata.model import Model
 from querist.automata.pushdown.paths import Paths, Place
 from querist.automata.pushdown.sampling import Sampler
-from querist.automata.symbols import Alphabet, Codes, Word
+from querist.automata.symbols import Codes, Word
 from querist.automata.text import TEXT, CharacterClasses, CodeSet
 from querist.automata.text.unicode import ASCII, PRINTABLE_ASCII, SURROGATES
 from querist.learners.text import constants
 from querist.learners.text.classes import groups_of
+from querist.learners.text.membership import encoded
 from querist.queries.equivalence import Trial
 
 
@@ -75,7 +76,9 @@ class _Tests:
         alphabet, table = trial.gateway.alphabet, table_of(hypothesis)
         self._rng = rng = trial.dice()
         self._keywords, self._effort = keywords, min(trial.effort, 100)
-        self._examples = [word for word in trial.examples if word]
+        self._examples = sorted(
+            (w for w in trial.examples if 0 < len(w) <= constants.LONG_WORD), key=len
+        )
         self._surprises = trial.counterexamples
         if isinstance(hypothesis.alphabet, CharacterClasses):
             sets = [each - SURROGATES or each for each in hypothesis.alphabet.sets]
@@ -125,8 +128,10 @@ class _Tests:
         """Small changes to the examples, the same in each round."""
         whole: list[Codes] = []
         single: list[Codes] = []
-        for word in [*self._examples[:100], *(w for w in self._surprises if len(w) < 40)]:
-            word = word[: constants.LONG_WORD]
+        for word in [
+            *self._examples[: constants.MOST_EXAMPLES],
+            *(w for w in self._surprises if len(w) < 40),
+        ]:
             for old in dict.fromkeys(word):  # A separator may be optional, or have an alternative.
                 for new in [(), (old, old), *zip(self._separators * (word.count(old) > 1))]:
                     whole.append(
@@ -144,7 +149,7 @@ class _Tests:
 
     def stretched(self) -> Iterator[Codes]:
         """Words with everything doubled. Three counts that must agree show in no smaller change."""
-        for word in (*self._examples, *self._surprises):
+        for word in (*self._examples[: constants.MOST_EXAMPLES], *self._surprises):
             if len(word) <= constants.LONG_WORD:
                 yield word + word
                 yield tuple([code for code in word for _ in range(2)])
@@ -253,12 +258,6 @@ class _Tests:
                 for code in classes
             ]
         )
-
-
-def encoded(alphabet: Alphabet, texts: Iterable[str]) -> list[Codes]:
-    """Those of the texts that are words over the alphabet."""
-    usable = (text for text in dict.fromkeys(texts) if all(c in alphabet for c in text))
-    return [alphabet.encode(text) for text in usable if text]
 
 
 def _extent(trial: Trial) -> tuple[str, ...]:

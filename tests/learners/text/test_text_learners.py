@@ -141,6 +141,18 @@ def test_a_limit_on_depth_is_found():
     assert [n for n in range(30) if model.accepts("(" * n + ")" * n)] == list(range(5))
 
 
+def test_long_examples_do_not_make_every_query_long():
+    example = "(" + " ".join(f"(f {'x' * (n % 7)} (g))" for n in range(300)) + ")"
+
+    def is_list(text):
+        return balanced(text) and bool(re.fullmatch(r"[a-z ()]*", text))
+
+    result = querist.learn(is_list, TEXT, examples=[example])
+    assert result.converged
+    assert result.model.accepts(example * 2)
+    assert result.cost.symbols < 40 * result.cost.resets
+
+
 @pytest.mark.parametrize("budget", [1, 30, 300, 3000])
 def test_a_budget_leaves_a_model(budget):
     result = querist.learn(Parser(json.loads), TEXT, examples=["[1]"], max_queries=budget)
