@@ -58,8 +58,7 @@ def noisy(target, noise):
     return lambda word: noise(target.answer(word))
 
 
-def families(corpus, max_transitions):
-    sizes = (3, 10, 30, 60)
+def families(corpus, sizes, max_transitions):
     yield "random Mealy", [querist.random_mealy(n, "abcd", "xy", seed=n) for n in sizes]
     yield "random DFA, whole words", [querist.random_dfa(n, "abc", seed=n) for n in sizes]
     if corpus is not None:
@@ -91,6 +90,7 @@ def main():
     parser.add_argument("--learner", default="auto")
     parser.add_argument("--rate", type=float, default=0.01)
     parser.add_argument("--seeds", type=int, default=5)
+    parser.add_argument("--sizes", type=int, nargs="+", default=[3, 10, 30, 60])
     parser.add_argument("--max-transitions", type=int, default=300)
     parser.add_argument("--only", default="", help="part of the name of the families to run")
     parser.add_argument("--without", choices=RULES, help="switch off one rule of the voting")
@@ -99,15 +99,17 @@ def main():
     for owner, name, value in RULES.get(options.without, ()):
         setattr(owner, name, value)
 
-    print("| Targets | Wrong values | Exact | Cost ratio, median | Worst |\n|---|---|---|---|---|")
-    for name, targets in families(options.corpus, options.max_transitions):
+    print(
+        "| Targets | Wrong values | Exact | Cost ratio, geometric mean | Worst |\n|---|---|---|---|---|"
+    )
+    for name, targets in families(options.corpus, options.sizes, options.max_transitions):
         pairs = [
             (t, seed) for t in targets for seed in range(options.seeds) if options.only in name
         ]
         runs = [run for target, seed in pairs for run in compare(target, seed, options)]
         for kind in ("usual", "new") if runs else ():
             exact, ratios = zip(*(run[1:] for run in runs if run[0] == kind))
-            cost = f"{statistics.median(ratios):.2f} | {max(ratios):.2f}"
+            cost = f"{statistics.geometric_mean(ratios):.2f} | {max(ratios):.2f}"
             print(f"| {name} | {kind} | {sum(exact)} of {len(exact)} | {cost} |", flush=True)
 
 

@@ -75,6 +75,8 @@ class Source:
 
     @classmethod
     def of(cls, system: object) -> "Source":
+        if isinstance(system, Source):
+            return system
         if isinstance(system, Model):
             steps = system.labels_edges if isinstance(system, Machine) else _simulates(system)
             return cls(system, "steps" if steps else "words")
