@@ -12,17 +12,11 @@ from querist.automata.symbols import ACCEPT, Codes, Word, show
 from querist.automata.trees import Grammar, TreeAutomaton
 from querist.automata.trees.grammar import Token
 from querist.queries.budget import Stop, StopReason
-from querist.queries.equivalence import Tester, Trial
+from querist.queries.equivalence import Outcomes, Tester, Trial
 from querist.queries.oracles import Metered
-from querist.queries.structural.forest import Forest
-from querist.queries.structural.guesses import Guesses
-
-_DRAWS_PER_RULE = 10
-_LONGER = 5
-"""How much longer guessing goes on while accepted trees are few, or a terminal is unused."""
-_FEW = 50
-_SMALL_GRAMMAR = 5
-_MOST_EFFORT = 100
+from querist.queries.structural.generation import TreeGenerator
+from querist.queries.structural.missing_rules import MissingRules
+from querist.queries.structural import constants
 
 
 @dataclass(frozen=True)
@@ -40,49 +34,48 @@ class RandomTrees(Tester):
     def method(self) -> str:
         return f"{'missing rules' if self.oracle is None else 'sampled'}, small and random trees"
 
-    def find_counterexample(self, hypothesis: Model, trial: Trial) -> Word | None:
+    def search(self, hypothesis: Model, trial: Trial) -> Outcomes:
         if not isinstance(hypothesis, TreeAutomaton):
             raise UsageError("RandomTrees tests tree automata only")
-        # Stored answers come last: there may be far more of them than it takes to refute.
-        gateway = trial.gateway
         trial.begin(self.method)
-        found = gateway.test(hypothesis, self.words(hypothesis, trial))
-        if found is None and (found := gateway.stored_conflict(hypothesis)) is None:
-            self._check_symbols(hypothesis, trial)
-            return None
-        return gateway.alphabet.decode(found)
+        yield trial.gateway.test(hypothesis, self.words(hypothesis, trial))
+        # Stored answers come last: there may be far more of them than it takes to refute.
+        yield trial.gateway.stored_conflict(hypothesis)
+        self._check_symbols(hypothesis, trial)
 
     def words(self, hypothesis: Model, trial: Trial) -> Iterator[Codes]:
         assert isinstance(hypothesis, TreeAutomaton)
-        forest = Forest(hypothesis, trial.rng, [*trial.examples, *trial.counterexamples])
-        if not forest.parts:
+        trees = TreeGenerator(hypothesis, trial.rng, [*trial.examples, *trial.counterexamples])
+        if not trees.parts:
             return
         wider = self._guesses if self.oracle is None else self._samples
-        beyond, small = wider(hypothesis, trial), forest.small_trees()
+        beyond, small = wider(hypothesis, trial), trees.small_trees()
         for _ in trial.repeats(self.tests):
             yield from islice(beyond, 2)
-            yield forest.test()
+            yield trees.test()
             for tree in islice(small, 1):
-                before, after = trial.rng.choice(forest.contexts)
+                before, after = trial.rng.choice(trees.contexts)
                 yield tree
                 yield before + tree + after
         yield from beyond
 
     def _guesses(self, hypothesis: TreeAutomaton, trial: Trial) -> Iterator[Codes]:
-        guesses, unit = iter(Guesses(hypothesis)), self.guesses * min(trial.effort, _MOST_EFFORT)
-        # A grammar's rules are few, and far apart.
+        missing, longer = MissingRules(hypothesis), constants.LONGER
+        guesses, unit = iter(missing), self.guesses * min(trial.effort, constants.MOST_EFFORT)
+        # A grammar's rules are few and far apart, and too long to try all pairs of them.
         grammar = isinstance(hypothesis, Grammar)
-        scale = min(max(1, len(hypothesis) / _SMALL_GRAMMAR), _LONGER) if grammar else 1
+        scale = min(max(1, len(hypothesis) / constants.SMALL_GRAMMAR), longer) if grammar else 1
         yield from islice(guesses, int(unit * scale))
-        if (grammar and _unused_leaves(hypothesis)) or trial.gateway.tree.label.count(
-            ACCEPT
-        ) < _FEW:
-            yield from islice(guesses, int(unit * (_LONGER - scale)))
+        if not grammar:
+            yield from islice(missing.hidden_states(), int(unit * longer))
+        few = trial.gateway.tree.label.count(ACCEPT) < constants.FEW_ACCEPTED
+        if few or (grammar and _unused_leaves(hypothesis)):
+            yield from islice(guesses, int(unit * (longer - scale)))
 
     def _samples(self, hypothesis: TreeAutomaton, trial: Trial) -> Iterator[Codes]:
         oracle = Metered(self.oracle, trial.gateway.dispatcher, trial.rng)
         with suppress(EmptyLanguageError):
-            for _ in trial.repeats(self.tests + _DRAWS_PER_RULE * len(hypothesis.rules)):
+            for _ in trial.repeats(self.tests + constants.DRAWS_PER_RULE * len(hypothesis.rules)):
                 if not hypothesis.answer(tree := oracle.positive()):
                     yield hypothesis.alphabet.encode(tree)
 

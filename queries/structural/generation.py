@@ -11,8 +11,7 @@ from querist.automata.symbols import Codes, Word
 from querist.automata.trees import Tree, TreeAutomaton
 from querist.automata.trees.automaton import Context
 from querist.automata.trees.search import Rule
-
-_LARGEST_SMALL = 16
+from querist.queries.structural import constants
 
 
 class Derivations:
@@ -21,15 +20,15 @@ class Derivations:
     def __init__(self, target: TreeAutomaton) -> None:
         self._alphabet = target.alphabet
         self._rng = random.Random(0)
-        self._forest = Forest(target, self._rng, [])
+        self._trees = TreeGenerator(target, self._rng, [])
 
     def positive(self, rng: random.Random) -> Word:
         self._rng.seed(rng.getrandbits(64))
-        return self._alphabet.decode(self._forest.accepted())
+        return self._alphabet.decode(self._trees.accepted())
 
 
-class Forest:
-    """Makes trees around a hypothesis."""
+class TreeGenerator:
+    """Makes accepted trees, and trees that differ from those in one part."""
 
     def __init__(self, automaton: TreeAutomaton, rng: random.Random, seeds: list[Codes]) -> None:
         self._automaton, self._rng, self._arities = automaton, rng, automaton.arities
@@ -49,7 +48,7 @@ class Forest:
         """Every tree over the parts, from small to large. A part counts as one node."""
         by_size: list[list[Codes]] = [[], self.parts]
         symbols = [(code, arity) for code, arity in enumerate(self._arities) if arity]
-        for size in range(2, _LARGEST_SMALL):
+        for size in range(2, constants.LARGEST_SMALL_TREE):
             by_size.append([])
             for code, arity in symbols:
                 for cuts in combinations(range(1, size - 1), arity - 1):

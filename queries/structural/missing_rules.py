@@ -1,9 +1,9 @@
 """Trees that a hypothesis has no rules for, with the cheapest kinds first.
 
 In a sparse language, a state that the hypothesis lacks shows only when several missing rules are
-right at once, and random trees hardly ever manage that. A *guess* is a chain of new nodes: each
-has the one before among its children, and otherwise known trees. It is tried
-in an accepting context of each state, and as a new or a changed child of each known rule.
+right at once, and random trees hardly ever manage that. So each test has a *chain* of new
+nodes: each has the one before among its children, and otherwise known trees. It is tried in an
+accepting context of each state, and as a new or a changed child of each known rule.
 """
 
 import heapq
@@ -15,12 +15,7 @@ from typing import NamedTuple
 from querist.automata.symbols import Codes
 from querist.automata.trees import Ranked, TreeAutomaton
 from querist.automata.trees.automaton import Context
-
-_UNUSED_COST = 0.1
-"""A leaf that no rule uses probably belongs somewhere, so chains that have one come early."""
-_FEW_RULES = 6
-"""A hypothesis this small has told little apart, so each rule's tree stands for itself."""
-_DEEPEST = 16
+from querist.queries.structural import constants
 
 
 class _Kind(NamedTuple):
@@ -31,7 +26,7 @@ class _Kind(NamedTuple):
     with_unused: bool
 
 
-class Guesses:
+class MissingRules:
     def __init__(self, hypothesis: TreeAutomaton) -> None:
         self._hypothesis = hypothesis
         self._symbols: dict[int, list[int]] = defaultdict(list)
@@ -41,12 +36,11 @@ class Guesses:
         self._unused: list[Codes] = [(code,) for code in leaves if (code,) not in hypothesis.rules]
         """The leaves that are in no accepted tree."""
         access, rules = hypothesis.access, hypothesis.rules
-        self._known = [*access.values()]
-        if len(rules) <= _FEW_RULES:
-            usable = [rule for rule in rules if all(child in access for child in rule[1:])]
-            self._known = [
-                (*chain.from_iterable(map(access.__getitem__, r[1:])), r[0]) for r in usable
-            ]
+        usable = [rule for rule in rules if all(child in access for child in rule[1:])]
+        self._of_rules = [
+            (*chain.from_iterable(map(access.__getitem__, rule[1:])), rule[0]) for rule in usable
+        ]
+        self._known = self._of_rules if len(rules) <= constants.FEW_RULES else [*access.values()]
         self._parts = [*self._known, *self._unused]
         self._places = [[*dict.fromkeys([((), ()), *hypothesis.contexts.values()])], *self._edits()]
 
@@ -63,13 +57,28 @@ class Guesses:
         while queue:
             kind = heapq.heappop(queue)
             found = False
-            for tree in self._chains(kind):
+            for tree in self._chains(kind, self._known):
                 found = True
                 yield from (before + tree + after for before, after in self._places[kind.places])
-            if (found or not kind.arities) and len(kind.arities) < _DEEPEST:
+            if (found or not kind.arities) and len(kind.arities) < constants.LONGEST_CHAIN:
                 for arity in self._symbols:
                     cost = kind.cost * depth_cost * self._ways(kind, arity)
                     heapq.heappush(queue, kind._replace(cost=cost, arities=(*kind.arities, arity)))
+
+    def hidden_states(self) -> Iterator[Codes]:
+        """Every missing rule, alone and below every other: one leads to such a state, and one away.
+
+        A sparse hypothesis may have merged states that only a missing rule tells apart, so then
+        the same follows with the tree of each rule in place of that of its state.
+        """
+        sparse = len(self._of_rules) <= constants.SPARSE_RULES
+        for known in [self._known, self._of_rules][: 1 + sparse]:
+            for length in (1, 2):
+                for before, after in self._places[0]:
+                    for arities in product(self._symbols, repeat=length):
+                        for with_unused in (False, True):
+                            trees = self._chains(_Kind(0, arities, 0, with_unused), known)
+                            yield from (before + tree + after for tree in trees)
 
     def _ways(self, kind: _Kind, arity: int) -> float:
         """About how many ways there are to put a node of this arity on such a chain."""
@@ -78,11 +87,10 @@ class Guesses:
             ways = choices**arity - (choices - 1) ** arity
         else:
             ways = (choices - len(self._unused)) ** arity
-            ways = (choices**arity - ways) * _UNUSED_COST if kind.with_unused else ways
+            ways = (choices**arity - ways) * constants.UNUSED_COST if kind.with_unused else ways
         return float(min(ways * len(self._symbols[arity]), 1e100))
 
-    def _chains(self, kind: _Kind) -> Iterator[Codes]:
-        known = self._known
+    def _chains(self, kind: _Kind, known: list[Codes]) -> Iterator[Codes]:
         if not kind.arities:
             yield from self._unused if kind.with_unused else known
             return
