@@ -84,7 +84,7 @@ def our_cost(learner: str, target: Machine) -> int:
         system,
         target.alphabet,
         learner,
-        equivalence=querist.ExactEquivalence(target),
+        equivalence=querist.ExactEquivalence(target, always_shortest=True),
         outputs_on="transitions" if target.labels_edges else "states",
     )
     assert result.model.equivalent(target)

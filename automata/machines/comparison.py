@@ -1,11 +1,18 @@
 """The first difference and the product of two machines, which share one order of inputs."""
 
+from collections.abc import Iterator
+
 from querist.automata.machines.core import MachineTables
 from querist.automata.symbols import Codes, Outputs
 
 
 def first_difference(left: MachineTables, right: MachineTables) -> Codes | None:
-    """The first word on which the machines differ, by length and then by the alphabet's order.
+    """The first word on which the machines differ, by length and then by the alphabet's order."""
+    return next(differences(left, right), None)
+
+
+def differences(left: MachineTables, right: MachineTables) -> Iterator[Codes]:
+    """That word, and further ones on which the machines differ, as far as one search finds them.
 
     This is Hopcroft and Karp's near-linear test, run breadth first: a pair of states is skipped
     when earlier pairs already imply its equivalence.
@@ -31,12 +38,15 @@ def first_difference(left: MachineTables, right: MachineTables) -> Codes | None:
 
     for index, (ours, theirs, _, _) in enumerate(queue):
         if ours < 0 or theirs < 0:
-            return word_to(index)
+            yield word_to(index)
+            continue
         shown = right.labels[theirs]
         if left.labels[ours] != (shown if same_codes else tuple([recode[c] for c in shown])):
             for probe, expected, label in zip(left.probes, left.labels[ours], shown):
                 if expected != recode[label]:
-                    return word_to(index) + probe
+                    yield word_to(index) + probe
+                    break
+            continue
         for code, (p, q) in enumerate(zip(left.transitions[ours], right.transitions[theirs])):
             if leader.get(offset + q) == p and q >= 0:
                 continue
@@ -48,7 +58,6 @@ def first_difference(left: MachineTables, right: MachineTables) -> Codes | None:
             elif p == q:
                 continue
             queue.append((p, q, index, code))
-    return None
 
 
 def pair_states(

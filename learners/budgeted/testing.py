@@ -5,8 +5,14 @@ from dataclasses import dataclass
 
 from querist.automata.machines.typical_words import depth_of, fresh_words
 from querist.automata.model import Model
-from querist.automata.symbols import Codes, Word
-from querist.queries.equivalence.base import Tester, Trial, machine_under_test, require_count
+from querist.automata.symbols import Codes
+from querist.queries.equivalence.base import (
+    Outcomes,
+    Tester,
+    Trial,
+    machine_under_test,
+    require_count,
+)
 
 
 @dataclass(frozen=True)
@@ -20,13 +26,11 @@ class TypicalWords(Tester):
     def __post_init__(self) -> None:
         require_count("tests", self.tests, 1)
 
-    def find_counterexample(self, hypothesis: Model, trial: Trial) -> Word | None:
+    def search(self, hypothesis: Model, trial: Trial) -> Outcomes:
         # One at a time: workers would run ahead, and spend a tight budget on words not needed.
-        gateway = trial.gateway
-        for code in range(len(gateway.alphabet)):
-            if gateway.refute(hypothesis, (code,)) is not None:
-                return gateway.alphabet.decode((code,))
-        return super().find_counterexample(hypothesis, trial)
+        for code in range(len(trial.gateway.alphabet)):
+            yield trial.gateway.refute(hypothesis, (code,))
+        yield from super().search(hypothesis, trial)
 
     def words(self, hypothesis: Model, trial: Trial) -> Iterator[Codes]:
         machine = machine_under_test(hypothesis, self.method)

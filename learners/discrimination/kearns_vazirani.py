@@ -23,7 +23,7 @@ class KearnsVazirani(Narrated, Learner):
         self.tree = DiscriminationTree(gateway)
         self._draft = self.tree.draft
         self._narrator = TreeNarrator(self.on_step, gateway, self.tree)
-        self.tree.plant()
+        self.tree.add_initial_state()
         if self._narrator:
             self._narrator.started()
         self._close()

@@ -1,4 +1,4 @@
-"""The discrimination tree, which keeps a draft hypothesis up as it grows.
+"""The discrimination tree, and the hypothesis that follows from it.
 
 An inner node holds a *discriminator*, and has a child for each response to it. A leaf holds the
 states that no discriminator above it separates, and the transitions that lead to them. Both are
@@ -41,7 +41,7 @@ class DiscriminationTree:
         self._next_checked = 0
         self._credit = 0  # Steps that `instability` may take: one for each symbol sifted.
 
-    def plant(self) -> None:
+    def add_initial_state(self) -> None:
         """Add the initial state. Where states have outputs, the empty word is the root."""
         leaf = self.root
         if not self._gateway.labels_edges:
@@ -71,15 +71,9 @@ class DiscriminationTree:
 
     def close(self) -> None:
         """Sift every open transition to a leaf. One that finds none has found a new state."""
-        gateway = self._gateway
         while self._open:
             batch, self._open = self._open, []
-            # Alone, a live system saves a reset whenever a word goes on from the one before.
-            size = 1 if gateway.stepwise and gateway.width == 1 else len(batch)
-            strays = []
-            for start in range(0, len(batch), size):
-                strays += self._sift(batch[start : start + size])
-            for transition, inner, response in sorted(strays, key=self._stray_order):
+            for transition, inner, response in sorted(self._sift(batch), key=self._shortest_first):
                 if response not in inner.children:
                     leaf = Node(inner)
                     self.add_state(transition, leaf)
@@ -122,24 +116,34 @@ class DiscriminationTree:
         return None
 
     def _sift(self, moving: list[tuple[int, Node]]) -> list[tuple[int, Node, Hashable]]:
-        """Move transitions down together; give those whose response has no branch yet."""
-        if not self.root.children:
-            for transition, leaf in moving:
-                self._arrive(transition, leaf)
-            return []
-        strays = []
+        """Move transitions down the tree; give those whose response has no branch yet."""
+        unplaced: list[tuple[int, Node, Hashable]] = []
+        # Alone, a live system saves a reset whenever a word goes on from the one before.
+        if (self._gateway.stepwise and self._gateway.width == 1) or not self.root.children:
+            ask = self._gateway.response
+            for transition, node in moving:
+                while node.children:
+                    if len(word := node.discriminator) > 1:
+                        self._credit += len(word)
+                    if (child := node.children.get(response := ask(word, transition))) is None:
+                        unplaced.append((transition, node, response))
+                        break
+                    node = child
+                else:
+                    self._arrive(transition, node)
+            return unplaced
         while moving:
             responses = self._responses([(inner.discriminator, t) for t, inner in moving])
             level, moving = moving, []
             for (transition, inner), response in zip(level, responses):
                 child = inner.children.get(response)
                 if child is None:
-                    strays.append((transition, inner, response))
+                    unplaced.append((transition, inner, response))
                 elif child.children:
                     moving.append((transition, child))
                 else:
                     self._arrive(transition, child)
-        return strays
+        return unplaced
 
     def _responses(self, requests: list[tuple[Codes, int]]) -> tuple[Hashable, ...]:
         words = [word for word, _ in requests]
@@ -150,7 +154,7 @@ class DiscriminationTree:
         leaf.incoming.append(transition)
         self.draft.point(transition, leaf.states[0])
 
-    def _stray_order(self, stray: tuple[int, Node, Hashable]) -> tuple[int, Codes]:
+    def _shortest_first(self, unplaced: tuple[int, Node, Hashable]) -> tuple[int, Codes]:
         """The shortest word becomes the access word, however the queries were batched."""
-        word = self._answers.word(stray[0])
+        word = self._answers.word(unplaced[0])
         return len(word), word

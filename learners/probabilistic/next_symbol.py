@@ -16,10 +16,10 @@ from querist.automata.model import Model
 from querist.automata.probabilistic import END, PFA, uniform_pfa
 from querist.automata.probabilistic.weighted import TOLERANCE
 from querist.automata.symbols import Codes, Symbol, Word
+from querist.learners.factored import GuidedWalks
 from querist.learners.probabilistic import common
 from querist.learners.probabilistic.rows import IMPOSSIBLE, TolerantLearner
 from querist.learners.probabilistic.testing import skeleton
-from querist.learners.residuals import GuidedWalks
 from querist.queries.equivalence import Equivalence, Trial
 from querist.queries.gateway import Gateway
 

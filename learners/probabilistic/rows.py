@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy
 
-from querist.learners.residuals import ResidualLearner
+from querist.learners.factored import FactoredTableLearner
 from querist.queries.budget import Stop, StopReason
 from querist.queries.gateway import Gateway
 
@@ -17,7 +17,7 @@ _ALIKE, _MOST_ALIKE = 1e-5, 100
 """So many states that differ so little from another end a run that has no `max_states`."""
 
 
-class TolerantLearner(ResidualLearner):
+class TolerantLearner(FactoredTableLearner):
     tolerance: float
     _index: "NearRows"
 

@@ -10,11 +10,11 @@ import numpy
 from querist.automata.machines import DFA, UNDEFINED
 from querist.automata.model import Model
 from querist.automata.probabilistic import PFA, WeightedAutomaton
-from querist.automata.symbols import Codes, Word
+from querist.automata.symbols import Codes
+from querist.learners.factored.testing import DomainWalks, GuidedWalks
 from querist.learners.probabilistic.common import weights_of
-from querist.learners.residuals.testing import GuidedWalks, Walker
 from querist.queries.budget import Stop, StopReason
-from querist.queries.equivalence import Trial
+from querist.queries.equivalence import Outcomes, Trial
 
 _FIRST, _SEARCH = 520, 200_000
 
@@ -39,19 +39,17 @@ class MassWalks(GuidedWalks):
 
     tolerance: float
 
-    def find_counterexample(self, hypothesis: Model, trial: Trial) -> Word | None:
+    def search(self, hypothesis: Model, trial: Trial) -> Outcomes:
         # Rereading a large table takes long, and most hypotheses fail one of the first tests.
         trial.begin(self.method)
-        found = trial.gateway.test(hypothesis, islice(super().words(hypothesis, trial), _FIRST))
-        if found is not None:
-            return hypothesis.alphabet.decode(found)
-        return super().find_counterexample(hypothesis, trial)
+        yield trial.gateway.test(hypothesis, islice(super().words(hypothesis, trial), _FIRST))
+        yield from super().search(hypothesis, trial)
 
     def words(self, hypothesis: Model, trial: Trial) -> Iterator[Codes]:
         yield from super().words(hypothesis, trial)
         total = total_weight(weights_of(hypothesis))
         if -self.tolerance < total < 1 - 100 * self.tolerance:
-            search = Walker(self.skeleton(hypothesis), trial.rng).search()
+            search = DomainWalks(self.skeleton(hypothesis), trial.rng).search()
             for _, word in zip(trial.repeats(_SEARCH), search):
                 yield word
 

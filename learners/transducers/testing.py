@@ -8,7 +8,7 @@ from querist.automata.machines import DFA
 from querist.automata.model import Model
 from querist.automata.symbols import Codes
 from querist.automata.transducers import Transducer
-from querist.learners.residuals.testing import GuidedWalks, Walker
+from querist.learners.factored.testing import DomainWalks, GuidedWalks
 from querist.queries.equivalence import Trial
 
 _LENGTH = 300
@@ -30,7 +30,7 @@ class LongWalks(GuidedWalks):
 
     def words(self, hypothesis: Model, trial: Trial) -> Iterator[Codes]:
         yield from super().words(hypothesis, trial)
-        walker = Walker(self.skeleton(hypothesis), trial.rng)
+        walks = DomainWalks(self.skeleton(hypothesis), trial.rng)
         symbols = min(max(_LEAST, _TIMES * len(hypothesis.alphabet) ** 3), _MOST)
         for _ in trial.repeats(symbols / _LENGTH):
-            yield walker.long_walk(_LENGTH)
+            yield walks.long_walk(_LENGTH)

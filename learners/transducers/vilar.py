@@ -15,7 +15,7 @@ from querist.automata.model import Model
 from querist.automata.symbols import Codes, Symbol, Word
 from querist.automata.transducers import Transducer
 from querist.automata.transducers.packing import Packing, shared_length
-from querist.learners.residuals import ResidualLearner
+from querist.learners.factored import FactoredTableLearner
 from querist.learners.transducers.testing import LongWalks
 from querist.queries.equivalence import Equivalence
 from querist.queries.gateway import Gateway
@@ -24,7 +24,7 @@ from querist.queries.tree import ROOT
 Tails: TypeAlias = tuple[str | None, ...]
 
 
-class Vilar(ResidualLearner):
+class Vilar(FactoredTableLearner):
     """The system returns a string or a sequence of symbols, or None outside its domain."""
 
     asks = "translation"

@@ -1,43 +1,72 @@
 """Equivalence answered by a teacher who knows the target."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from querist.automata.balls import Ball
 from querist.automata.machines import DFA, Machine
+from querist.automata.machines.comparison import differences
 from querist.automata.model import Model
-from querist.automata.symbols import Word
+from querist.automata.symbols import Codes, Symbol, Word
 from querist.queries.equivalence.base import Trial, require
 
-# Below either, importing NumPy and filling its tables takes longer than it saves.
-_MANY_ROUNDS = 20
-_LARGE = 200
+LARGE = 200
+"""From a hypothesis of this many states on, one search gives several counterexamples."""
 
 
 @dataclass(frozen=True)
 class ExactEquivalence:
-    """Gives a shortest counterexample, and spends no query."""
+    """Gives a shortest counterexample, and spends no query.
+
+    A tree learner asks for nearly every state, so a search for each would take quadratic time.
+    For a large hypothesis the last search goes on instead, unless `always_shortest` is set.
+    """
 
     target: Model
+    always_shortest: bool = False
 
     def __post_init__(self) -> None:
         require(isinstance(self.target, Model), "ExactEquivalence needs the target as a model")
 
     def find_counterexample(self, hypothesis: Model, trial: Trial) -> Word | None:
         trial.begin("exact comparison")
-        word = self._shortest_difference(hypothesis, trial)
+        word = self._difference(hypothesis, trial)
         if word is None:
             trial.establish(exact=True)
         return word
 
-    def _shortest_difference(self, hypothesis: Model, trial: Trial) -> Word | None:
+    def _difference(self, hypothesis: Model, trial: Trial) -> Word | None:
         target = self.target
         if isinstance(hypothesis, Ball) and isinstance(target, DFA):
             return hypothesis.shortest_difference(target)  # A DFA knows nothing of balls.
-        if trial.round > _MANY_ROUNDS and isinstance(target, Machine) and len(target) >= _LARGE:
-            from querist.queries.equivalence.frontier import FrontierSearch
-
-            search = trial.recall(FrontierSearch, target)
-            codes = search.first_difference(hypothesis) if search.target is target else None
-            if codes is not None:
-                return target.alphabet.decode(codes)
+        if (
+            len(hypothesis) >= LARGE
+            and not self.always_shortest
+            and isinstance(hypothesis, Machine)
+            and isinstance(target, Machine)
+            and hypothesis.labels_edges == target.labels_edges
+            and hypothesis.with_alphabet(target.alphabet) is hypothesis
+        ):
+            return trial.recall(_Search).difference(target, hypothesis)
         return target.shortest_difference(hypothesis)
+
+
+class _Search:
+    """The words on which an earlier hypothesis differed, most of which a later one still does."""
+
+    def __init__(self) -> None:
+        self._words: Iterator[Codes] = iter(())
+
+    def difference(self, target: Machine, hypothesis: Machine) -> Word | None:
+        for word in self._words:
+            if _last_output(target, word) != _last_output(hypothesis, word):
+                return target.alphabet.decode(word)
+        self._words = differences(target, hypothesis)
+        codes = next(self._words, None)
+        return None if codes is None else target.alphabet.decode(codes)
+
+
+def _last_output(machine: Machine, word: Codes) -> list[Symbol]:
+    """Empty if there is none."""
+    last = machine.trace(word, machine.initial)[len(word) - 1 :]
+    return [machine.values[label] for label in last]

@@ -4,12 +4,19 @@ import inspect
 import random
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from itertools import product
+from itertools import takewhile
 from typing import Any, TypeAlias
 
 from querist.automata.model import Model
 from querist.automata.symbols import Codes, Symbol
-from querist.queries.equivalence.base import Equivalence, Tester, Trial, require, require_count
+from querist.queries.equivalence.base import (
+    Equivalence,
+    Tester,
+    Trial,
+    require,
+    require_count,
+    shortest_words,
+)
 
 
 @dataclass(frozen=True)
@@ -75,11 +82,10 @@ class ShortWords(Tester):
         return f"all words up to length {self.max_length}"
 
     def words(self, hypothesis: Model, trial: Trial) -> Iterator[Codes]:
-        inputs = range(len(trial.gateway.alphabet))
         # A live system answers the shorter words on its way through the longest.
         shortest = self.max_length if trial.gateway.stepwise else 0
-        for length in range(shortest, self.max_length + 1):
-            yield from product(inputs, repeat=length)
+        words = shortest_words(len(trial.gateway.alphabet), shortest)
+        return takewhile(lambda word: len(word) <= self.max_length, words)
 
 
 class GivenWords(Tester):

@@ -6,6 +6,7 @@ reset, so a learner can steer a walk one answer at a time and pay for each input
 
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Sequence
+from operator import itemgetter
 
 from querist.automata.machines import Machine
 from querist.automata.model import Model
@@ -56,7 +57,22 @@ class StepGateway(Gateway):
         if not (self._alone and self._policy.trusting):
             return super().ask_all(requests)
         nodes = self.tree.reach_all(requests)
-        return nodes if self._fetch_all(zip(nodes, requests)) else super().ask_all(requests)
+        label, fetch = self.tree.label, self._fetch_short
+        # Deeper nodes first: a word's prefixes then cost nothing.
+        for end, (word, start) in sorted(zip(nodes, requests), key=itemgetter(0), reverse=True):
+            if not (label[end] or fetch(end, word, start)):
+                return super().ask_all(requests)
+        return nodes
+
+    def response(self, word: Codes, start: int) -> Hashable:
+        if not (self._alone and self._policy.trusting):
+            return super().response(word, start)
+        tree, end = self.tree, start
+        for code in word:
+            end = tree.child(end, code)
+        if not (tree.label[end] or self._fetch_short(end, word, start)):
+            return super().response(word, start)
+        return tree.label[end] if len(word) < 2 else tree.labels_above(end, len(word))
 
     def responses(self, nodes: Iterable[int], words: Iterable[Codes]) -> tuple[Hashable, ...]:
         label, above = self.tree.label, self.tree.labels_above
@@ -113,51 +129,44 @@ class StepGateway(Gateway):
 
     # Dispatching and recording
 
-    def _fetch_all(self, requests: Iterable[tuple[int, tuple[Codes, int]]]) -> bool:
-        """Answer each node, which a word leads to from a start. False if it must be redone.
+    def _fetch_short(self, end: int, word: Codes, start: int) -> bool:
+        """Answer the node that `word` leads to from `start`. False if it must be redone.
 
         This is `_fetch` for the many short queries of tables and trees. The way to each start is
         spelled once, and its outputs are compared at once.
         """
-        tree, route, steps, ways = self.tree, self._route, self.dispatcher.steps, self._ways
-        label, parent, answered, code = tree.label, tree.parent, tree.answered, tree.outputs.code
-        # Deeper nodes first: a word's prefixes then cost nothing.
-        for end, (word, start) in sorted(requests, reverse=True):
-            if label[end] or (end == ROOT and self.labels_edges):
-                continue
-            position, above = route.position or ROOT, end
-            while above > position > ROOT:
-                above = parent[above]
-            while start and not label[start]:
-                word, start = (tree.symbol[start], *word), parent[start]
-            if above == position or not self._plain:
-                if self._fetch(end, (), ()) is None:
-                    return False
-                continue
-            way, seen = ways.get(start) or self._way_to(start)
-            outputs = steps(way + self._suffixes[word])
-            if type(outputs) is list and outputs[: len(seen)] == seen:
-                node, fresh = start, outputs[len(seen) :]
-                for symbol, output in zip(word, fresh):
-                    node, heard = tree.children[node][symbol], code(output)
-                    if not label[node]:
-                        label[node] = heard
-                        answered.append(node)
-                    elif label[node] != heard:
-                        break
-                else:
-                    route.arrive(outputs, end)
-                    continue
-            if isinstance(outputs, list):
-                outputs = Reply(Job(way + self._suffixes[word]), outputs, was_reset=True)
-            if self._record(ROOT, tree.word(end), outputs) is None:
-                return False
-        return True
+        tree, route = self.tree, self._route
+        label, position, above = tree.label, route.position or ROOT, end
+        while above > position > ROOT:
+            above = tree.parent[above]
+        if above == position or not self._plain:
+            return (end == ROOT and self.labels_edges) or self._fetch(end, (), ()) is not None
+        while start and not label[start]:
+            word, start = (tree.symbol[start], *word), tree.parent[start]
+        way, seen = self._ways.get(start) or self._way_to(start)
+        outputs = self.dispatcher.steps(way + self._suffixes[word])
+        if isinstance(outputs, list):
+            if len(word) == 1 and outputs[:-1] == seen:
+                label[end] = tree.outputs.code(outputs[-1])
+                tree.answered.append(end)
+                route.arrive(outputs, end)
+                return True
+            fresh = map(tree.outputs.code, outputs[len(seen) :])
+            if outputs[: len(seen)] == seen and tree.record(start, word, fresh) is not None:
+                route.arrive(outputs, end)
+                return True
+            outputs = Reply(Job(way + self._suffixes[word]), outputs, was_reset=True)
+        return self._record(ROOT, tree.word(end), outputs) is not None
 
     def _way_to(self, node: int) -> tuple[Word, list[Symbol]]:
         tree, values = self.tree, self.tree.outputs.values
-        outputs = [values[tree.label[each]] for each in tree.path(node)[1:]]
-        return self._ways.setdefault(node, (self._route.spell(tree.word(node)), outputs))
+        if (above := self._ways.get(tree.parent[node])) and node:
+            last = self._suffixes[(tree.symbol[node],)]
+            way = above[0] + last, [*above[1], values[tree.label[node]]]
+        else:
+            outputs = [values[tree.label[each]] for each in tree.path(node)[1:]]
+            way = self._route.spell(tree.word(node)), outputs
+        return self._ways.setdefault(node, way)
 
     def _fetch(self, node: int, word: Codes, expected: Sequence[int]) -> int | None:
         """One job of a trusted system, from `node` on. None if anything went other than planned."""

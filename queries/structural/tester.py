@@ -8,15 +8,15 @@ from itertools import islice
 from querist.automata.errors import UsageError
 from querist.automata.model import Model
 from querist.automata.probabilistic import EmptyLanguageError
-from querist.automata.symbols import ACCEPT, Codes, Word, show
+from querist.automata.symbols import ACCEPT, Codes, show
 from querist.automata.trees import Grammar, TreeAutomaton
 from querist.automata.trees.grammar import Token
 from querist.queries.budget import Stop, StopReason
 from querist.queries.equivalence import Outcomes, Tester, Trial
 from querist.queries.oracles import Metered
+from querist.queries.structural import constants
 from querist.queries.structural.generation import TreeGenerator
 from querist.queries.structural.missing_rules import MissingRules
-from querist.queries.structural import constants
 
 
 @dataclass(frozen=True)

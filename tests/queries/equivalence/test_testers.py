@@ -2,7 +2,6 @@
 
 import itertools
 import math
-import random
 
 import pytest
 from recording import RecordingFunction, RecordingSystem
@@ -23,7 +22,6 @@ from querist.queries.equivalence import (
     WMethod,
     WpMethod,
 )
-from querist.queries.equivalence.frontier import FrontierSearch
 
 TESTERS = [
     WMethod(3),
@@ -164,18 +162,19 @@ def test_pac_rounds_share_delta_between_them():
 
 
 @pytest.mark.parametrize("generate", [querist.random_moore, querist.random_mealy])
-@pytest.mark.parametrize("inputs", [2, 30])
-def test_the_fast_comparison_gives_the_same_counterexamples(generate, inputs):
-    target, rng = generate(400, range(inputs), "xy", seed=1), random.Random(0)
-    search, rows = FrontierSearch(target), list(target.transitions)
-    assert search.first_difference(target) is None
-    for _ in range(25):
-        state, code = rng.randrange(400), rng.randrange(inputs)
-        changed = rows[:]
-        changed[state] = (
-            *rows[state][:code],
-            (rows[state][code] + 1) % 400,
-            *rows[state][code + 1 :],
-        )
-        other = target.from_codes(target.alphabet, changed, target.labels, target.values)
-        assert search.first_difference(other) == target.shortest_difference(other)
+def test_the_teacher_of_a_large_machine_gives_the_shortest_only_if_asked(generate):
+    target = generate(300, "abc", "xy", seed=1)
+
+    def excess(**options):
+        teacher, lengths = querist.ExactEquivalence(target, **options), []
+
+        class Watched:
+            def find_counterexample(self, hypothesis, trial):
+                word = teacher.find_counterexample(hypothesis, trial)
+                lengths.append(len(word or ()) - len(target.shortest_difference(hypothesis) or ()))
+                return word
+
+        assert querist.learn(target, None, "kv", equivalence=Watched()).model.equivalent(target)
+        return max(lengths)
+
+    assert excess(always_shortest=True) == 0 < excess() < 10

@@ -3,18 +3,18 @@
 import random
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain, islice, product
+from itertools import islice, takewhile
 from typing import Any
 
 from querist.automata.machines import DFA, UNDEFINED
 from querist.automata.machines.separation import access_codes
 from querist.automata.model import Model
 from querist.automata.symbols import Codes
-from querist.queries.equivalence.base import Tester, Trial, random_word
+from querist.queries.equivalence.base import Tester, Trial, random_word, shortest_words
 from querist.queries.oracles.corrections import Completions
 
 _SHORT_WORDS, _WALKS, _WALKS_PER_TRANSITION = 500, 1500, 20
-_LONGEST = 50
+_LONGEST_SHORT = 50
 _MEAN_LENGTHS = (2, 5, 20)
 
 
@@ -36,12 +36,12 @@ class GuidedWalks(Tester):
         inputs = len(dfa.alphabet)
         if not inputs:
             return
-        yield from islice(_shortest_words(inputs), _SHORT_WORDS)
-        walker = Walker(dfa, rng)
-        gaps = walker.gaps()
+        yield from islice(shortest_words(inputs), _SHORT_WORDS if inputs > 1 else _LONGEST_SHORT)
+        walks = DomainWalks(dfa, rng)
+        gaps = walks.gaps()
         known = [word for word in (*trial.examples, *trial.counterexamples) if word]
         for test in trial.repeats(_WALKS + _WALKS_PER_TRANSITION * len(dfa) * inputs):
-            yield walker.vary(known) if known and test % 4 == 3 else walker.walk()
+            yield walks.vary(known) if known and test % 4 == 3 else walks.walk()
             yield from islice(gaps, 1)
 
     def passed(self, trial: Trial) -> None:
@@ -50,11 +50,7 @@ class GuidedWalks(Tester):
             trial.establish(notes=(*trial.evidence.notes, note))
 
 
-def _shortest_words(inputs: int) -> Iterator[Codes]:
-    return chain.from_iterable(product(range(inputs), repeat=n) for n in range(_LONGEST))
-
-
-class Walker:
+class DomainWalks:
     """Makes test words from the states of a partial DFA."""
 
     def __init__(self, dfa: DFA, rng: random.Random) -> None:
@@ -69,14 +65,14 @@ class Walker:
         rng = self._rng
         state, word = rng.choice(self._access)
         if rng.random() < 0.5:
-            state, steps = self._wander(state, 1)
+            state, steps = self._defined_steps(state, 1)
             code = rng.choice(self._inputs)
             state, word = self._rows[state][code], (*word, *steps, code)
         if state == UNDEFINED:
             if rng.random() < 0.5:
                 return word + random_word(rng, len(self._inputs), 0, rng.choice(_MEAN_LENGTHS))
             state = rng.choice(self._access)[0]
-        state, steps = self._wander(state, rng.choice(_MEAN_LENGTHS))
+        state, steps = self._defined_steps(state, rng.choice(_MEAN_LENGTHS))
         return (*word, *steps, *(self._completions.of_state(state) or ()))
 
     def long_walk(self, length: int) -> Codes:
@@ -94,7 +90,7 @@ class Walker:
             state = rows[state][steps[-1]]
         return (*steps, *(ending(state) or ()))
 
-    def _wander(self, state: int, mean: float) -> tuple[int, list[int]]:
+    def _defined_steps(self, state: int, mean: float) -> tuple[int, list[int]]:
         rng, steps = self._rng, []
         # Few inputs in one word make runs and repetitions likely, even in a large alphabet.
         favourites = rng.choices(self._inputs, k=rng.randint(1, 3)) if rng.random() < 0.3 else ()
@@ -122,12 +118,13 @@ class Walker:
         ]
         endings = {self._completions.of_state(state) or () for state, _ in self._access}
         ordered = sorted(endings | {()}, key=lambda ending: (len(ending), ending))
-        for middle in _shortest_words(len(self._inputs)) if missing else ():
+        middles = takewhile(lambda m: len(m) < _LONGEST_SHORT, shortest_words(len(self._inputs)))
+        for middle in middles if missing else ():
             yield from (word + middle + ending for ending in ordered for word in missing)
 
     def search(self) -> Iterator[Codes]:
         """Gaps, walks and the shortest words in turn. Nothing if no transition is missing."""
-        short = _shortest_words(len(self._inputs))
+        short = shortest_words(len(self._inputs))
         for gap, word in zip(self.gaps(), short):
             yield from (gap, self.walk(), word)
 

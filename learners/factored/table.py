@@ -33,7 +33,7 @@ class Index(Protocol):
     def nearest(self, residual: Any) -> int: ...
 
 
-class ResidualLearner(Learner):
+class FactoredTableLearner(Learner):
     # What a subclass says about its kind of answer
 
     @abstractmethod
