@@ -30,6 +30,10 @@ class WordDiff(Diff):
     """Each cause is a word that only one model accepts. The picture is the tree of those words."""
 
     def paths(self, limit: int | None = None) -> list[list[int]]:
+        """A witness is answered as a whole, so it has only the node at which it ends."""
+        return [branch[-1:] for branch in self._branches(limit)]
+
+    def _branches(self, limit: int | None) -> list[list[int]]:
         number = {(): 0}
         words = (tuple(cause.witness.word) for cause in self.causes[: limit or self.limit])
         return [
@@ -39,7 +43,7 @@ class WordDiff(Diff):
 
     def diagram(self, limit: int | None = None) -> Diagram:
         nodes, edges = {0: Node(0, ("",))}, {}
-        for cause, path in zip(self.causes, self.paths(limit)):
+        for cause, path in zip(self.causes, self._branches(limit)):
             for symbol, source, target in zip(cause.witness.word, path, path[1:]):
                 nodes.setdefault(target, Node(target, ("",)))
                 edges[target] = Edge(source, target, (show(symbol),), (symbol,))

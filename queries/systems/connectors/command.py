@@ -5,11 +5,13 @@ import re
 import tempfile
 from collections.abc import Iterable
 from contextlib import ExitStack, closing
+from itertools import takewhile
 from typing import IO, Annotated, Any, Literal
 
 from pydantic import AfterValidator, field_validator, model_validator
 
 from querist.automata.errors import UsageError
+from querist.automata.text import TEXT
 from querist.queries.systems.connectors.base import Connector
 from querist.queries.systems.connectors.settings import Arguments, Inputs, Settings, known_encoding
 from querist.queries.systems.connectors.transports.channel import MAX_REPLY_BYTES
@@ -24,7 +26,7 @@ _NOT_STARTED = {
 
 class CommandSettings(Settings):
     command: Arguments
-    inputs: Inputs[str]
+    inputs: Inputs[str] = {}  # noqa: RUF012 (pydantic copies it)
     separator: str = ""
     answer: Literal["success", "status", "output"] = "success"
     on_crash: str | None = None
@@ -63,7 +65,7 @@ class Command(Connector[CommandSettings]):
 
     def _configure(self, settings: CommandSettings, worker: int) -> None:
         super()._configure(settings, worker)
-        self.alphabet = tuple(settings.inputs)
+        self.alphabet = tuple(settings.inputs) or TEXT
 
     def _check_program(self, key: str) -> None:
         """An interpreter that cannot find its script would pass for one that rejects every word."""
@@ -82,7 +84,12 @@ class Command(Connector[CommandSettings]):
         self._control.pace()
         variables.fixed |= {"word": "", "file": ""}
         self._empty_scratch()
-        text = settings.separator.join(variables.fill(settings.inputs[name]) for name in word)
+        inputs = settings.inputs  # Any other input is a character of a text, and stays as it is.
+        text = settings.separator.join(
+            variables.fill(inputs[n]) if n in inputs else n for n in word
+        )
+        if not all(name in inputs for name in word) and not self._can_take(text):
+            return False
         variables.fixed["word"] = text
         self._record("sent", text.encode(settings.encoding))
         with ExitStack() as stack:
@@ -108,6 +115,17 @@ class Command(Connector[CommandSettings]):
             if settings.answer == "output":
                 return self._output(streams["stdout"])
             return status if settings.answer == "status" else status == 0
+
+    def _can_take(self, text: str) -> bool:
+        """Whether a text can reach the program at all. One that cannot is not accepted."""
+        before = takewhile("--".__ne__, self.settings.command)
+        if any(re.fullmatch(r"\{\{\s*word\s*\}\}", argument) for argument in before):
+            raise UsageError(
+                'any text may look like an option, so put "--" before {{word}} in the command, '
+                "or use {{file}} or standard input"
+            )
+        encodable = text.encode(self.settings.encoding, "ignore").decode(self.settings.encoding)
+        return text == encodable and not ("\0" in text and "word" in self._variables.used)
 
     def _output(self, file: IO[bytes]) -> str:
         file.seek(0)

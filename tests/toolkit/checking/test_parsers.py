@@ -32,6 +32,7 @@ def test_diff_gives_a_short_word_for_each_cause_on_either_side(tmp_path):
     assert {"\u0660", "+0", "0.0"} <= set(words)
     assert "Only A accepts '+0'." in found.text()
     querist.save(found.diagram(), tmp_path / "diff.svg")
+    querist.report(found, tmp_path / "diff.html")
     assert querist.diff(other, other.minimize()).equivalent
 
 
