@@ -9,6 +9,7 @@ from typing import Any, cast
 from querist.automata.errors import UsageError
 from querist.automata.machines import Machine
 from querist.automata.model import Model
+from querist.automata.parts import MealyProduct, without_idle_part
 from querist.learners.base import BaseLearner
 from querist.learners.ending import Ending, run_to_end
 from querist.learners.registry import name_of
@@ -106,9 +107,14 @@ class Driver:
         if gateway.dispatcher.log is not None and now > self._saved_at + _SAVE_EVERY:
             gateway.dispatcher.log.write_model(self._or_earlier(hypothesis))
             self._saved_at = meter.seconds
-        if self._on_hypothesis is not None and self._on_hypothesis(hypothesis):
+        if self._on_hypothesis is not None and self._on_hypothesis(self._plain(hypothesis)):
             raise Stop(StopReason.REQUESTED, "on_hypothesis asked to stop")
         return hypothesis
+
+    def _plain(self, model: Model) -> Model:
+        """A small product as an ordinary Mealy machine."""
+        limit = self._gateway.meter.budget.max_states
+        return model.simplest(limit) if isinstance(model, MealyProduct) else model
 
     def _require_progress(self, stuck: int) -> None:
         idle = stuck > _IDLE_ROUNDS and self._rounds[-_IDLE_ROUNDS] == self._rounds[-1]
@@ -133,6 +139,8 @@ class Driver:
                 evidence = replace(evidence, notes=(*evidence.notes, note))
         if isinstance(model, Machine):
             model = model.minimize()
+        elif isinstance(model, MealyProduct):
+            model = without_idle_part(model.minimize())
         if ending.reason is not StopReason.CONVERGED:
             best = model if ending.reason is StopReason.REQUESTED else self._or_earlier(model)
             evidence = evidence if best is model else Evidence()
@@ -145,7 +153,8 @@ class Driver:
             message=ending.message,
             cost=cost,
             error=None if isinstance(ending.error, Stop) else ending.error,
-            model=model,
+            model=self._plain(model),
+            product=model if isinstance(model, MealyProduct) else None,
             evidence=gateway.remarks(evidence),
             rounds=tuple(self._rounds),
             observations=gateway.observations,

@@ -2,10 +2,13 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 
 from querist.automata.errors import QueristError
+from querist.automata.machines import Mealy
 from querist.automata.model import Model
+from querist.automata.parts import MealyProduct, divide
 from querist.automata.wording import counted, headed, laid_out
 from querist.queries.budget import Cost, StopReason
 from querist.queries.evidence import Evidence
@@ -60,6 +63,19 @@ class Result(Outcome, Generic[M_co]):
     """What was found about each property that the run was given."""
     changes: "Diff | None" = field(default=None, compare=False)
     """How a converged model differs from the nearest earlier one, if any was given."""
+    product: MealyProduct | None = None
+    """The model as its parts, if it was learned so. `model` is this too, unless it is small."""
+
+    @cached_property
+    def parts(self) -> tuple[Mealy, ...] | tuple[M_co]:
+        """The Mealy machines that the system divides into; the model alone if it does not."""
+        model, product = self.model, self.product
+        if product is None and isinstance(model, Mealy) and model.is_complete and model.alphabet:
+            product = divide(model)
+        if product is None or len(product.parts) == 1:
+            return (model,)
+        reason = model.unfinished
+        return tuple(part.as_unfinished(reason) if reason else part for part in product.parts)
 
     @property
     def violated(self) -> bool:
@@ -77,12 +93,15 @@ class Result(Outcome, Generic[M_co]):
         if getattr(model.alphabet, "spells_text", False):
             inputs = counted(len(model.alphabet), "character set")
         size = f"{counted(len(model), 'state')}, {inputs}"
+        if isinstance(model, MealyProduct):
+            size = f"{len(model.parts)} parts with {size}"
         spent = [str(whole)]
         if cost.reset_cost != 1:
             spent.append(f"a reset counted as {cost.reset_cost:g} inputs")
         outcome = "converged" if self.converged else "not converged"
         return [
             ("Model", f"{type(model).__name__}, {size}, learned by {self.learner}"),
+            *headed("Parts", self.product.described() if self.product else ()),
             *headed("Cost", spent),
             *headed("Resumed", [f"the last leg took {cost}"] * (whole.total > cost.total)),
             ("Stopped", f"{outcome}: {self.message}"),

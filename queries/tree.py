@@ -11,6 +11,7 @@ A node may exist without an answer (`NO_LABEL`): asking a function about ``ab`` 
 from collections.abc import Iterable
 
 from querist.automata.machines import Machine
+from querist.automata.parts import MealyProduct
 from querist.automata.symbols import NO_LABEL, Alphabet, Codes, Outputs
 
 ROOT = 0
@@ -162,6 +163,16 @@ class ObservationTree:
             if label and label != (labels[source][code] if on_edges else labels[state][0]):
                 return len(states)
             states.append(state)
+        return None
+
+    def first_product_conflict(self, product: MealyProduct) -> int | None:
+        """The oldest node whose answer a product gets wrong."""
+        joints = [product.initial]
+        for parent, code, label in zip(self.parent[1:], self.symbol[1:], self.label[1:]):
+            states = list(joints[parent])
+            if label not in (product.advance(states, code), NO_LABEL):
+                return len(joints)
+            joints.append(tuple(states))
         return None
 
     def states(self, machine: Machine) -> list[int]:

@@ -31,6 +31,7 @@ from .automata.machines import (
     random_mealy as random_mealy,
     random_moore as random_moore,
 )
+from .automata.parts import MealyProduct as MealyProduct
 from .automata.probabilistic import (
     END as END,
     PFA as PFA,

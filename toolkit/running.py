@@ -92,6 +92,7 @@ class _Run:
             known=resume and resume.observations,
             doubted=resume is not None and _ended_in_diagnosis(resume),
             fallible=fallible,
+            divisible=self._oracle is None and not settings.observers,
         )
 
     def result(self) -> Result[Any]:

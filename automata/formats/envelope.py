@@ -14,6 +14,7 @@ KINDS = {
     "dfa": "machines",
     "moore": "machines",
     "mealy": "machines",
+    "product": "parts",
     "nondeterministic": "choosing",
     "mdp": "choosing",
     "transducer": "transducers",

@@ -11,7 +11,7 @@ policy overturns or withdraws it, and the driver then starts the learner afresh.
 
 from abc import abstractmethod
 from collections import deque
-from collections.abc import Container, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Hashable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from typing import ClassVar, NamedTuple, TypeAlias, TypeGuard, TypeVar
@@ -20,6 +20,7 @@ from querist.automata.errors import QueristError, UsageError
 from querist.automata.machines import DFA, Machine, Mealy, Moore
 from querist.automata.machines.core import probes
 from querist.automata.model import Model
+from querist.automata.parts import MealyProduct
 from querist.automata.symbols import ACCEPT, NO_LABEL, REJECT, Alphabet, Codes, Symbol
 from querist.queries.conflicts import VotingPolicy, audit
 from querist.queries.conflicts.constants import QUERIES_PER_SPOT_CHECK
@@ -65,6 +66,7 @@ def not_encoded(word: object) -> UsageError:
 class Gateway(BaseGateway):
     stepwise: ClassVar[bool]
     """Whether asking a word also answers its prefixes."""
+    _on_state: Callable[[int], None] | None = None
 
     def __init__(self, route: Route, setup: GatewaySetup) -> None:
         super().__init__(route.dispatcher, setup)
@@ -174,6 +176,9 @@ class Gateway(BaseGateway):
         if self._predicts_labels(hypothesis):
             node = tree.first_conflict(hypothesis)
             return None if node is None else tree.word(node)
+        if isinstance(hypothesis, MealyProduct):
+            node = tree.first_product_conflict(hypothesis)
+            return None if node is None else tree.word(node)
         answered = (tree.word(node) for node, label in enumerate(tree.label) if label)
         return next((w for w in answered if self.refute(hypothesis, w) is not None), None)
 
@@ -189,9 +194,20 @@ class Gateway(BaseGateway):
         elif node != ROOT and self._predicts_labels(latest):
             votes.dispute(audit.evidence_for(self.tree, latest, votes, node))
             self._complete([])
+        if self._on_state is not None:
+            self._on_state(count)
         if self.growth is not None:
             self.growth.admit(count, self.tree.word(node))
         self.meter.admit_states(count)
+
+    @contextmanager
+    def watching_states(self, on_state: Callable[[int], None]) -> Iterator[None]:
+        """Within this, `admit_state` calls `on_state` with its count. That may raise, not ask."""
+        self._on_state = on_state
+        try:
+            yield
+        finally:
+            self._on_state = None
 
     @abstractmethod
     def _doubt_state(self, count: int, node: int) -> None:
@@ -262,8 +278,15 @@ class Gateway(BaseGateway):
 
         That may take new queries, and so turn up a counterexample.
         """
+        if isinstance(hypothesis, MealyProduct):
+            words = [word for part in hypothesis.widened for word in self._audited(part)]
+            return self.test(hypothesis, words)
         if not self._predicts_labels(hypothesis):
             return None
+        return self.test(hypothesis, self._audited(hypothesis))
+
+    def _audited(self, hypothesis: Machine) -> list[Codes]:
+        """Ask again what `audit` needs, and give the words to compare with the hypothesis."""
         policy, tree, words = self._policy, self.tree, list[Codes]()
         if self._checks_inherited:
             words = audit.unseen(tree, hypothesis, policy.inherited, self.stepwise)
@@ -273,7 +296,7 @@ class Gateway(BaseGateway):
         if (votes := policy.votes) is not None:
             votes.dispute(audit.thinly_supported(tree, hypothesis, votes))
             self._complete([], final_size=len(hypothesis.minimize()))
-        return self.test(hypothesis, words)
+        return words
 
     @abstractmethod
     def _confirm(self, hypothesis: Machine) -> list[Codes]:

@@ -59,6 +59,8 @@ class GatewaySetup:
     """Says whether a hypothesis fits a word's answer, where `Model.agrees` cannot."""
     answers_are_words: bool = False
     """Whether the cost is to record the length of the longest answer."""
+    divisible: bool = False
+    """Whether a hypothesis may be a `MealyProduct`: no tester or observer needs it as one table."""
 
 
 class BaseGateway(ABC):

@@ -10,6 +10,7 @@ from operator import itemgetter
 
 from querist.automata.machines import Machine
 from querist.automata.model import Model
+from querist.automata.parts import MealyProduct
 from querist.automata.symbols import NO_LABEL, Codes, Symbol, Word
 from querist.queries.conflicts import audit
 from querist.queries.conflicts.constants import LONGEST_NOISY_WALK, UNIQUE_OUTPUTS
@@ -111,18 +112,19 @@ class StepGateway(Gateway):
 
     def refute(self, hypothesis: Model, word: Codes) -> Codes | None:
         word, expected = self._prediction(hypothesis, word)
-        assert isinstance(hypothesis, Machine)
-        label, start = self.tree.label, hypothesis.initial
-        if not self.labels_edges and label[self.ask(())] != hypothesis.labels[start][0]:
-            return ()
+        label = self.tree.label
+        if not self.labels_edges:
+            assert isinstance(hypothesis, Machine)
+            if label[self.ask(())] != hypothesis.labels[hypothesis.initial][0]:
+                return ()
         end = self.walk(word, expected)
         walked = self.tree.word(end)
         return walked if walked and label[end] != expected[len(walked) - 1] else None
 
     def _prediction(self, hypothesis: Model, word: Codes) -> tuple[Codes, Sequence[int]]:
-        if not isinstance(hypothesis, Machine):
-            raise TypeError("only a machine predicts each step")
-        expected = hypothesis.trace(word, hypothesis.initial)
+        if not isinstance(hypothesis, Machine | MealyProduct):
+            raise TypeError("only a machine or a product predicts each step")
+        expected = hypothesis.trace(word, hypothesis.initial)  # type: ignore[arg-type]
         if NO_LABEL in expected:  # A step that the hypothesis leaves open refutes it.
             word = word[: expected.index(NO_LABEL) + 1]
         return word, expected

@@ -61,7 +61,7 @@ class Destinations:
             return unfinished_path(path) if occupied and not result.converged else path
 
         files = Files()
-        files.save(result.model, [*map(place, self._paths)])
+        files.save(result.model, [*map(place, self._paths)], result.product)
         page = partial(reports.report, result, title=self._title)
         files.write(self._report and place(self._report), page)
         for path in set(self._all).intersection(files.written):

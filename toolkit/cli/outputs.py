@@ -81,10 +81,13 @@ class Files:
                 complain(f"{path} was not written: {cause}")
                 self.complete = False
 
-    def save(self, model: Model, paths: Sequence[Path]) -> None:
-        """If `model` gets into no model file because one of `paths` fails, it gets a new one."""
+    def save(self, model: Model, paths: Sequence[Path], drawn: Model | None = None) -> None:
+        """If `model` gets into no model file because one of `paths` fails, it gets a new one.
+
+        Pictures show `drawn` instead, if that is given.
+        """
         for path in sorted(paths, key=lambda path: not holds_model(path)):  # Pictures may be slow.
-            self.write(path, partial(save, model))
+            self.write(path, partial(save, model if drawn is None or holds_model(path) else drawn))
         if not self.complete and not any(map(holds_model, self.written)):
             self.written += _rescue(model, paths[0])
 

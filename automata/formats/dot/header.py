@@ -12,6 +12,8 @@ from querist.automata.formats.envelope import VERSION, check_version, field, unf
 from querist.automata.symbols import Symbol
 
 KINDS = ("dfa", "moore", "mealy", "nondeterministic", "mdp")
+PART = "// querist part\n"
+"""A product's file has a graph for each part, each after this line."""
 
 _PREFIX = "/* querist "
 _LONGEST_LINE = 4000  # Graphviz refuses a line of comment that is much longer.

@@ -1,10 +1,12 @@
 """From DOT text to a machine: its kind, and the symbols on its states and edges."""
 
+import re
 from collections.abc import Sequence
+from typing import Any
 
 from querist.automata.errors import FormatError
 from querist.automata.formats.dot import pushdown
-from querist.automata.formats.dot.header import KINDS, Header, find_header
+from querist.automata.formats.dot.header import KINDS, PART, Header, find_header
 from querist.automata.formats.dot.labels import (
     could_be_mealy,
     edge_steps,
@@ -18,12 +20,18 @@ from querist.automata.formats.dot.syntax import parse
 from querist.automata.machines import DFA, Machine, Mealy, Moore
 from querist.automata.machines.named import NamedTable
 from querist.automata.model import Model
+from querist.automata.parts import MealyProduct
 from querist.automata.symbols import Symbol
 
 _EMPTY_WORD = ("", "ε", "ϵ")
 
 
 def loads(text: str) -> Model:
+    first, *others = re.split(rf"(?m)^{PART.strip()}\s*$", text)
+    if others and not first.strip():
+        parts: list[Any] = list(map(loads, others))
+        product, reason = MealyProduct(parts), parts[0].unfinished
+        return product.as_unfinished(reason) if reason else product
     parsed, header = parse(text), find_header(text)
     declared = parsed.attributes.get("querist")
     if declared == "picture":

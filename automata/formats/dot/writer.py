@@ -5,9 +5,10 @@ import re
 from querist.automata.choosing import ChoosingMachine
 from querist.automata.errors import FormatError
 from querist.automata.formats.dot import choosing
-from querist.automata.formats.dot.header import Header
+from querist.automata.formats.dot.header import PART, Header
 from querist.automata.machines import DFA, UNDEFINED, Machine, Moore
 from querist.automata.model import Model
+from querist.automata.parts import MealyProduct
 from querist.automata.symbols import identity, show, show_distinctly
 
 # Each of these would mislead DOT's, AALpy's or LearnLib's reader. Written as a character
@@ -22,6 +23,10 @@ _LONGEST_LABEL = 1200  # Graphviz reads 16,384 bytes, and a label may hold two, 
 
 
 def dumps(model: Model) -> str:
+    if isinstance(model, MealyProduct):
+        reason = model.unfinished
+        parts = (part.as_unfinished(reason) if reason else part for part in model.parts)
+        return "".join(PART + dumps(part) for part in parts)
     if not isinstance(model, Machine | ChoosingMachine) or model.kind == "text":
         raise FormatError(f"DOT cannot hold a model of kind {model.kind}; save it as .json")
     names = list(map(model.name, range(len(model))))

@@ -1,0 +1,17 @@
+"""Mealy machines that divide into independent parts."""
+
+from querist.automata.parts.dependencies import Dependencies, Group, project
+from querist.automata.parts.division import divide, entangled, without_idle_part
+from querist.automata.parts.product import Joint, MealyProduct, explore
+
+__all__ = [
+    "Dependencies",
+    "Group",
+    "Joint",
+    "MealyProduct",
+    "divide",
+    "entangled",
+    "explore",
+    "project",
+    "without_idle_part",
+]

@@ -1,0 +1,24 @@
+"""Every tuning constant of learning in parts. Amounts of testing are resets and inputs."""
+
+FIRST_LOOK, LOOK_AGAIN = 16, 1.4
+"""Groups are looked for at so many states, and whenever there are so many times more."""
+SURVEY_LENGTH = 20
+"""How many inputs of a stored word are asked again group by group."""
+SURVEY_PER_INPUT = 4
+"""The survey ends after so many steps for each input have shown no new dependence."""
+
+ROUGH_EFFORT = 0.1
+"""The share of its testing that a part gets before the groups are put to the test."""
+ROUGH_PER_INPUT = 25
+"""How long that first test of the groups is, for each input."""
+
+WHOLE_PRODUCT = 5000
+"""A product with at most so many transitions could be learned undivided, so all are tested."""
+PER_ANSWER = 1.0
+"""Otherwise independence is tested for this much for each answer that the parts have."""
+WALK_LENGTH = 100
+"""A test of independence takes up no new transition after so many steps."""
+MAX_COMBINATIONS = 20_000
+"""Of two parts' combined states, so many can be where a test begins."""
+SEPARATORS = 2
+"""How many separating words follow a part's cases."""
