@@ -12,6 +12,7 @@ FORMAT, VERSION = "querist-model", 1
 
 KINDS = {
     "dfa": "machines",
+    "nfa": "nfa",
     "moore": "machines",
     "mealy": "machines",
     "product": "parts",

@@ -9,6 +9,7 @@ from querist import DFA, PFA, Ball, Grammar, Mealy, Moore, Transducer, TreeAutom
 from querist.automata.choosing import MDP, NondeterministicMealy
 from querist.automata.formats.envelope import KINDS, to_document
 from querist.automata.languages import NestedAutomaton
+from querist.automata.nfa import NFA
 from querist.automata.text import TEXT
 
 STORED = Path(__file__).parent / "stored"
@@ -16,6 +17,7 @@ EDGES = [(0, "a", 0.5, 1), (1, 7, 0.25, 0)]
 OUTCOMES = [(0, "a", "x", 1, 0.25, 1), (0, "a", None, 0, 0.75, 3), (1, 7, "x", 0, 1, 0)]
 MODELS = {
     "dfa": DFA(["a", 7], [[1, None], [0, 1]], [1], 1, names=["even", "odd"]),
+    "nfa": NFA(["a", 7], [[[0, 1], []], [[], [1]]], [1], [0, 1]),
     "moore": Moore(["a", 7], [[1, None], [0, 1]], [None, ("x", b"\xff")]),
     "mealy": Mealy(["a", 7], [[1, 0], [None, 0]], [["ok", 1.5], [None, True]]),
     "nondeterministic": NondeterministicMealy.from_weighted_edges(OUTCOMES, 0),
