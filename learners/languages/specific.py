@@ -12,7 +12,7 @@ from querist.queries.equivalence import Equivalence, Trial
 from querist.queries.oracles import Language, Metered, Prefix, SpecificSampling
 from querist.queries.oracles.languages import language_of
 
-_SWEEPS, _LEAST = 20, 1000
+_DRAWS_PER_LANGUAGE, _LEAST_DRAWS = 20, 1000
 
 
 class SpecificSamplingLearner(LanguageLearner):
@@ -35,7 +35,7 @@ class SpecificSamplingLearner(LanguageLearner):
 
 @dataclass(frozen=True)
 class SpecificEquivalence:
-    """Draws in turn from behind each transition, from the hypothesis and from its complement.
+    """Draws in turn words that take each transition, accepted words and rejected words.
 
     So a transition or a label gets its share of tests, however rare the distribution makes it.
     """
@@ -52,7 +52,7 @@ class SpecificEquivalence:
             Prefix((*word, a)) for word in dfa.access_words().values() for a in dfa.alphabet
         ]
         languages: list[Language] = [*prefixes, *[dfa, ~dfa] * (len(prefixes) // 4 + 1)]
-        for _ in trial.repeats(max(_SWEEPS, _LEAST / len(languages))):
+        for _ in trial.repeats(max(_DRAWS_PER_LANGUAGE, _LEAST_DRAWS / len(languages))):
             for language in languages:
                 try:
                     word, label = oracle.example_from(language)

@@ -2,6 +2,7 @@
 
 from querist.queries.oracles.languages import InclusionEquivalence, OracleEquivalence, finite_dfa
 from querist.queries.oracles.metered import Metered
+from querist.queries.oracles.proper import ProperEquivalence
 from querist.queries.oracles.protocols import (
     EditCorrection,
     Example,
@@ -37,6 +38,7 @@ __all__ = [
     "PositiveSampling",
     "Prefix",
     "Probability",
+    "ProperEquivalence",
     "Sampling",
     "SpecificSampling",
     "StrongEquivalence",

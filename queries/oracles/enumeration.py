@@ -8,6 +8,11 @@ from querist.automata.probabilistic import EmptyLanguageError
 from querist.automata.symbols import Word
 
 
+def check_position(index: int) -> None:
+    if not isinstance(index, int) or index < 0:
+        raise UsageError(f"a presentation is numbered from 0, so it has no word {index!r}")
+
+
 class Enumeration:
     """Finds a word from its position by counting, without listing the words before it."""
 
@@ -19,8 +24,7 @@ class Enumeration:
 
     def __getitem__(self, index: int) -> Word:
         """A finite language starts over after its last word."""
-        if not isinstance(index, int) or index < 0:
-            raise UsageError(f"a presentation is numbered from 0, so it has no word {index!r}")
+        check_position(index)
         rows, counts, shorter = self._dfa.transitions, self._counts, self._shorter
         while shorter[-1] <= index and any(counts[-1]):
             counts.append([*(sum([counts[-1][t] for t in row]) for row in rows), 0])

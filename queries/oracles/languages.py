@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from querist.automata.errors import UsageError
 from querist.automata.machines import DFA
 from querist.automata.model import Model
+from querist.automata.nfa import NFA
 from querist.automata.symbols import Alphabet, Symbol, Word
 from querist.queries.equivalence import Trial
 from querist.queries.oracles.metered import Metered
@@ -30,6 +31,8 @@ def finite_dfa(words: Iterable[Iterable[Symbol]], alphabet: Iterable[Symbol]) ->
 
 
 def language_of(model: Model) -> DFA:
+    if isinstance(model, NFA):
+        return model.to_dfa()
     if not isinstance(model, DFA):
         raise UsageError(f"these queries are about a DFA's language, not a {type(model).__name__}")
     return model

@@ -20,7 +20,7 @@ _ANSWERS = {"y": True, "yes": True, "n": False, "no": False}
 
 
 class _Questioned:
-    """Also an equivalence oracle, since no one would sit through the tests that replace one."""
+    """Asks a person, who also judges each hypothesis: testing would take too many questions."""
 
     step_timeout = None
 

@@ -9,7 +9,9 @@ from collections.abc import Sequence
 from typing import NamedTuple, Protocol, TypeAlias, runtime_checkable
 
 from querist.automata.machines import DFA
+from querist.automata.nfa import NFA
 from querist.automata.symbols import Symbol, Word
+from querist.automata.trees.grammar import Grammar
 
 
 class Example(NamedTuple):
@@ -24,8 +26,8 @@ class Prefix(NamedTuple):
     word: Sequence[Symbol]
 
 
-Language: TypeAlias = DFA | Prefix | str
-"""An automaton, a prefix, or a regular expression."""
+Language: TypeAlias = DFA | NFA | Grammar | Prefix | str
+"""An automaton, a grammar, a prefix, or a regular expression."""
 
 
 @runtime_checkable

@@ -7,27 +7,43 @@ from functools import cached_property, lru_cache
 from querist.automata.errors import UsageError
 from querist.automata.machines import DFA
 from querist.automata.model import Model, common_alphabet
+from querist.automata.nfa import NFA
 from querist.automata.probabilistic import PFA, uniform_pfa
 from querist.automata.regex import regex_dfa
 from querist.automata.symbols import Alphabet, Symbol, Word
 from querist.automata.transducers import Transducer
+from querist.automata.trees.grammar import Grammar
 from querist.queries.oracles.corrections import Completions, nearest_accepted
-from querist.queries.oracles.enumeration import Enumeration
+from querist.queries.oracles.grammars import GrammarSampler
+from querist.queries.oracles.languages import language_of
+from querist.queries.oracles.presentations import ChosenWords, Presentation
 from querist.queries.oracles.protocols import Example, Language, Prefix
 
 
 class Teacher:
-    """Answers every query about the language of a DFA, a transducer or a PFA.
+    """Answers every query about the language of a DFA, an NFA, a transducer or a PFA.
 
-    A word's label is the model's answer. The *target* is the DFA's language, the transducer's
-    domain, or the words that the PFA can draw.
+    A word's label is the model's answer. The *target* is the automaton's language, the
+    transducer's domain, or the words that the PFA can draw.
     """
 
-    def __init__(self, model: DFA | Transducer | PFA, distribution: PFA | None = None) -> None:
-        """By default a PFA draws its own words; otherwise inputs are uniform, 10 on average."""
-        if not isinstance(model, DFA | Transducer | PFA):
+    def __init__(
+        self,
+        model: DFA | NFA | Transducer | PFA,
+        distribution: PFA | None = None,
+        *,
+        order: Iterable[Iterable[Symbol]] = (),
+    ) -> None:
+        """
+        Args:
+            distribution: By default a PFA draws its own words; otherwise inputs are uniform, 10
+                on average.
+            order: The words that a presentation begins with: a list, or a generator that need
+                not end. A text leaves out those that are not in the target.
+        """
+        if not isinstance(model, DFA | NFA | Transducer | PFA):
             kind = type(model).__name__
-            raise UsageError(f"a teacher knows a DFA, a Transducer or a PFA, not a {kind}")
+            raise UsageError(f"a teacher knows a DFA, NFA, Transducer or PFA, not a {kind}")
         if distribution is None:
             distribution = model if isinstance(model, PFA) else uniform_pfa(model.alphabet)
         if not isinstance(distribution, PFA):
@@ -36,6 +52,7 @@ class Teacher:
         self.model: Model = model
         self.alphabet = model.alphabet
         self.distribution = distribution
+        self._order = ChosenWords(order, model.alphabet)
         self._given = lru_cache(maxsize=256)(self._condition)
 
     @cached_property
@@ -45,8 +62,7 @@ class Teacher:
             return model.support()
         if isinstance(model, Transducer):
             return model.domain()
-        assert isinstance(model, DFA)
-        return model
+        return language_of(model)
 
     # Sampling
 
@@ -64,14 +80,16 @@ class Teacher:
         if isinstance(language, Prefix):
             prefix = self.alphabet.decode(self.alphabet.encode(language.word))
             return self._labelled(prefix + self.distribution.after(prefix).draw(rng))
-        if not isinstance(language, DFA | str):
-            kind = type(language).__name__
-            raise UsageError(f"a language is a DFA, a regular expression or a Prefix, not a {kind}")
+        if not isinstance(language, DFA | NFA | Grammar | str):
+            kinds = "a DFA, an NFA, a Grammar, a regular expression or a Prefix"
+            raise UsageError(f"a language is {kinds}, not a {type(language).__name__}")
         return self._labelled(self._given(language).draw(rng))
 
-    def _condition(self, language: DFA | str) -> PFA:
-        dfa = regex_dfa(language, self.alphabet) if isinstance(language, str) else language
-        return self.distribution.given(dfa)
+    def _condition(self, language: DFA | NFA | Grammar | str) -> PFA | GrammarSampler:
+        if isinstance(language, Grammar):
+            return GrammarSampler(language, self.distribution)
+        regular = regex_dfa(language, self.alphabet) if isinstance(language, str) else language
+        return self.distribution.given(language_of(regular))
 
     @cached_property
     def _complement(self) -> DFA:
@@ -89,12 +107,12 @@ class Teacher:
         return self._labelled(self._words[index])
 
     @cached_property
-    def _members(self) -> Enumeration:
-        return Enumeration(self.target)
+    def _members(self) -> Presentation:
+        return Presentation(self.target, self._order.get)
 
     @cached_property
-    def _words(self) -> Enumeration:
-        return Enumeration(_everything(self.alphabet))
+    def _words(self) -> Presentation:
+        return Presentation(_everything(self.alphabet), self._order.get)
 
     # Comparison
 
