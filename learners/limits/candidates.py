@@ -7,12 +7,13 @@ from dataclasses import dataclass
 from querist.automata.errors import UsageError
 from querist.automata.machines import DFA
 from querist.automata.model import Model
-from querist.automata.symbols import ACCEPT, Codes
+from querist.automata.symbols import ACCEPT, Codes, Word
 from querist.learners.base import Learner
 from querist.queries.equivalence import Equivalence, RandomWp, Trial
 from querist.queries.errors import SystemFault
 from querist.queries.gateway import Gateway
 from querist.queries.oracles.languages import language_of
+from querist.queries.oracles.protocols import StrongEquivalence
 
 
 def distinct_languages(candidates: Iterable[DFA]) -> list[DFA]:
@@ -27,14 +28,34 @@ def distinct_languages(candidates: Iterable[DFA]) -> list[DFA]:
     return [dfa.trim() for dfa in {(m.transitions, m.labels): m for m in minimal}.values()]
 
 
-def survivors(candidates: Iterable[DFA], fits: Callable[[DFA], bool]) -> list[DFA]:
+def fitting(candidates: Iterable[DFA], fits: Callable[[DFA], bool]) -> list[DFA]:
     left = list(filter(fits, candidates))
     if not left:
         raise SystemFault("the target is not in the class: no candidate fits the answers")
     return left
 
 
-class ClassLearner(Learner):
+def narrow(
+    candidates: Iterable[DFA], oracle: StrongEquivalence, propose: Callable[[list[DFA]], DFA]
+) -> DFA:
+    """Ask strong equivalence queries until one candidate is left, or a proposal is right."""
+    remaining = distinct_languages(candidates)
+    while len(remaining) > 1:
+        hypothesis = propose(remaining)
+        word = oracle.counterexample(hypothesis)
+        if word is None:
+            return hypothesis
+        remaining = with_answer(remaining, word, not hypothesis.accepts(word))
+    return remaining[0]
+
+
+def with_answer(candidates: Iterable[DFA], word: Word, accepted: bool) -> list[DFA]:
+    return fitting(candidates, lambda dfa: dfa.accepts(word) == accepted)
+
+
+class CandidateLearner(Learner):
+    """Keeps the candidates that fit every counterexample."""
+
     def __init__(self, candidates: Iterable[DFA]) -> None:
         self._class = distinct_languages(candidates)
 
@@ -51,21 +72,21 @@ class ClassLearner(Learner):
         gateway = self._gateway
         accepted = gateway.tree.label[gateway.ask(counterexample)] == ACCEPT
         word = gateway.alphabet.decode(counterexample)
-        self.remaining = survivors(self.remaining, lambda dfa: dfa.accepts(word) == accepted)
+        self.remaining = with_answer(self.remaining, word, accepted)
 
     def default_equivalence(self) -> Equivalence:
-        return _Rivals(remaining=lambda: self.remaining)
+        return _SeparatingTests(remaining=lambda: self.remaining)
 
 
 @dataclass(frozen=True)
-class _Rivals(RandomWp):
-    """First a word on which each remaining candidate differs from the hypothesis."""
+class _SeparatingTests(RandomWp):
+    """Tests a word that separates each remaining candidate from the hypothesis, then random Wp."""
 
     remaining: Callable[[], Sequence[DFA]] = tuple
 
     def words(self, hypothesis: Model, trial: Trial) -> Iterator[Codes]:
-        for rival in self.remaining():
-            word = rival.shortest_difference(language_of(hypothesis))
+        for candidate in self.remaining():
+            word = candidate.shortest_difference(language_of(hypothesis))
             if word is not None:
-                yield rival.alphabet.encode(word)
+                yield candidate.alphabet.encode(word)
         yield from super().words(hypothesis, trial)

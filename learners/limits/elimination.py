@@ -1,4 +1,4 @@
-"""Finding the target in a finite class with membership, subset and weak equivalence queries."""
+"""Finding the target in a finite class by ruling out one candidate after another."""
 
 import random
 from collections.abc import Iterable, Sequence
@@ -8,17 +8,22 @@ from itertools import cycle
 from querist.automata.errors import UsageError
 from querist.automata.machines import DFA
 from querist.automata.model import Model
-from querist.learners.limits.candidates import ClassLearner, survivors
+from querist.learners.limits.candidates import CandidateLearner, fitting, narrow
 from querist.queries.equivalence import Equivalence, Trial
 from querist.queries.errors import SystemFault
 from querist.queries.gateway import Gateway
-from querist.queries.oracles import Metered, Teacher
+from querist.queries.oracles import Metered, StrongEquivalence, Teacher
 from querist.queries.oracles.languages import language_of
 
 QUERIES = ("membership", "subset", "weak equivalence")
 
 
-class Elimination(ClassLearner):
+def eliminate(candidates: Iterable[DFA], oracle: StrongEquivalence) -> DFA:
+    """The target, which must be a candidate, from at most n − 1 proper equivalence queries."""
+    return narrow(candidates, oracle, lambda remaining: remaining[0])
+
+
+class Elimination(CandidateLearner):
     """Every query rules out at least one candidate, so n − 1 queries leave only the target."""
 
     def __init__(
@@ -58,7 +63,7 @@ class Elimination(ClassLearner):
     def _ask_subset(self, oracle: Metered, language: DFA) -> None:
         word = oracle.excess(language)
         fits = language.is_subset if word is None else lambda dfa: not dfa.accepts(word)
-        self.remaining = survivors(self.remaining, fits)
+        self.remaining = fitting(self.remaining, fits)
 
     def hypothesis(self) -> DFA:
         return self.remaining[0].complete()

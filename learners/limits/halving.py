@@ -9,7 +9,7 @@ from collections.abc import Iterable, Sequence
 from querist.automata.errors import LimitError
 from querist.automata.machines import DFA, UNDEFINED
 from querist.automata.symbols import ACCEPT
-from querist.learners.limits.candidates import ClassLearner, distinct_languages, survivors
+from querist.learners.limits.candidates import CandidateLearner, narrow
 from querist.queries.oracles import StrongEquivalence
 
 MAX_VOTES = 2_000_000
@@ -40,23 +40,11 @@ def majority(candidates: Sequence[DFA]) -> DFA:
 
 def halve(candidates: Iterable[DFA], oracle: StrongEquivalence) -> DFA:
     """The target, which must be a candidate, from at most log₂ strong equivalence queries."""
-    remaining = distinct_languages(candidates)
-    while len(remaining) > 1:
-        vote = majority(remaining)
-        word = oracle.counterexample(vote)
-        if word is None:
-            return vote
-        remaining = _dissenters(remaining, vote, word)
-    return remaining[0]
+    return narrow(candidates, oracle, majority)
 
 
-def _dissenters(candidates: list[DFA], vote: DFA, word: Sequence[object]) -> list[DFA]:
-    voted = vote.accepts(word)
-    return survivors(candidates, lambda dfa: dfa.accepts(word) != voted)
-
-
-class Halving(ClassLearner):
-    """The same for `learn`, where one more check confirms the last candidate."""
+class Halving(CandidateLearner):
+    """The halving algorithm as a learner for `learn`, which also tests the last candidate."""
 
     def hypothesis(self) -> DFA:
         return majority(self.remaining)

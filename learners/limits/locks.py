@@ -2,7 +2,8 @@
 
 A lock accepts one word. Any two locks share no word, so a "no" to a membership, subset or weak
 equivalence query rules out at most one of them. The 2^k locks of k binary digits have k + 2 states
-each, so these queries cannot learn DFAs in polynomial time.
+each, so these queries cannot learn DFAs in polynomial time. A strong equivalence query about a lock
+does no better.
 """
 
 from collections.abc import Iterable
@@ -23,7 +24,7 @@ def locks(length: int, alphabet: Iterable[Symbol] = "01") -> list[DFA]:
 
 
 class LockAdversary:
-    """Says no for as long as some lock would, which forces n − 1 queries on any learner.
+    """Says no for as long as some lock would, which forces n − 1 queries on a learner.
 
     It never lies: every answer is true of each lock that is left. Calling it asks membership, so it
     can be the system of any learner. One adversary plays one game.
@@ -51,6 +52,16 @@ class LockAdversary:
         word = hypothesis.shortest_accepted()
         self._deny(word)
         return word
+
+    def counterexample(self, hypothesis: DFA) -> Word | None:
+        """Only a hypothesis that accepts nothing, and so is no lock, forces it to name the key."""
+        if len(self._keys) > 1:
+            word = hypothesis.shortest_accepted()
+            self._deny(word)
+            if word is not None:
+                return word
+            self._keys = dict.fromkeys([next(iter(self._keys))])
+        return finite_dfa(self.remaining, self.alphabet).shortest_difference(hypothesis)
 
     def is_equivalent(self, hypothesis: DFA) -> bool:
         word = hypothesis.shortest_accepted()
