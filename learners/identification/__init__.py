@@ -8,7 +8,7 @@ from querist.learners.identification.bisection import Bisection
 from querist.learners.identification.consistency import Consistency
 from querist.learners.identification.driver import identify
 from querist.learners.identification.goal import Goal
-from querist.learners.identification.monomials import Monomials
+from querist.learners.identification.monomials import Monomial, Monomials
 from querist.learners.identification.result import Coverage
 from querist.learners.identification.search import RandomSampling, Search
 from querist.learners.identification.transductive import Transductive
@@ -19,6 +19,7 @@ __all__ = [
     "Consistency",
     "Coverage",
     "Goal",
+    "Monomial",
     "Monomials",
     "RandomSampling",
     "Search",

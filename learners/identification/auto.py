@@ -4,7 +4,7 @@ import random
 from contextlib import suppress
 
 from querist.learners.identification.bisection import Gaps
-from querist.learners.identification.consistency import SUSPICIOUS
+from querist.learners.identification.consistency import NEGLIGIBLE_MASS
 from querist.learners.identification.exploration import Exploration
 from querist.learners.identification.hulls import Hulls
 from querist.learners.identification.monomials import complete_monomials
@@ -12,7 +12,7 @@ from querist.learners.identification.search import Search, Steps
 from querist.queries.induced import Box, InducedOracle, NoMass, Polygon
 
 PROBES_PER_CHECK = 24
-"""While boxes explain everything, one call in this many looks where they say nothing can be."""
+"""While boxes explain everything, one call in this many ignores them."""
 DRAWS_PER_CHECK = 4
 """The same for convex sets, which take longer to close in."""
 
@@ -31,7 +31,7 @@ class Auto(Search):
             gaps = Gaps(oracle, hulls, rng, self._epsilon)
             for count, _ in enumerate(gaps.steps(), 1):
                 yield
-                if count % PROBES_PER_CHECK == 0 or gaps.widest < SUSPICIOUS:
+                if count % PROBES_PER_CHECK == 0 or gaps.widest < NEGLIGIBLE_MASS:
                     yield next(checks)
         if hulls.refuted and oracle.space.is_plane:
             self.hulls = Hulls(oracle, Polygon)
@@ -42,7 +42,7 @@ class Auto(Search):
         yield from _in_turn(checks, explore.borders(), checks, explore.junctions())
 
     def _draw_outside(self, oracle: InducedOracle, hulls: Hulls) -> Steps:
-        least = max(self._epsilon / 2, SUSPICIOUS)
+        least = max(self._epsilon / 2, NEGLIGIBLE_MASS)
         hulls.update()
         with suppress(NoMass):
             while not hulls.refuted and oracle.induced(hulls.unexplored).bound > least:

@@ -1,7 +1,7 @@
 """Intervals and boxes, when the function can be called on chosen points.
 
 Each face of a hull has a *gap*: how far it could move before it met another hull, or the end of
-the range. An outcome that is still unseen lies in gaps, or in a hole that no face looks onto. So
+the range. An outcome that is still unseen lies in gaps, or in a hole that is opposite no face. So
 the search probes the most promising gap, and now and then draws from the unexplored region.
 
 A probe goes to the end of the range if nothing is in the way. Otherwise it halves the gap, at a
@@ -14,7 +14,7 @@ import math
 import random
 from typing import Any, NamedTuple
 
-from querist.learners.identification.consistency import SUSPICIOUS
+from querist.learners.identification.consistency import NEGLIGIBLE_MASS
 from querist.learners.identification.hulls import Hulls
 from querist.learners.identification.search import RandomSampling, Search, Steps
 from querist.queries.induced import Axis, Box, InducedOracle, NoMass, Point
@@ -25,7 +25,7 @@ NARROW = 1 / 8
 
 
 class _Gap(NamedTuple):
-    promise: float
+    priority: float
     mass: float
     """The share of the axis that is free."""
     axis: int
@@ -44,13 +44,15 @@ class Bisection(Search):
         gaps = Gaps(oracle, self.hulls, rng, self._epsilon)
         for _ in gaps.steps():
             yield
-            if gaps.widest < SUSPICIOUS:
+            if gaps.widest < NEGLIGIBLE_MASS:
                 oracle.sample_anywhere()
                 yield
         yield from RandomSampling().steps(oracle, rng)
 
 
 class Gaps:
+    """The gaps beside the hulls' faces, in the order in which to probe them."""
+
     def __init__(
         self, oracle: InducedOracle, hulls: Hulls, rng: random.Random, epsilon: float
     ) -> None:
@@ -88,7 +90,7 @@ class Gaps:
             yield
 
     def _next_probe(self) -> Point | None:
-        """A gap mostly shrinks as other hulls grow, so old promises are checked only when due."""
+        """A gap mostly shrinks as other hulls grow, so old priorities are checked only when due."""
         if not self._hulls.shapes:
             return self._oracle.space.lows
         samples, queue = self._oracle.samples, self._queue
@@ -96,23 +98,23 @@ class Gaps:
             self._enqueue(outcome, math.inf)
         self._read = len(samples)
         while queue:
-            priority, outcome = heapq.heappop(queue)
-            if self._queued.get(outcome) != -priority:
+            negated, outcome = heapq.heappop(queue)
+            if self._queued.get(outcome) != -negated:
                 continue
             del self._queued[outcome]
             box = self._hulls.shapes[outcome]
             gaps = self._gaps(box)
             if gaps:
-                best = max(gaps, key=lambda gap: gap.promise)
-                self._enqueue(outcome, best.promise)
-                if best.promise >= -queue[0][0]:
+                best = max(gaps, key=lambda gap: gap.priority)
+                self._enqueue(outcome, best.priority)
+                if best.priority >= -queue[0][0]:
                     self.widest = best.mass
                     return self._probe(box, best)
         return None
 
-    def _enqueue(self, outcome: int, promise: float) -> None:
-        self._queued[outcome] = promise
-        heapq.heappush(self._queue, (-promise, outcome))
+    def _enqueue(self, outcome: int, priority: float) -> None:
+        self._queued[outcome] = priority
+        heapq.heappush(self._queue, (-priority, outcome))
 
     def _gaps(self, box: Box) -> list[_Gap]:
         lows, highs = box.lows, box.highs
@@ -134,13 +136,13 @@ class Gaps:
             end = axis.before(above[i].lows[i]) if i in above else axis.high
             if start < lows[i]:
                 mass = axis.mass(start, axis.before(lows[i]))
-                gaps.append(_Gap(self._promise(mass), mass, i, False, below.get(i)))
+                gaps.append(_Gap(self._priority(mass), mass, i, False, below.get(i)))
             if highs[i] < end:
                 mass = axis.mass(axis.after(highs[i]), end)
-                gaps.append(_Gap(self._promise(mass), mass, i, True, above.get(i)))
+                gaps.append(_Gap(self._priority(mass), mass, i, True, above.get(i)))
         return [gap for gap in gaps if gap.mass >= self._epsilon * (1 - 1e-6)]
 
-    def _promise(self, mass: float) -> float:
+    def _priority(self, mass: float) -> float:
         """Widest first. But on a line where `epsilon` says when a gap is closed, and the common
         outcomes are found, narrowest first: the last outcome then turns up half-way on average.
         """

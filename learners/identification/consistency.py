@@ -6,7 +6,7 @@ from querist.learners.identification.hulls import Hulls
 from querist.learners.identification.search import Search, Steps
 from querist.queries.induced import Box, InducedOracle, NoMass, Polygon
 
-SUSPICIOUS = 1e-10
+NEGLIGIBLE_MASS = 1e-10
 """With less than this unexplored, what is missing is as likely to hide inside a hull."""
 
 
@@ -36,6 +36,6 @@ class Consistency(Search):
                     yield
                 except NoMass:
                     exhausted = region
-            if hulls.refuted or region is exhausted or mass < SUSPICIOUS:
+            if hulls.refuted or region is exhausted or mass < NEGLIGIBLE_MASS:
                 oracle.sample_anywhere()
                 yield

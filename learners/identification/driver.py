@@ -7,6 +7,7 @@ from contextlib import suppress
 from querist.automata.symbols import NO_LABEL, Symbol
 from querist.learners.ending import Ending, run_to_end
 from querist.learners.identification.goal import Goal
+from querist.learners.identification.monomials import learned_monomials
 from querist.learners.identification.result import Coverage, Witnesses
 from querist.learners.identification.search import Search
 from querist.queries.budget import Stop, StopReason
@@ -72,6 +73,7 @@ def identify(
         unseen=unseen,
         contradiction=hulls.contradiction() if hulls else None,
         hulls=Witnesses((values[k], shape) for k, shape in (hulls.shapes if hulls else {}).items()),
+        monomials=_monomials(search, oracle),
         found_after=Witnesses(zip(found, (tried.get(point, len(tried) + 1) for point in points))),
         oracle=oracle,
     )
@@ -100,6 +102,14 @@ def _run(
             )
         oracle.meter.check_time()
     return Ending(StopReason.CONVERGED, "the search has nothing left to ask")
+
+
+def _monomials(search: Search, oracle: InducedOracle) -> Witnesses:
+    hulls, values = search.hulls, oracle.outcomes.values
+    if hulls is None or hulls.refuted or not (hulls.is_current and oracle.space.is_hypercube):
+        return Witnesses(())
+    learned = learned_monomials(oracle.space, hulls.shapes)
+    return Witnesses((values[k], monomial) for k, monomial in learned.items() if k != NO_LABEL)
 
 
 def _is_integer(axis: Axis) -> bool:

@@ -14,7 +14,8 @@ from typing import Any
 from querist.learners.identification.search import Steps
 from querist.queries.induced import Axis, InducedOracle, Point
 
-SHALLOW = 28
+SHORT_BISECTION = 28
+"""The steps after which most bisections over real parameters stop."""
 JUNCTION_PATIENCE = 30
 """The tries without progress after which a junction is given up."""
 
@@ -64,7 +65,7 @@ class Exploration:
             yield from [None] * (rest + 1)
 
     def junctions(self) -> Steps:
-        """Draw three outcomes' points together, to find a small cell where they meet."""
+        """Move three outcomes' points closer together, to find a small cell where they meet."""
         rng, axes, ask = self._rng, self._axes, self._oracle.ask
         while True:
             corners = {ask(point): point for point in self._pick(3)} if len(axes) > 1 else {}
@@ -97,7 +98,7 @@ class Exploration:
         brackets = [(axis.low, axis.high) for axis in axes]
         # Most layers are met long before two floats are neighbours, so not all go that far.
         for _ in range(
-            SHALLOW if rng.random() < 0.7 and any(a.real for a in axes) else sys.maxsize
+            SHORT_BISECTION if rng.random() < 0.7 and any(a.real for a in axes) else sys.maxsize
         ):
             middle = []
             for index, (axis, a, b) in enumerate(zip(axes, one, two)):
@@ -139,10 +140,10 @@ class Exploration:
         return axis.clamp(value)
 
     def _keep(self, point: Point, outcome: int) -> None:
-        self._notice()
+        self._add_new_outcomes()
         self._starts[outcome].append(point)
 
-    def _notice(self) -> None:
+    def _add_new_outcomes(self) -> None:
         if len(self._starts) < len(self._oracle.witnesses):
             for outcome, point in self._oracle.witnesses.items():
                 self._starts.setdefault(outcome, [point])
@@ -150,7 +151,7 @@ class Exploration:
 
     def _pick(self, count: int) -> list[Point]:
         """Points of `count` different outcomes, or none if there are not that many."""
-        self._notice()
+        self._add_new_outcomes()
         if len(self._outcomes) < count:
             return []
         return [self._rng.choice(self._starts[k]) for k in self._rng.sample(self._outcomes, count)]

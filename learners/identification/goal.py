@@ -1,4 +1,4 @@
-"""Which outcomes a run is to find."""
+"""The outcomes that a run is to find."""
 
 import numbers
 from collections.abc import Iterable, Sequence

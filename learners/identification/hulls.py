@@ -35,6 +35,11 @@ class Hulls:
             self._add(*samples[self._read])
             self._read += 1
 
+    @property
+    def is_current(self) -> bool:
+        """Whether every sample has been taken in."""
+        return self._read == len(self._oracle.samples)
+
     def contradiction(self) -> str | None:
         if not self.refuted:
             return None

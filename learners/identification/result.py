@@ -1,4 +1,4 @@
-"""What a search for outcomes leaves behind."""
+"""The result of a search for outcomes."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
@@ -6,6 +6,7 @@ from typing import Any
 
 from querist.automata.symbols import Symbol, identity, show_distinctly, show_word
 from querist.automata.wording import counted, headed
+from querist.learners.identification.monomials import Monomial
 from querist.learners.result import Outcome
 from querist.queries.induced import InducedOracle, Shape
 from querist.queries.induced.space import show_arguments
@@ -45,12 +46,14 @@ class Coverage(Outcome):
     failures: Mapping[str, Any] = field(default_factory=dict)
     """An input for each class of exception that the function raised. These are no outcomes."""
     unexplored: float | None = None
-    """At most this much mass is outside the `hulls`. Only the assumed shape clears the rest."""
+    """At most this much mass is outside the `hulls`. The rest is known only by its shape."""
     unseen: float = 1.0
     """Any one outcome without a witness has less mass than this, with 95% confidence."""
     contradiction: str | None = None
     """How the answers refuted the assumed shape, if they did."""
     hulls: Mapping[Symbol, Shape] = field(default_factory=dict)
+    monomials: Mapping[Symbol, Monomial] = field(default_factory=dict)
+    """Over Booleans: each outcome's monomial, if it is complete and no answer refutes the shape."""
     found_after: Mapping[Symbol, int] = field(default_factory=dict)
     """How many distinct inputs had been tried when each outcome first appeared."""
     oracle: InducedOracle | None = field(default=None, compare=False)
@@ -71,6 +74,11 @@ class Coverage(Outcome):
             spent = f"{cost.resets:,} queries, {cost.symbols:,} inputs"
         blocks = {
             "Found": [counted(count, "outcome"), *found],
+            "Monomial": [
+                f"{name:<{width}}  {self.monomials[outcome]}"
+                for name, outcome in zip(names, self.witnesses)
+                if outcome in self.monomials
+            ],
             "Missing": names[count:],
             "Raised": [f"{kind} at {self._show(where)}" for kind, where in self.failures.items()],
             "Cost": [f"{spent}, {cost.seconds:.1f} s"],

@@ -1,4 +1,4 @@
-"""What the driver asks of an algorithm."""
+"""The base class of searches for outcomes, and random sampling."""
 
 import random
 from abc import ABC, abstractmethod

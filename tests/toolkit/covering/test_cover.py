@@ -1,6 +1,7 @@
 import bisect
 import itertools
 import math
+import re
 import runpy
 import sys
 import time
@@ -284,3 +285,26 @@ def test_a_coroutine_is_no_outcome():
 
     with pytest.raises(UsageError, match="async"):
         cover(simulate, {"x": (0.0, 1.0)})
+
+
+def test_the_command_line_runs_random_draws_side_by_side(tmp_path):
+    (tmp_path / "meeting.py").write_text(
+        "import threading\n"
+        "three, met = threading.Barrier(3), threading.Event()\n"
+        "def meet(x):\n"
+        "    if not met.is_set():\n"
+        "        three.wait(30)\n"
+        "        met.set()\n"
+        "    return x > 0.9\n"
+    )
+    options = ["-r", "x=0.0..1.0", "-m", 2, "--method", "random", "--workers"]
+    status, out, _ = querist_command("cover", f"{tmp_path}/meeting.py:meet", *options, 3)
+    assert (status, "Raised" in out) == (0, False)
+    assert querist_command("cover", f"{tmp_path}/meeting.py:meet", *options, 0)[0] == 2
+
+
+def test_workers_each_run_their_own_copy_of_a_program():
+    arguments = ["-r", "n=0..11", "--method", "random", "--workers", 3, "--", "echo", "{{n}}"]
+    status, out, _ = querist_command("cover", *arguments)
+    assert status == 0
+    assert all(re.search(rf"\b{n}\W+n={n}\b", out) for n in range(12))

@@ -62,6 +62,9 @@ def command(
     max_queries: Annotated[int | None, Option(help="The most calls.")] = None,
     max_seconds: Annotated[float | None, Option(help="The longest the run may take.")] = None,
     journal: Annotated[Path | None, Option(help="Record answers here, and resume from it.")] = None,
+    workers: Annotated[
+        int, Option(metavar="N", help="How many random draws are tried at once.")
+    ] = 1,
     seed: Annotated[int, Option(help="Fixes every random choice.")] = 0,
 ) -> None:
     """Find arguments for every outcome of TARGET."""
@@ -93,6 +96,7 @@ def command(
             max_seconds=max_seconds,
             step_timeout=step_timeout,
             journal=journal,
+            workers=workers,
             seed=seed,
             progress=True,
         )
