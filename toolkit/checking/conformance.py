@@ -15,7 +15,7 @@ from querist.automata.machines import Machine
 from querist.automata.symbols import Alphabet, Codes, Word, show
 from querist.checking.follow_up import Watches
 from querist.checking.outcome import DIFFERS, Check, Verdict
-from querist.checking.replay import inputs_for, replayed
+from querist.checking.replay import answers_every_step, giving_traces, inputs_for, replayed
 from querist.checking.settings import CheckSettings
 from querist.checking.suite import repetition_tests, specification, systematic_tests
 from querist.checking.witness import Witness
@@ -24,14 +24,15 @@ from querist.learners.driver import Driver
 from querist.learners.result import Result
 from querist.progress import live_progress
 from querist.queries.budget import Budget, Meter, Stop, StopReason
-from querist.queries.equivalence import DefaultTester, Trial
+from querist.queries.equivalence import Trial
+from querist.queries.equivalence.default.generators import Generators
 from querist.queries.errors import NondeterminismError
 from querist.queries.evidence import Evidence
-from querist.queries.gateway import Gateway, open_gateway
+from querist.queries.gateway import AnswersEveryStep, Gateway, open_gateway
 
-_WALKS, _WALK_LENGTH = 100, 20
-_RANDOM_SHARE = 0.04
-"""The part of the default tester's effort that effort 1 buys here."""
+_STEP_TESTS, _WORD_TESTS = (30, 0.33), (130, 1.5)
+"""Random tests at effort 1, by steps and of a function: a constant, and so many a transition."""
+_WALK_LENGTH = 20
 
 
 def check_machine(model: Machine, system: object, settings: CheckSettings) -> Check:
@@ -48,25 +49,34 @@ def check_machine(model: Machine, system: object, settings: CheckSettings) -> Ch
 
     meter = Meter(Budget(settings.max_queries, None, settings.max_seconds))
     meter.states = len(machine)
-    watches = Watches(model, machine, settings)
-    with (
-        open_gateway(
-            system,
-            inputs,
-            meter,
-            outputs_on="transitions" if machine.labels_edges else "states",
-            workers=settings.workers,
-            executor=settings.executor,
-            step_timeout=settings.step_timeout,
-            on_reply=watches.hear,
-        ) as gateway,
-        live_progress(meter) if settings.progress else nullcontext(),
-    ):
-        run = _Run(machine, gateway, verdicts, settings)
-        outcome, last = run.outcome(model)
-        outcome = watches.conclude(outcome, last, gateway, run.suite)
-        outcome = replace(outcome, cost=meter.cost())
 
+    def test(system: object) -> Check:
+        watches = Watches(model, machine, settings)
+        with (
+            open_gateway(
+                system,
+                inputs,
+                meter,
+                outputs_on="transitions" if machine.labels_edges else "states",
+                workers=settings.workers,
+                executor=settings.executor,
+                step_timeout=settings.step_timeout,
+                on_reply=watches.hear,
+            ) as gateway,
+            live_progress(meter) if settings.progress else nullcontext(),
+        ):
+            run = _Run(machine, gateway, verdicts, settings)
+            outcome, last = run.outcome(model)
+            return replace(watches.conclude(outcome, last, gateway, run.suite), cost=meter.cost())
+
+    try:
+        outcome = test(system)
+    except AnswersEveryStep:
+        if not machine.labels_edges:
+            raise UsageError(
+                "the system gives an output for each input, as a Mealy machine does"
+            ) from None
+        outcome = test(giving_traces(system))
     offered = Alphabet([*model.alphabet, *(getattr(system, "alphabet", None) or ())])
     if untested := [show(symbol) for symbol in offered if symbol not in machine.alphabet]:
         notes = (*outcome.evidence.notes, f"These inputs were not tested: {', '.join(untested)}.")
@@ -108,6 +118,8 @@ class _Run(Learner):
 
     def start(self, gateway: Gateway, rng: random.Random) -> None:
         self._completed = ()
+        if gateway.labels_edges and answers_every_step(gateway):
+            raise AnswersEveryStep
 
     def hypothesis(self) -> Machine:
         return self._machine
@@ -126,15 +138,16 @@ class _Run(Learner):
             return self._settings.equivalence.find_counterexample(hypothesis, trial)
         if repetitions := repetition_tests(hypothesis, trial.effort):
             self._pass(trial, "repeated inputs", repetitions)
+        least, each = _STEP_TESTS if self._gateway.stepwise else _WORD_TESTS
+        count = trial.repeats(least + each * len(hypothesis) * len(hypothesis.alphabet))
         if not hypothesis.is_complete:
-            walks = (self._walk(trial.rng) for _ in trial.repeats(_WALKS))
-            self._pass(trial, "random walks within the model", walks)
-            return None
-        lighter = replace(trial, effort=trial.effort * _RANDOM_SHARE)
-        try:
-            return DefaultTester().find_counterexample(hypothesis, lighter)
-        finally:
-            trial.evidence = lighter.evidence
+            self._pass(
+                trial, "random walks within the model", (self._walk(trial.rng) for _ in count)
+            )
+        elif hypothesis.alphabet:
+            tests = Generators(hypothesis, trial).tests()
+            self._pass(trial, "directed random tests", (next(tests) for _ in count))
+        return None
 
     def _pass(self, trial: Trial, method: str, words: Iterable[Codes]) -> None:
         self._pursue(words)

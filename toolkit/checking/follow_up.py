@@ -7,7 +7,7 @@ from typing import Any
 
 from querist.automata.machines import Machine
 from querist.automata.symbols import Codes, Symbol
-from querist.checking.intermittent import DifferenceWatch, ViolationWatch, frequency_of
+from querist.checking.intermittent import DifferenceWatch, ViolationWatch, frequency_of, storable
 from querist.checking.outcome import DIFFERS, Check
 from querist.checking.settings import CheckSettings
 from querist.learners.ending import Ending, run_to_end
@@ -25,10 +25,10 @@ class Watches:
         self._differences = DifferenceWatch(tested)
 
     def hear(self, word: Iterable[Symbol], outputs: Sequence[Symbol]) -> None:
-        word = tuple(word)
-        self._differences.hear(word, outputs)
-        for watch in self._violations:
-            watch.hear(word, outputs, self._model)
+        if storable(outputs):
+            self._differences.hear(tuple(word), outputs)
+            for watch in self._violations:
+                watch.hear(tuple(word), outputs, self._model)
 
     def conclude(
         self, outcome: Check, last: Result[Any], gateway: Gateway, controls: list[Codes]

@@ -220,6 +220,15 @@ class DifferenceWatch:
         return not others
 
 
+def storable(outputs: Sequence[Symbol]) -> bool:
+    """If they are not, the gateway is about to say so."""
+    try:
+        hash(tuple(outputs))
+    except TypeError:
+        return False
+    return True
+
+
 def frequency_of(mismatch: Trace, gateway: Gateway) -> Frequency | None:
     """How often the system shows a difference that it has shown once; None if it always does."""
     return _repeated(mismatch, gateway, 1).frequency

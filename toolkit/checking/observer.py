@@ -18,12 +18,12 @@ from querist.automata.errors import LimitError, UsageError
 from querist.automata.machines import Machine
 from querist.automata.model import Model
 from querist.automata.symbols import Alphabet, Codes, Symbol, identity
-from querist.checking.intermittent import ViolationWatch
-from querist.checking.replay import replayed
+from querist.checking.intermittent import ViolationWatch, storable
+from querist.checking.replay import answers_every_step, replayed
 from querist.learners.result import Result
 from querist.queries.budget import Stop, StopReason
 from querist.queries.errors import LateReply
-from querist.queries.gateway import Gateway
+from querist.queries.gateway import AnswersEveryStep, Gateway
 
 _log = logging.getLogger("querist")
 
@@ -44,10 +44,13 @@ class PropertyObserver:
 
     def hear(self, word: Iterable[Symbol], outputs: Sequence[Symbol]) -> None:
         for watch in self._watches:
-            if watch.rule not in self._found:
+            if watch.rule not in self._found and storable(outputs):
                 watch.hear(tuple(word), outputs, self._latest)
 
     def observe(self, hypothesis: Model, gateway: Gateway) -> Codes | None:
+        if self._latest is None and answers_every_step(gateway):
+            self._forget()  # Whole lists were taken for outputs. The run begins again.
+            raise AnswersEveryStep
         self._latest = machine = complete_machine(hypothesis)
         if self._corrections != gateway.corrections:
             self._corrections = gateway.corrections

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
+from itertools import cycle, islice
 from typing import Literal, Self
 
 from querist.automata.analysis import Trace, Violation
@@ -14,6 +15,7 @@ from querist.automata.symbols import Alphabet, Codes, Symbol, identity
 from querist.queries.gateway import Gateway, open_gateway
 from querist.queries.systems.source import Source
 
+_PROBE = 19
 _LEAST_TURNS = 5
 _LOOPED_STEPS = 70
 """A short loop is turned more often, since a system may leave it after counting to 64."""
@@ -45,6 +47,21 @@ def observed(gateway: Gateway, word: Codes, *, each_step: bool) -> list[Symbol]:
     return [tree.outputs.values[tree.label[node]] for node in nodes]
 
 
+def answers_every_step(gateway: Gateway) -> bool:
+    """Whether the system is a function that returns all of a word's outputs, not just the last."""
+    if gateway.stepwise or not gateway.alphabet:
+        return False
+    word = tuple(islice(cycle(range(len(gateway.alphabet))), _PROBE))
+    [long] = gateway.sample(word)
+    sized = isinstance(long, tuple | str) and len(long) == _PROBE
+    return sized and gateway.sample(word[:3]) == [long[:3]]
+
+
+def giving_traces(system: object) -> Source:
+    """A function for which `answers_every_step` holds."""
+    return replace(Source.of(system), shape="traces")
+
+
 def replayed(gateway: Gateway, violation: Violation) -> tuple[Violation, Codes | None]:
     """Try a violation on the system. If it is not confirmed, also give the word that deviates."""
     steps, loop = violation.trace.steps, violation.trace.loop
@@ -74,6 +91,8 @@ class Replay:
         self._gateway = self._stack.enter_context(
             open_gateway(system, inputs, outputs_on=outputs_on)
         )
+        if self._gateway.labels_edges and answers_every_step(self._gateway):
+            self._gateway = self._stack.enter_context(open_gateway(giving_traces(system), inputs))
 
     def __enter__(self) -> Self:
         return self

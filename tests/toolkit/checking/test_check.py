@@ -174,3 +174,27 @@ def test_a_system_that_is_not_deterministic_is_not_said_to_agree():
 def test_a_pattern_is_some_text(pattern):
     with pytest.raises(querist.UsageError, match="pattern"):
         check(querist.regex_dfa("a"), always=pattern)
+
+
+def test_a_functions_answers_are_judged_as_they_are_stored():
+    import numpy as np
+
+    def odd(word):
+        return np.bool_(word.count("a") % 2)
+
+    assert check(querist.learn(odd, "ab").model, odd, always="[/True /False]*").passed
+    assert not querist.learn(odd, "ab", always="[/True /False]*").violated
+
+
+def test_a_function_that_returns_every_output():
+    from querist.checking.replay import Replay
+
+    def function(word):
+        return list(DOOR.run(word))
+
+    rule = "[/ok /denied /opened]*"
+    assert check(DOOR, function, always=rule).passed
+    assert check(redirected(DOOR, 1, 1, 0), function).mismatch.word == ("unlock", "open", "open")
+    assert querist.learn(function, DOOR.alphabet, always=rule, stop_at_violation=True).converged
+    with Replay(function, list(DOOR.alphabet), "transitions") as replay:
+        replay.verify(["unlock", "open"], ["ok", "opened"])
