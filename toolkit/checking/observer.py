@@ -49,8 +49,9 @@ class PropertyObserver:
 
     def observe(self, hypothesis: Model, gateway: Gateway) -> Codes | None:
         if self._latest is None and answers_every_step(gateway):
-            self._forget()  # Whole lists were taken for outputs. The run begins again.
             raise AnswersEveryStep
+        if self._latest is None and gateway.dispatcher.shape == "traces":
+            self._forget()  # Before the run began again, whole lists were taken for outputs.
         self._latest = machine = complete_machine(hypothesis)
         if self._corrections != gateway.corrections:
             self._corrections = gateway.corrections
