@@ -8,18 +8,21 @@ from querist.automata.analysis.acceptors import diff_acceptors
 from querist.automata.analysis.causes import diff_machines
 from querist.automata.analysis.differences import SHOWN_CAUSES, Cause, Diff
 from querist.automata.analysis.outcomes import diff_outcomes
+from querist.automata.analysis.parts import diff_products
 from querist.automata.analysis.traces import Trace
 from querist.automata.choosing import ChoosingMachine
 from querist.automata.errors import UsageError
 from querist.automata.languages import NestedAutomaton, TextDFA
 from querist.automata.machines import Machine
 from querist.automata.model import Model
+from querist.automata.parts import MealyProduct
 from querist.automata.symbols import show_word
 
 COMPARISONS: dict[type, Callable[[Any, Any, tuple[str, str]], Diff]] = {
     ChoosingMachine: diff_outcomes,
     NestedAutomaton: diff_acceptors,
     TextDFA: diff_acceptors,
+    MealyProduct: diff_products,
 }
 """The kinds of model with a comparison of their own. The first that fits either model is used."""
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import takewhile
 from typing import TypeAlias
 
 from querist.automata.analysis.traces import Step, Trace
@@ -9,10 +10,11 @@ from querist.automata.choosing import ChoosingMachine
 from querist.automata.errors import ModelError, UsageError
 from querist.automata.machines import DFA, Machine
 from querist.automata.model import Model
+from querist.automata.parts import MealyProduct
 from querist.automata.probabilistic import PFA
 from querist.automata.samples.traces import Trace as Session
 from querist.automata.samples.traces import respelled
-from querist.automata.symbols import UNKNOWN, Symbol, identity, show, show_distinctly
+from querist.automata.symbols import ACCEPT, UNKNOWN, Symbol, identity, show, show_distinctly
 
 _Choices: TypeAlias = list[list[list[tuple[int, int]]]]
 """For each state and input, the labels that it can give, each with its target."""
@@ -39,6 +41,10 @@ def deviations(model: Model, sessions: Iterable[Session]) -> list[Deviation]:
     session and a PFA must give it some probability.
     """
     listed = list(sessions)
+    if isinstance(model, MealyProduct):
+        listed = list(respelled(listed, model.alphabet, model.values[ACCEPT + 1 :]))
+        known = model.alphabet.__contains__
+        model = model.along(tuple(takewhile(known, session.inputs)) for session in listed)
     with_outputs = any(session.has_outputs for session in listed)
     machine = model.support() if isinstance(model, PFA) and not with_outputs else model
     if not isinstance(machine, Machine | ChoosingMachine):

@@ -11,11 +11,13 @@ from querist.automata.errors import ModelError, UsageError
 from querist.automata.languages import NestedAutomaton, TextDFA
 from querist.automata.machines import Machine
 from querist.automata.model import Model
+from querist.automata.parts import MealyProduct
 from querist.automata.symbols import Symbol
 from querist.checking.choosing import check_choosing
 from querist.checking.conformance import check_machine
 from querist.checking.outcome import Check
 from querist.checking.parsers import check_acceptor
+from querist.checking.parts import check_product
 from querist.checking.settings import CheckSettings, Patterns, Properties, gather_properties
 from querist.queries.budget import check_effort
 from querist.queries.equivalence import Equivalence
@@ -25,6 +27,7 @@ CHECKS: dict[type, Callable[[Any, object, CheckSettings], Check]] = {
     NestedAutomaton: check_acceptor,
     TextDFA: check_acceptor,
     Machine: check_machine,
+    MealyProduct: check_product,
     ChoosingMachine: check_choosing,
 }
 """The kinds of model that can be checked. The first that fits is used."""
