@@ -83,7 +83,7 @@ class Person(_Questioned):
     """Says whether words belong to a language."""
 
     def __call__(self, word: str | Word) -> bool:
-        shown = f'"{word}"' if word and isinstance(word, str) else show_word(word)
+        shown = f'"{word}"' if word and isinstance(word, str) else show_word(tuple(word))
         while (answer := _ANSWERS.get(self._line(f"Is {shown} accepted? [y/n] ").lower())) is None:
             self._preface = f"Answer y, n or {UNDO}.\n"
         return answer
