@@ -13,6 +13,7 @@ from typing import TypeAlias
 from querist.automata.errors import UsageError
 from querist.automata.nfa import NFA
 from querist.automata.symbols import ACCEPT, REJECT, Codes, show, show_word
+from querist.automata.text import TEXT
 from querist.learners.base import Learner
 from querist.learners.nfa.testing import NFATester
 from querist.learners.table import ObservationTable
@@ -28,6 +29,8 @@ class NLStar(Learner):
     shape = "words"
 
     def start(self, gateway: Gateway, rng: random.Random) -> None:
+        if gateway.alphabet is TEXT:
+            raise UsageError("nlstar needs a list of inputs; for any text, use the default learner")
         self._gateway = gateway
         self._model = NFA(gateway.alphabet, [[[]] * len(gateway.alphabet)], [])
         self._content: dict[int, Content] = {}

@@ -91,5 +91,7 @@ def test_one_answer_to_everything(alphabet, answer):
 def test_other_answers_and_endless_languages():
     with pytest.raises(UsageError, match="needs True or False"):
         querist.learn(len, "ab", NLStar())
+    with pytest.raises(UsageError, match="list of inputs"):
+        querist.learn(str.isdigit, querist.TEXT, NLStar())
     result = querist.learn(lambda w: w.count("a") == w.count("b"), "ab", NLStar(), max_states=12)
     assert result.stop_reason == "max_states"
