@@ -61,4 +61,4 @@ class Elements:
     notes: tuple[str, ...] = ()
     """Sentences under the picture, such as what was left out."""
     is_tree: bool = False
-    """A tree grows downwards, with each node's children in the order of their edges."""
+    """Whether to lay it out as a tree, with each node's children in the order of their edges."""

@@ -35,7 +35,10 @@ def styled(diagram: Elements) -> graphviz.Digraph:
     legend = ["Steps listed inside a state stay in it."] if loops else []
     graph = _canvas(long_labels, [*legend, *diagram.notes])
     if diagram.is_tree:
-        graph.attr(rankdir="TB", ordering="out", nodesep="0.2", ranksep="0.25")
+        # Long labels lie better along branches that run sideways.
+        graph.attr(
+            rankdir="LR" if long_labels else "TB", ordering="out", nodesep="0.2", ranksep="0.25"
+        )
 
     for node in sorted(diagram.nodes, key=lambda node: order.position[node.state]):
         graph.node(str(node.state), **_node(node, loops[node.state]))

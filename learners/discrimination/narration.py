@@ -12,7 +12,7 @@ from querist.learners.discrimination.tree import DiscriminationTree, Node
 from querist.learners.steps import Narrator, OnStep
 from querist.queries.gateway import Gateway
 
-_LISTED = 6
+_LISTED = 4
 _LEGEND = "A box holds a discriminator, each branch is an answer to it, and a leaf holds states."
 
 

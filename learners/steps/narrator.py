@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
+from functools import cached_property
 from typing import TypeAlias
 
 from querist.automata.drawing import Diagram
@@ -31,7 +32,6 @@ class Narrator(ABC):
 
     def __init__(self, on_step: OnStep | None, gateway: Gateway) -> None:
         self._on_step, self._gateway, self._answers = on_step, gateway, gateway.tree
-        self._spell = Speller(gateway.alphabet, gateway.tree.outputs.values)
 
     def __bool__(self) -> bool:
         return self._on_step is not None
@@ -43,6 +43,10 @@ class Narrator(ABC):
     @abstractmethod
     def _machine(self) -> Machine:
         """The hypothesis as it stands."""
+
+    @cached_property
+    def _spell(self) -> Speller:
+        return Speller(self._gateway.alphabet, self._answers.outputs.values)
 
     def _word(self, node: int) -> str:
         return self._spell.word(self._answers.word(node))
@@ -56,8 +60,8 @@ class Narrator(ABC):
 
     def _disagreement(self, word: Codes, hypothesis: Machine, start: int = 0) -> str:
         real = self._answers.known(word, self._access()[start])
-        ours, theirs = self._spell.answer(hypothesis.trace(word, start)[-1:]), [real]
-        return f"the system gives {self._spell.answer(theirs)}, and the hypothesis {ours}"
+        predicted = self._spell.answer(hypothesis.trace(word, start)[-1:])
+        return f"the system gives {self._spell.answer([real])}, and the hypothesis {predicted}"
 
     def _tell(
         self,

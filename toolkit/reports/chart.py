@@ -1,4 +1,4 @@
-"""The geometry of the chart of states found against queries spent."""
+"""The chart of states found against cost. Positions are percentages, so it fits any width."""
 
 import math
 from typing import Any, NamedTuple
@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from querist.automata.wording import counted
 from querist.learners.result import Result
 
-LEFT, RIGHT, TOP, BOTTOM = 52, 620, 14, 186
+_MAX_DOTS = 300
 
 
 class Chart(NamedTuple):
@@ -15,35 +15,42 @@ class Chart(NamedTuple):
     dots: list[tuple[float, float, str]]
     x_ticks: list[tuple[float, str]]
     y_ticks: list[tuple[float, str]]
-    box: tuple[int, int, int, int] = (LEFT, RIGHT, TOP, BOTTOM)
+    unit: str
+    resumed: bool
 
 
 def progress_chart(result: Result[Any]) -> Chart:
-    points = [(each.resets, each.states) for each in result.rounds]
-    last = (result.cost.resets, len(result.model))
+    cost = result.cost
+    by_queries = cost.resets > 1 or not cost.symbols  # A system without a reset has one query.
+    unit = "query" if by_queries else "input"
+    points = [(each.resets if by_queries else each.symbols, each.states) for each in result.rounds]
+    points = points[::-1][:: 1 + len(points) // _MAX_DOTS][::-1]
+    last = (cost.resets if by_queries else cost.symbols, len(result.model))
     across, up = _ticks(last[0]), _ticks(max(states for _, states in (*points, last)))
 
-    def x(queries: int) -> float:
-        return round(LEFT + (RIGHT - LEFT) * queries / across[-1], 1)
+    def x(spent: int) -> float:
+        return round(100 * spent / across[-1], 2)
 
     def y(states: int) -> float:
-        return round(BOTTOM - (BOTTOM - TOP) * states / up[-1], 1)
+        return round(100 - 100 * states / up[-1], 2)
 
     corners, level = [f"{x(0)},{y(0)}"], 0
-    for queries, states in (*points, last):
-        corners += [f"{x(queries)},{y(level)}", f"{x(queries)},{y(states)}"]
+    for spent, states in (*points, last):
+        corners += [f"{x(spent)},{y(level)}", f"{x(spent)},{y(states)}"]
         level = states
     return Chart(
         " ".join(corners),
-        [(x(q), y(s), f"{counted(s, 'state')} after {counted(q, 'query')}") for q, s in points],
+        [(x(n), y(s), f"{counted(s, 'state')} after {counted(n, unit)}") for n, s in points],
         [(x(tick), f"{tick:,}") for tick in across],
         [(y(tick), f"{tick:,}") for tick in up],
+        "queries" if by_queries else "inputs sent",
+        result.whole_cost.total > cost.total,
     )
 
 
 def _ticks(largest: int) -> range:
     """Round numbers from zero to at least `largest`."""
     largest = max(largest, 1)
-    unit = 10 ** max(0, math.floor(math.log10(largest / 6)))
-    step = next(unit * factor for factor in (1, 2, 5, 10) if largest <= 6 * unit * factor)
+    unit = 10 ** max(0, math.floor(math.log10(largest / 5)))
+    step = next(unit * factor for factor in (1, 2, 5, 10) if largest <= 5 * unit * factor)
     return range(0, largest + step, step)

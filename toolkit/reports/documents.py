@@ -3,7 +3,7 @@
 from dataclasses import asdict
 from typing import Any
 
-from querist.automata.analysis import Diff, Trace
+from querist.automata.analysis import Cause, Diff, Frequency, Trace, Verdict
 from querist.automata.errors import QueristError, UsageError
 from querist.automata.formats.codec import Json, encode_symbol
 from querist.automata.formats.envelope import to_document
@@ -38,11 +38,15 @@ def _result(result: Result[Any]) -> dict[str, Json]:
         "stop_reason": str(result.stop_reason),
         "message": result.message,
         "states": len(result.model),
+        "parts": result.product and [len(part) for part in result.product.parts],
         "cost": asdict(result.cost),
         "whole_cost": asdict(result.whole_cost),
         "learner": result.learner,
         "evidence": _evidence(result.evidence),
         "rounds": [each._asdict() for each in result.rounds],
+        "violated": result.violated,
+        "properties": list(map(_verdict, result.verdicts)),
+        "changes": result.changes and _diff(result.changes),
         "model": model,
     }
 
@@ -52,41 +56,68 @@ def _diff(diff: Diff) -> dict[str, Json]:
         "equivalent": diff.equivalent,
         "names": list(diff.names),
         "unshared_inputs": [list(map(_symbol, inputs)) for inputs in diff.unshared],
-        "causes": [
-            {
-                "kind": cause.kind,
-                "description": cause.description,
-                "states": list(cause.states),
-                "witness": _trace(cause.witness),
-            }
-            for cause in diff.causes
-        ],
+        "unfinished": list(diff.unfinished),
+        "causes": list(map(_cause, diff.causes)),
+    }
+
+
+def _cause(cause: Cause) -> dict[str, Json]:
+    return {
+        "kind": cause.kind,
+        "description": cause.description,
+        "states": list(cause.states),
+        "witness": _trace(cause.witness),
+        "related": list(map(_cause, cause.related)),
     }
 
 
 def _check(check: Check) -> dict[str, Json]:
+    seen = {"shortest": check.shortest, "frequency": _frequency(check.frequency)}
+    evidence = _evidence(check.evidence) | {"claims": check.claims()}
     return {
         "passed": check.passed,
         "failed": check.failed,
         "stop_reason": check.stop_reason and str(check.stop_reason),
         "message": check.message,
-        "mismatch": check.mismatch and _trace(check.mismatch) | {"shortest": check.shortest},
+        "mismatch": check.mismatch and _trace(check.mismatch) | seen,
         "cost": asdict(check.cost),
-        "evidence": _evidence(check.evidence) if check.mismatch is None else None,
-        "properties": [
-            {
-                "kind": verdict.property.keyword,
-                "pattern": verdict.property.pattern,
-                "holds": not verdict.violations,
-                "unseen_outputs": list(verdict.unseen_outputs),
-                "violations": [
-                    _trace(each.trace) | {"confirmed": each.confirmed}
-                    for each in verdict.violations
-                ],
-            }
-            for verdict in check.verdicts
+        "evidence": evidence if check.mismatch is None else None,
+        "unfinished": check.model.unfinished,
+        "properties": list(map(_verdict, check.verdicts)),
+        "sessions": check.sessions,
+        "deviations": [
+            {"case": each.case, "step": each.step, "reason": each.reason, **_trace(each.trace)}
+            for each in check.deviations
         ],
     }
+
+
+def _verdict(verdict: Verdict) -> dict[str, Json]:
+    return {
+        "kind": verdict.property.keyword,
+        "pattern": verdict.property.pattern,
+        "name": verdict.property.name,
+        "description": verdict.property.description,
+        "status": verdict.status(),
+        "holds": verdict.status() == "holds",
+        "conclusion": verdict.conclusion(),
+        "unseen_outputs": list(verdict.unseen_outputs),
+        "idle_premises": list(verdict.idle_premises),
+        "violations": [
+            {
+                **_trace(each.trace),
+                "confirmed": each.confirmed,
+                "state": each.state,
+                "frequency": _frequency(each.frequency),
+                "turns": each.turns,
+            }
+            for each in verdict.violations
+        ],
+    }
+
+
+def _frequency(frequency: Frequency | None) -> Json:
+    return frequency and asdict(frequency)
 
 
 def _evidence(evidence: Evidence) -> dict[str, Json]:
@@ -105,6 +136,7 @@ def _trace(trace: Trace) -> dict[str, Json]:
             side: [_symbol(step.outputs[index]) for step in trace.steps]
             for index, side in enumerate(trace.sides)
         },
+        **({"loop": trace.loop} if trace.loop else {}),
     }
 
 
