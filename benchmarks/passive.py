@@ -5,7 +5,8 @@ Usage: python benchmarks/passive.py [perplexity] [trees] [no-reset]
 
 import random
 import sys
-from functools import partial
+from contextlib import suppress
+from itertools import count
 from statistics import mean
 from typing import Any
 
@@ -48,10 +49,14 @@ def perplexity() -> None:
 
 def trees() -> None:
     table("Tree automaton over a, b, g/1, f/2", "Teacher", "Right", "Mean queries")
-    for states, density, runs in ((10, 1, 10), (10, 0.3, 10), (50, 1, 2)):
+    for states, density, runs in ((10, 1, 10), (10, 0.3, 10), (10, 0.1, 10), (50, 1, 2)):
         arities = {"a": 0, "b": 0, "g": 1, "f": 2}
-        make = partial(random_tree_automaton, states, arities, density=density)
-        targets = [make(seed=SEED + run) for run in range(runs)]
+        targets, seeds = [], count(SEED if density > 0.1 else 2000)
+        while len(targets) < runs:
+            with suppress(querist.UsageError):  # Few sparse automata need all their states.
+                targets.append(
+                    random_tree_automaton(states, arities, density=density, seed=next(seeds))
+                )
         for teacher in ("exact", "sampling", "black box"):
             right, queries = 0, []
             for target in targets:

@@ -1,4 +1,4 @@
-"""Getting the most out of a counterexample for the fewest queries."""
+"""Shortening a counterexample, and finding the transition that it shows to be wrong."""
 
 import random
 from collections.abc import Sequence
@@ -9,7 +9,10 @@ from querist.automata.model import Model
 from querist.automata.symbols import Codes
 from querist.queries.gateway import Gateway
 
+_LONG, _LONG_PER_STATE = 64, 4
+"""A counterexample longer than this, plus so many inputs for each state, is shortened."""
 _CUTS = 24
+"""Shortening ends after this many cuts in a row have failed."""
 
 
 class WrongTransition(NamedTuple):
@@ -52,7 +55,7 @@ def shorten(gateway: Gateway, hypothesis: Model, word: Codes, rng: random.Random
     a long suffix of it and pay for that in every later query.
     """
     failures = 0
-    while len(word) > 64 + 4 * len(hypothesis) and failures < _CUTS:
+    while len(word) > _LONG + _LONG_PER_STATE * len(hypothesis) and failures < _CUTS:
         size = rng.randint(len(word) // 4, len(word) * 3 // 4)
         start = rng.randint(0, len(word) - size)
         shorter = gateway.refute(hypothesis, word[:start] + word[start + size :])

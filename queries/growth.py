@@ -11,7 +11,9 @@ from querist.queries.budget import Stop, StopReason
 
 MAX_REPEATS = 70
 MAX_STATES = 5000
+"""At effort 1, a run ends as growing at so many repetitions of one word, or past so many states."""
 _LONGEST_PUMP = 12
+"""The longest word whose repetition is noticed."""
 
 
 @dataclass(frozen=True)

@@ -21,8 +21,12 @@ from querist.learners.steps import Narrated
 from querist.queries.gateway import Gateway
 from querist.queries.tree import ROOT
 
-_SMALL_TREE = 2000
-_PLANNING = 400_000  # Steps of planning for one query of each transition, shared among them all.
+_SMALL_TREE, _TREE_GROWTH = 2000, 1.1
+"""A larger tree is searched for a free counterexample only once it has grown by this factor."""
+_PLANNING, _MOST_PLANNING = 400_000, 2000
+"""Steps of planning for one query of each transition, shared among them; and the most for one."""
+_FEWEST_RIVALS, _MOST_RIVALS = 6, 24
+"""The candidates that an adaptive plan looks at, depending on its steps."""
 
 
 class LSharp(Narrated, Learner):
@@ -86,7 +90,7 @@ class LSharp(Narrated, Learner):
             self._separate(node, rivals)
             if self._narrator:
                 self._narrator.separated(node, rivals)
-        self._spread(node)
+        self._index_for_states_above(node)
         if rivals:
             self._frontier.add(number, node)
             self._incoming[rivals[0]].add(node)
@@ -142,7 +146,7 @@ class LSharp(Narrated, Learner):
         if self._narrator:
             self._narrator.promoted(node, state)
 
-    def _spread(self, node: int) -> None:
+    def _index_for_states_above(self, node: int) -> None:
         """The answers below a frontier node are also answers below each state above it."""
         tree, path, above = self._tree, tuple[int, ...](), node
         while above != ROOT:
@@ -177,8 +181,8 @@ class LSharp(Narrated, Learner):
             heappush(self._unidentified, (self._depth[source] + 1, source * self._width + code))
 
     def _stored_conflict(self) -> Codes | None:
-        """A free counterexample. A large tree is searched only once it has grown by a tenth."""
-        if _SMALL_TREE < len(self._tree) < 1.1 * self._checked:
+        """A counterexample among the stored answers."""
+        if _SMALL_TREE < len(self._tree) < _TREE_GROWTH * self._checked:
             return None
         self._checked = len(self._tree)
         return self._gateway.stored_conflict(self.hypothesis())
@@ -192,11 +196,11 @@ class AdaptiveLSharp(LSharp):
 
     @property
     def _limit(self) -> int:
-        return min(2000, 1 + _PLANNING // (len(self._draft) * self._width))
+        return min(_MOST_PLANNING, 1 + _PLANNING // (len(self._draft) * self._width))
 
     @property
     def _rivals(self) -> int:
-        return min(24, max(6, self._limit // (2 * self._width)))
+        return min(_MOST_RIVALS, max(_FEWEST_RIVALS, self._limit // (2 * self._width)))
 
     def _separate(self, node: int, rivals: list[int]) -> None:
         nodes = [self._draft.access[state] for state in rivals]

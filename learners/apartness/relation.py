@@ -9,6 +9,7 @@ from querist.automata.symbols import Codes
 from querist.queries.gateway import Gateway
 
 _INDEXED_WORDS = 1500
+"""An index takes the words up to the length at which there are about this many."""
 
 
 def witness(gateway: Gateway, left: int, right: int) -> Codes | None:

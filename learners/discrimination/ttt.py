@@ -34,10 +34,10 @@ class TTT(KearnsVazirani):
         while True:
             wrong = self._search(word, start)
             others = self._leaf_of(wrong).states[1:]
-            twin = next((other for other in others if self._refutes(wrong.suffix, other)), None)
-            if twin is None:
+            same = next((other for other in others if self._refutes(wrong.suffix, other)), None)
+            if same is None:
                 return self._promote(wrong), wrong.suffix
-            word, start = wrong.suffix, twin
+            word, start = wrong.suffix, same
 
     def _finalize(self, state: int) -> bool:
         """Split the state's leaf if its labels or successors tell it from the first one there."""

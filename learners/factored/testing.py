@@ -14,8 +14,11 @@ from querist.queries.equivalence.base import Tester, Trial, random_word, shortes
 from querist.queries.oracles.corrections import Completions
 
 _SHORT_WORDS, _WALKS, _WALKS_PER_TRANSITION = 500, 1500, 20
+"""The tests of each hypothesis at effort 1."""
 _LONGEST_SHORT = 50
+"""Over one input, the enumeration of short words ends at this length."""
 _MEAN_LENGTHS = (2, 5, 20)
+"""Each walk takes its mean length from these."""
 
 
 @dataclass(frozen=True)

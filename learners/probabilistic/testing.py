@@ -17,6 +17,7 @@ from querist.queries.budget import Stop, StopReason
 from querist.queries.equivalence import Outcomes, Trial
 
 _FIRST, _SEARCH = 520, 200_000
+"""The tests before the stored answers are checked; and further ones while weight is missing."""
 
 
 def total_weight(automaton: WeightedAutomaton) -> float:

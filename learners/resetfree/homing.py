@@ -5,20 +5,21 @@ that gives two answers after one response. As in hW (Groz, Bremond, Simao and Or
 places where it ends contribute to one model.
 """
 
+import math
 import random
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections import Counter
+from itertools import chain, cycle, product
 
 from querist.automata.errors import UsageError
 from querist.automata.machines import Machine, Mealy
-from querist.automata.machines.separation import Separators, access_codes
+from querist.automata.machines.separation import access_codes
 from querist.automata.symbols import Codes, Word
 from querist.learners.base import BaseLearner
-from querist.learners.resetfree.conjecture import Atlas, Landing, NotHoming, Unasked
 from querist.learners.resetfree.gateway import UnbrokenGateway
+from querist.learners.resetfree.model import HomeState, NotHoming, PartialModel, Unasked
 from querist.queries.budget import Stop, StopReason
 from querist.queries.dispatch import Dispatcher
-from querist.queries.equivalence import Equivalence, Trial
+from querist.queries.equivalence import Equivalence, Outcomes, StagedTester, Trial
 from querist.queries.equivalence.base import random_word
 from querist.queries.gateway import GatewaySetup
 
@@ -26,11 +27,18 @@ MAX_HOMING = 1000
 MAX_STATES = 1000
 """Past either, a run without `max_states` or an exact teacher ends as growing."""
 
-_REPEAT = 0.1  # The share of walks that repeat an earlier one, to expose a sequence as not homing.
+REPEAT = 0.1
+"""The share of walks that repeat an earlier one, to expose a sequence as not homing."""
+STEPS, STEPS_PER_TRANSITION, PATIENCE = 250, 20, 4
+"""Steps of testing at effort 1: at least this many times what the hardest counterexample took."""
+VARIED, MOST_RARITY = 0.4, 7
+"""If a smaller share of outputs than this is unusual, testing is longer, up to this ratio."""
+ATTEMPTS, ATTEMPTS_PER_TRANSITION = 1500, 25
+"""Walks that try to meet a counterexample again, before the system is taken not to return."""
 
 
-class Homing(BaseLearner[UnbrokenGateway]):
-    """Resets the system once, at the start. `max_queries` limits its walks between landings."""
+class Homing(BaseLearner[UnbrokenGateway], StagedTester):
+    """Resets the system once, at the start. `max_queries` limits its walks between home states."""
 
     shape = "steps"
 
@@ -41,10 +49,10 @@ class Homing(BaseLearner[UnbrokenGateway]):
 
     def start(self, gateway: UnbrokenGateway, rng: random.Random) -> None:
         self._gateway, self._rng = gateway, rng
-        self._walks = 0
+        self._walks = self._hardest = 0
         self._model: Machine | None = None
         self._origins: list[int] = []  # The states in which the run may have begun.
-        self._adopt(())
+        self._restart_with(())
         self._settle()
         self._conjecture()
 
@@ -52,24 +60,24 @@ class Homing(BaseLearner[UnbrokenGateway]):
         return self._gateway.blank_model() if self._model is None else self._model
 
     def default_equivalence(self) -> Equivalence:
-        return _Roaming(self)
+        return self
 
     def refine(self, word: Word) -> None:
         """The word is a beginning of the run or a teacher's, and neither can be asked again.
 
-        So walk on, playing its end from here and there, until the atlas has to change.
+        So walk on, playing its end from here and there, until the model has to change.
         """
         gateway, rng, counterexample = self._gateway, self._rng, self._gateway.alphabet.encode(word)
         taken = gateway.has_taken(counterexample)
-        atlas, version, model = self._atlas, self._atlas.version, self.hypothesis()
+        partial, version, model = self._partial, self._partial.version, self.hypothesis()
         origins, explained = gateway.origins(model)
         others = [state for state in self._origins[1:] if state in origins]
         if others and explained == len(gateway.inputs):  # The run may have begun elsewhere.
             self._origins, self._model = others, _starting_at(model, others[0])
             return
-        for _ in range(5 * _tests(model)):
+        for _ in range(ATTEMPTS + ATTEMPTS_PER_TRANSITION * len(model) * len(model.alphabet)):
             self._settle()
-            if self._atlas is not atlas or atlas.version != version:
+            if self._partial is not partial or partial.version != version:
                 self._conjecture()
                 return
             length = 1 + int(rng.expovariate(1 / (2 * len(model) + len(self.homing))))
@@ -85,19 +93,20 @@ class Homing(BaseLearner[UnbrokenGateway]):
 
     # Walking
 
-    def _adopt(self, homing: Codes) -> None:
+    def _restart_with(self, homing: Codes) -> None:
         self.homing = homing
-        self._atlas = Atlas(len(self._gateway.alphabet))
-        self._landings: dict[Codes, Landing] = {}
-        self._land(self._gateway.go(homing))
+        self._partial = PartialModel(len(self._gateway.alphabet))
+        self._homes: dict[Codes, HomeState] = {}
+        self._unsettled: HomeState | None = None  # Where a mistake has been seen.
+        self._arrive(self._gateway.go(homing))
 
-    def _land(self, response: Codes) -> None:
-        if response not in self._landings:
-            self._landings[response] = Landing(self._gateway.alphabet)
-        self._here = self._landings[response]
+    def _arrive(self, response: Codes) -> None:
+        if response not in self._homes:
+            self._homes[response] = HomeState(self._gateway.alphabet, self.homing, response)
+        self._here = self._homes[response]
 
     def _walk(self, word: Codes) -> None:
-        """Play `word` from the landing where the system is, and go home."""
+        """Play `word` from the home state where the system is, and go home."""
         meter, here = self._gateway.meter, self._here
         if meter.budget.max_queries is not None and self._walks >= meter.budget.max_queries:
             raise Stop(StopReason.MAX_QUERIES, f"the budget of {self._walks:,} walks is spent")
@@ -105,24 +114,34 @@ class Homing(BaseLearner[UnbrokenGateway]):
         meter.note("walk")
         labels = self._gateway.go(word + self.homing)
         here.walks.append((word + self.homing, labels))
-        self._land(labels[len(word) :])
+        self._arrive(labels[len(word) :])
         try:
-            here.record(word, labels)
+            here.record(word + self.homing, labels)
         except NotHoming as proof:
-            self._adopt(self.homing + proof.word)
+            self._restart_with(self.homing + proof.word)
 
     def _settle(self) -> None:
-        """Walk until the atlas is complete from where the system is."""
+        """Walk until the model is complete from where the system is."""
         while True:
             self._check_growth()
             try:
-                self._paths = self._atlas.complete(self._here)
-                return
+                paths, wanted = self._partial.paths(self._here), self._unsettled
+                # A repair takes several walks from one home state, so go back there for each.
+                if wanted is not None and wanted is not self._here:
+                    way = self._partial.way_to(wanted, paths)
+                    if way is not None:
+                        self._walk(way)
+                    self._unsettled = wanted if self._here is wanted else None
+                    continue
+                self._unsettled = self._here
+                if not self._partial.repair(self._here):
+                    self._paths, self._unsettled = paths, None
+                    return
             except NotHoming as proof:
-                self._adopt(self.homing + proof.word)
+                self._restart_with(self.homing + proof.word)
             except Unasked as gap:
                 word, walks = gap.word, self._here.walks
-                if walks and self._rng.random() < _REPEAT:
+                if walks and self._rng.random() < REPEAT:
                     word = self._rng.choice(walks)[0]
                     word = word[: len(word) - len(self.homing)]
                 self._walk(word)
@@ -130,7 +149,7 @@ class Homing(BaseLearner[UnbrokenGateway]):
     def _check_growth(self) -> None:
         # Until the sequence is homing, some states are mixtures of others: leave room for those.
         limit = self._gateway.meter.budget.max_states
-        states = max(len(self._landings), self._atlas.states)
+        states = max(len(self._homes), self._partial.states)
         if limit is not None and max(states, len(self.homing) / limit) > 2 * limit + 10:
             raise Stop(StopReason.MAX_STATES, f"no model of up to {limit:,} states was found")
         if self._gateway.growth and (states > MAX_STATES or len(self.homing) > MAX_HOMING):
@@ -140,7 +159,7 @@ class Homing(BaseLearner[UnbrokenGateway]):
                 "states: the outputs are noisy, or the states too many; set max_states to go on",
             )
 
-    # Conjecturing and testing
+    # The hypothesis, and testing it
 
     def _conjecture(self) -> None:
         gateway, number = self._gateway, {state: n for n, state in enumerate(self._paths)}
@@ -154,47 +173,44 @@ class Homing(BaseLearner[UnbrokenGateway]):
         self._origins, _ = gateway.origins(machine)
         self._model = _starting_at(machine, self._origins[0])
 
-    def roam(self, machine: Machine, trial: Trial) -> Codes | None:
-        """Test on the way: go to a random state, stray a little, and check where that led."""
-        gateway, rng = self._gateway, trial.rng
-        separators, paths = Separators(machine), dict[int, Sequence[Codes]]()
-        state, checked = machine.initial, 0
+    def search(self, machine: Machine, trial: Trial) -> Outcomes:
+        """Test on the way: take a transition and some random steps, and go home."""
+        gateway, rng, inputs = self._gateway, trial.rng, len(machine.alphabet)
+        paths, start = dict[int, dict[int, Codes]](), len(gateway.inputs)
+        transitions = list(product(range(len(machine)), range(inputs)))
+        rng.shuffle(transitions)
+        state, checked, left = machine.initial, 0, None
         trial.begin("random walks")
-        for _ in trial.repeats(_tests(machine) if machine.alphabet else 0):
-            for code, label in zip(gateway.inputs[checked:], gateway.labels[checked:]):
+        enough = max(_test_steps(machine), PATIENCE * self._hardest) * trial.effort
+        for source, code in cycle(transitions):
+            for taken, label in zip(gateway.inputs[checked:], gateway.labels[checked:]):
                 checked += 1
-                if machine.labels[state][code] != label:
-                    return tuple(gateway.inputs[:checked])
-                state = machine.transitions[state][code]
+                if machine.labels[state][taken] != label:
+                    self._unsettled = left if left in self._homes.values() else None
+                    self._hardest = max(self._hardest, checked - start)
+                    yield tuple(gateway.inputs[:checked])
+                state = machine.transitions[state][taken]
+            if checked - start >= enough:
+                break
+            trial.remaining = enough - (checked - start) if enough < math.inf else None
             if state not in paths:
-                paths[state] = list(access_codes(_starting_at(machine, state)).values())
-            word = rng.choice(paths[state])
+                paths[state] = access_codes(_starting_at(machine, state))
+            word = (*paths[state].get(source, ()), code)
             if gateway.examples and rng.random() < 0.3:
                 word += rng.choice(gateway.examples)
-            word += random_word(rng, len(machine.alphabet), 1, 4)
-            self._walk(
-                word + rng.choice(separators.identifiers[machine.follow(word, state)] or [()])
-            )
-        _, explained = gateway.origins(machine)
-        if explained < len(gateway.inputs):
-            return tuple(gateway.inputs)
+            left = self._here
+            self._walk(word + random_word(rng, inputs, 0, 4))
         if len(self._origins) > 1:
             note = f"The run may have begun in any of {len(self._origins)} states; one is initial."
             trial.establish(notes=(note,))
-        return None
 
 
-@dataclass(frozen=True)
-class _Roaming:
-    learner: Homing
-
-    def find_counterexample(self, hypothesis: Machine, trial: Trial) -> Word | None:
-        word = self.learner.roam(hypothesis, trial)
-        return None if word is None else hypothesis.alphabet.decode(word)
-
-
-def _tests(machine: Machine) -> int:
-    return 300 + 5 * len(machine) * len(machine.alphabet)
+def _test_steps(machine: Machine) -> float:
+    """The more alike the outputs are, the longer a wrong state takes to show."""
+    counts = Counter(chain.from_iterable(machine.labels))
+    varied = 1 - max(counts.values(), default=0) / max(1, counts.total())
+    rarity = min(MOST_RARITY, max(1.0, VARIED / max(varied, 1e-9)))
+    return float((STEPS + STEPS_PER_TRANSITION * counts.total()) * rarity**1.3)
 
 
 def _recurrent_state(machine: Machine) -> int:

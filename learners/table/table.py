@@ -112,13 +112,13 @@ class ObservationTable:
         """Two equal red rows whose successors differ, and the experiment that would show it."""
         content = self._content
         for row, successors in self.red.items():
-            twin = self.access[self._state[content[row]]]
-            if twin == row:
+            first = self.access[self._state[content[row]]]
+            if first == row:
                 continue
-            for code, (ours, theirs) in enumerate(zip(successors, self.red[twin])):
+            for code, (ours, theirs) in enumerate(zip(successors, self.red[first])):
                 for experiment, a, b in zip(self.experiments, content[ours], content[theirs]):
                     if a != b:
-                        return twin, row, (code, *experiment)
+                        return first, row, (code, *experiment)
         return None
 
     def hypothesis(self) -> Machine:

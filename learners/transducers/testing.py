@@ -14,7 +14,7 @@ from querist.queries.equivalence import Trial
 _LENGTH = 300
 """Past the usual limits of 255 and 256, and within what a recursive function can take."""
 _LEAST, _MOST = 10_000, 150_000  # Symbols in all.
-_TIMES = 8
+_TIMES = 8  # How often each three inputs in a row should occur.
 
 
 @dataclass(frozen=True)
