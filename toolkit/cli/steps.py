@@ -1,6 +1,5 @@
 """``--steps``: a learner's run as a page to click through."""
 
-from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -33,9 +32,12 @@ class Recorder:
             learner.on_step = self._add
 
     def write(self, files: Files, subject: str) -> None:
-        if self._steps:
-            title = f"{self._name} on {subject}"
-            files.write(self._path, partial(reports.report, self._steps, title=title))
+        def write(path: Path) -> None:
+            if not self._steps:
+                raise UsageError("the run ended before the learner's first move")
+            reports.report(self._steps, path, f"{self._name} on {subject}")
+
+        files.write(self._path, write)
 
     def _add(self, step: object) -> bool:
         """One step more than a page shows tells it that the run went on."""

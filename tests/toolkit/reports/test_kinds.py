@@ -101,7 +101,7 @@ def test_each_part_has_a_view_on_which_a_trace_of_the_whole_runs(show):
     log = [[("lock", "ok"), ("switch", "on"), ("open", "opens")]]
     page = show(querist.check(model, traces=log), "trace=1&step=3")
     assert page.inner_text("#tabs [aria-current=true]") == "Part 2"
-    assert page.inner_text("#where").strip() == "In s1."
+    assert page.inner_text("#state").startswith("In s1")
     page.click("#tabs a")
     page.click("#moves button")
     page.reload()
