@@ -99,9 +99,8 @@ def main():
     for owner, name, value in RULES.get(options.without, ()):
         setattr(owner, name, value)
 
-    print(
-        "| Targets | Wrong values | Exact | Cost ratio, geometric mean | Worst |\n|---|---|---|---|---|"
-    )
+    print("| Targets | Wrong values | Exact | Cost ratio, geometric mean | Worst |")
+    print("|---|---|---|---|---|")
     for name, targets in families(options.corpus, options.sizes, options.max_transitions):
         pairs = [
             (t, seed) for t in targets for seed in range(options.seeds) if options.only in name

@@ -32,6 +32,7 @@ from .automata.machines import (
     random_moore as random_moore,
 )
 from .automata.parts import MealyProduct as MealyProduct
+from .automata.nfa import NFA as NFA
 from .automata.probabilistic import (
     END as END,
     PFA as PFA,
