@@ -96,10 +96,12 @@ class Votes:
         self._wrong, self._last_wrong = self._wrong + 1, self._heard
         self._wrong_labels.add(label)
         against, streak = votes.total(), self._streak[node]
+        # The first answers that a function is asked for again were picked for looking wrong.
+        leeway = 0 if self._stepwise else 2 * c.PRIOR_ANSWERS
         if (
             streak >= c.MAX_STREAK
             or against >= max(c.MAX_DISSENT, c.MAX_SHARE * (against + support))
-            or self._wrong >= max(c.MAX_WRONG, c.MAX_RATE * self._heard)
+            or self._wrong >= max(c.MAX_WRONG, c.MAX_RATE * (self._heard + leeway))
         ):
             self.unstable = node
         if node not in self.fresh and (streak > 1 or self._wrong == 1 or votes[label] > support):

@@ -309,3 +309,10 @@ def test_an_oracle_takes_the_last_answer_back():
 def test_answers_that_equal_only_themselves_are_named_as_the_cause():
     with pytest.raises(querist.NondeterminismError, match="return bool"):
         querist.learn(re.compile("a*b").fullmatch, "ab")
+
+
+def test_confirming_the_answers_that_look_wrong_is_not_taken_for_chance():
+    target = querist.random_dfa(5, "abc", seed=5)
+    for seed in range(8):
+        function = NoisyFunction(target, Noise([False, True], f"noise {seed}", rate=0.03))
+        assert querist.learn(function, "abc", seed=seed).converged
