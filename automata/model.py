@@ -26,6 +26,9 @@ class Model(ABC):
     kind: ClassVar[str]
     """The name of this type of model in files and messages."""
 
+    compares_with_dfa: ClassVar[bool] = False
+    """Whether it is no machine, but its `shortest_difference` takes a DFA."""
+
     alphabet: Alphabet
 
     unfinished: str | None = None

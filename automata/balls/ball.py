@@ -18,6 +18,7 @@ class Ball(Model):
     """Its states are those of its Levenshtein automaton: a position and a number of edits."""
 
     kind = "ball"
+    compares_with_dfa = True
 
     centre: Word
     radius: int

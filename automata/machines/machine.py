@@ -201,6 +201,8 @@ class Machine(MachineTables):
         """A shortest word on which the machines' last outputs differ, or only one is defined."""
         if getattr(other, "kind", None) == "product":  # It compares itself part by part.
             return other.shortest_difference(self)
+        if self.kind == "dfa" and getattr(other, "compares_with_dfa", False):
+            return other.shortest_difference(self)
         left, right = self._aligned(other)
         codes = comparison.first_difference(left, right)
         return None if codes is None else left.alphabet.decode(codes)

@@ -19,6 +19,7 @@ class NFA(Model):
     """Accepts a word if some path spells it from an initial state to an accepting one."""
 
     kind = "nfa"
+    compares_with_dfa = True
 
     transitions: tuple[tuple[States, ...], ...]
     initial: States

@@ -42,6 +42,8 @@ def test_an_nfa_and_its_dfa_accept_the_words_that_have_a_path():
         for word in WORDS[:127]:
             assert nfa.accepts(word) == dfa.accepts(word) == has_path(nfa, word)
         assert nfa.equivalent(dfa)
+        assert dfa.equivalent(nfa)
+        assert (~dfa).shortest_difference(nfa) == ()
         assert nfa.equivalent(NFA.from_dfa(dfa.trim()))
 
 

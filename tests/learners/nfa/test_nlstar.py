@@ -33,8 +33,8 @@ def prime_residuals(dfa):
 def test_the_model_has_a_state_for_each_prime_residual():
     smaller = 0
     for target in map(random_nfa, range(40)):
-        result = querist.learn(target, learner=NLStar(), equivalence=ExactEquivalence(target))
         dfa = target.to_dfa()
+        result = querist.learn(target, equivalence=ExactEquivalence(dfa))
         assert result.model.to_dfa().equivalent(dfa)
         assert len(result.model) == max(1, prime_residuals(dfa))
         smaller += len(result.model) < len(dfa) - 1
