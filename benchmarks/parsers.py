@@ -108,7 +108,7 @@ def on_mutants(system: Callable[[str], bool], seeds: list[str]) -> Callable[[Any
 
 def patterns() -> Iterator[Case]:
     for name, (source, examples) in PATTERNS.items():
-        for alphabet in (TEXT, PRINTABLE) if "*" not in name else (TEXT,):
+        for alphabet in (TEXT, PRINTABLE) if name in ("email", "semver") else (TEXT,):
 
             def matches(text: str, pattern: re.Pattern[str] = re.compile(source)) -> bool:
                 return pattern.fullmatch(text) is not None
