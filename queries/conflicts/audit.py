@@ -11,6 +11,7 @@ from querist.automata.symbols import NO_LABEL, Codes
 from querist.queries.conflicts.constants import (
     EVIDENCE_PER_STATE,
     LISTENS,
+    LONG_CHAIN,
     SPOT_CHECKS,
     SURPRISING_LEAD,
 )
@@ -79,6 +80,7 @@ def lone_answers(tree: ObservationTree, machine: Machine) -> Iterator[int]:
 
     A model fits one wrong answer with *private* states, which only one word reaches. The answer is
     then to that word or to one a step longer, or is all that tells a private state from another.
+    A learner may also hang such a chain of states on a loop, where few tests go down it.
     """
     rows, entries = machine.transitions, Counter(chain.from_iterable(machine.transitions))
     private = [] if entries[machine.initial] else [(machine.initial, Codes())]
@@ -90,6 +92,17 @@ def lone_answers(tree: ObservationTree, machine: Machine) -> Iterator[int]:
             if len(rows[target]) <= 2 or set(rows[target]) != {target}:  # Most lead to a sink.
                 words.append((*word, code))
     yield from (node for node in map(tree.find, words) if node is not None and tree.label[node])
+    access, chained = access_codes(machine), dict[int, int]()
+    for state in access:  # Nearest first, so the state before each has had its turn.
+        for target in rows[state]:
+            if entries[target] == 1 and target != machine.initial:
+                chained[target] = chained.get(state, 0) + 1
+    ends = (
+        s
+        for s, depth in chained.items()
+        if depth >= LONG_CHAIN and chained.keys().isdisjoint(rows[s])
+    )
+    private += [(state, access[state]) for state in ends]
     ordinary = set(range(len(machine))).difference(dict(private))
     for node in (tree.find(word) for _, word in private):
         if node is not None and ordinary:

@@ -41,6 +41,8 @@ UNIQUE_OUTPUTS = 8
 """So many outputs that occur only once suggest a timestamp."""
 FIRST_DOUBT, DOUBTS, QUERIES_PER_DOUBT = 33, 8, 1000
 """At so many states of a function and at each doubling: counterexamples, as the budget allows."""
+LONG_CHAIN = 4
+"""States in a row with one way in, past which the last may rest on one wrong answer."""
 
 CONTROLS = 2
 """Known words that must all fail before the system counts as down."""

@@ -238,7 +238,7 @@ def test_a_system_that_is_never_reset_and_gets_stuck_is_named():
 
 
 @pytest.mark.parametrize("learner", LEARNERS)
-@pytest.mark.parametrize("wrong", [0, 1, 2, 3, 4, 5, 10, 25, 40, 80])
+@pytest.mark.parametrize("wrong", [0, 1, 2, 3, 4, 5, 10, 25, 32, 42])
 def test_one_wrong_answer_of_a_function_does_not_become_a_state(learner, wrong):
     target, calls = querist.random_dfa(3, "ab", seed=2), itertools.count()
     function = NoisyFunction(target, lambda answer: answer ^ (next(calls) == wrong))
