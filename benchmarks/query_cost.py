@@ -1,16 +1,20 @@
 """What the default learner spends on a folder of Mealy machines, beside LearnLib and AALpy.
 
-Usage: python benchmarks/query_cost.py first FOLDER [--reference TSV] [--peer-seconds S]
-       python benchmarks/query_cost.py stop FOLDER
-       python benchmarks/query_cost.py random
+Usage: python benchmarks/query_cost.py MEASURE [FOLDER] [--seeds N ...] [--only PATTERN ...]
 
 Cost is resets plus inputs, counted inside the system and so below every cache.
 
-first   Cost and processor time until the first correct hypothesis, at which a referee ends the run.
-        Beside it: LearnLib's cost from the reference file, and AALpy's L# with random Wp.
-stop    Cost and correctness when left to stop with default settings, beside AALpy's KV with its
-        default random Wp.
-random  Processor time to the first correct hypothesis of a large random machine, beside our TTT.
+first       Cost and processor time until the first correct hypothesis, at which a referee ends the
+            run. Beside it: LearnLib's cost from --reference, and AALpy's L# with random Wp.
+stop        Cost and correctness when left to stop, beside AALpy's KV with its default random Wp.
+random      Processor time to the first correct hypothesis of a large random machine, beside TTT.
+heuristics  What the first correct hypothesis costs with each of the walker's heuristics off.
+previous    Both costs with an earlier model, for the pairs in --reference (columns before, after).
+unrelated   The same with a random machine as the earlier model.
+traces      Both costs with 500 recorded sessions of 15 random steps.
+identify    How many answers tell which of the folder's models a system is.
+prices      The cost to stop where a reset costs 100 inputs, with and without saying so.
+lock-outs   How often a lock-out is found, and what it costs.
 """
 
 import argparse
@@ -20,11 +24,15 @@ import math
 import random
 import signal
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
+from functools import cache
+from itertools import product
+from operator import sub
 from pathlib import Path
-from statistics import geometric_mean, median
+from statistics import geometric_mean, mean, median, stdev
 from typing import Any, NamedTuple
+from unittest.mock import patch
 
 from aalpy.learning_algs import run_KV, run_Lsharp
 from aalpy.oracles import RandomWpMethodEqOracle
@@ -33,6 +41,30 @@ from exact_teacher import Counted, PeerSystem
 import querist
 from querist import Mealy
 from querist.automata.formats.aalpy import from_aalpy
+from querist.learners.hints.models import nearest, over
+from querist.learners.walker import constants
+from querist.queries.gateway import open_gateway
+
+HEURISTICS: dict[str, dict[str, Any]] = {
+    "Guess: the same input and output elsewhere": {"SAME_INPUT_AND_OUTPUT": 0},
+    "Guess: the same output": {"SAME_STATE_AND_OUTPUT": 0, "SAME_OUTPUT": 0},
+    "Guess: like the state split from": {"LIKE_ORIGIN": 0},
+    "Guess: inputs commute": {"COMMUTES": 0},
+    "Guessing again after a correction": {"REGUESSED_USES": -1},
+    "Doubt: states split from the target": {"SPLIT_OF_CURRENT": 0},
+    "Doubt: any compatible state": {"ANY_STATE": 0},
+    "Doubts lose credit": {"CREDIT": 1e9},
+    "Explaining a surprise without a query": {"EXPLAINED": math.inf},
+    "Identifying a very doubtful target": {"HOPELESS": math.inf},
+    "Verifying loops together": {"GROUP_RISK": 0},
+    "One follow-up for several loops": {"MAX_LOOPS": 1, "TRAIL": 0},
+    "Suspecting inputs with many effects": {"VARIED": 0},
+    "Follow-up words": {"WORD": 0},
+    "Random tails": {"TAIL_PER_REPEAT": 0, "TAIL_PER_DOUBLING": 0},
+    "Replaying words that exposed states": {"REPLAY": 0, "EXPOSED_BEFORE": 0},
+    "Going to rare transitions": {"RARE_EDGE": 0},
+    "Separating words": {"SEPARATES": 0, "FROM_SOURCE": 0, "FROM_SAME_STEP": 0},
+}
 
 
 class Run(NamedTuple):
@@ -103,10 +135,10 @@ def processor_limit(seconds: float) -> Iterator[None]:
     signal.setitimer(signal.ITIMER_PROF, 0)
 
 
-def ours_first(target: Mealy, seed: int, learner: str = "auto", cap: float = math.inf) -> Run:
+def ours_first(target: Mealy, seed: int, cap: float = math.inf, **options: Any) -> Run:
     system, referee = Capped(target, cap), Referee(target)
     querist.learn(
-        system, target.alphabet, learner, effort=math.inf, seed=seed, on_hypothesis=referee
+        system, target.alphabet, effort=math.inf, seed=seed, on_hypothesis=referee, **options
     )
     return referee.run(system)
 
@@ -120,9 +152,9 @@ def peer_first(target: Mealy, seed: int, seconds: float) -> Run:
     return referee.run(system)
 
 
-def ours_stop(target: Mealy, seed: int) -> Run:
+def ours_stop(target: Mealy, seed: int, **options: Any) -> Run:
     system, referee = Counted(target), Referee(target)
-    referee(querist.learn(system, target.alphabet, seed=seed).model)
+    referee(querist.learn(system, target.alphabet, seed=seed, **options).model)
     return referee.run(system)
 
 
@@ -190,55 +222,182 @@ def first(models: dict[str, Mealy], options: argparse.Namespace) -> None:
         print(f"Slower than AALpy on {sum(a.seconds > b.seconds for a, b in pairs)} models")
 
 
-def stop(models: dict[str, Mealy], options: argparse.Namespace) -> None:
-    header("Model", "Exact", "Cost", "AALpy exact", "AALpy cost")
-    sides: tuple[list[Run], list[Run]] = [], []
+def mean_cost(runs: Iterable[Run]) -> float:
+    return geometric_mean(run.cost for run in runs)
 
-    def summary(runs: list[Run]) -> tuple[str, str]:
-        cost = geometric_mean(run.cost for run in runs)
-        return f"{sum(run.exact for run in runs)} of {len(runs)}", f"{cost:,.0f}"
+
+def exact(runs: list[Run]) -> str:
+    return f"{sum(run.exact for run in runs)} of {len(runs)}"
+
+
+def stop(models: dict[str, Mealy], options: argparse.Namespace) -> None:
+    learners = [ours_stop, peer_stop] if options.peer_seconds else [ours_stop]
+    header("Model", *["Exact", "Cost", "AALpy exact", "AALpy cost"][: 2 * len(learners)])
+    sides: list[list[Run]] = [[] for _ in learners]
+
+    def summary(sides: list[list[Run]]) -> list[str]:
+        return [cell for runs in sides for cell in (exact(runs), f"{mean_cost(runs):,.0f}")]
 
     for name, target in models.items():
-        cells: list[str] = []
-        for side, learn in zip(sides, (ours_stop, peer_stop)):
-            runs = [learn(target, seed) for seed in options.seeds]
-            side += runs
-            cells += summary(runs)
-        row(name, *cells)
-    row("All (geometric mean)", *summary(sides[0]), *summary(sides[1]))
+        runs = [[learn(target, seed) for seed in options.seeds] for learn in learners]
+        sides = [old + new for old, new in zip(sides, runs)]
+        row(name, *summary(runs))
+    row("All (geometric mean)", *summary(sides))
+    cost, seconds = (sum(column) for column in [*zip(*sides[0])][:2])
+    print(f"\nIn all {cost:,}, at {seconds / cost * 1e6:.1f} µs each with the system and gateway")
 
 
-def large_random(options: argparse.Namespace) -> None:
+def heuristics(models: dict[str, Mealy], options: argparse.Namespace) -> None:
+    header("Switched off", "Cost", "Standard error")
+
+    def logs() -> list[float]:
+        runs = (ours_first(m, seed, options.cap) for m in models.values() for seed in options.seeds)
+        return [math.log(run.cost) for run in runs]
+
+    usual = logs()
+    for name, values in HEURISTICS.items():
+        with patch.multiple(constants, **values):
+            changes = list(map(sub, logs(), usual))
+        error = stdev(changes) / len(changes) ** 0.5
+        row(name, f"{math.expm1(mean(changes)):+.0%}", f"{error:.0%}")
+
+
+def with_hints(cases: Iterable[tuple[str, Mealy, dict[str, Any]]], seeds: list[int]) -> None:
+    """Each case is a name, a system and its hints. Costs are shares of a run without them."""
+    header("Case", "First correct", "To stop", "Exact")
+    firsts, stops, finals = [], [], []
+    fresh = cache(lambda learn, target: mean_cost(learn(target, seed) for seed in seeds))
+    for name, target, hints in cases:
+        runs = [ours_stop(target, seed, **hints) for seed in seeds]
+        first = mean_cost(ours_first(target, seed, **hints) for seed in seeds)
+        firsts.append(first / fresh(ours_first, target))
+        stops.append(mean_cost(runs) / fresh(ours_stop, target))
+        finals += runs
+        row(name, f"{firsts[-1]:.2f}", f"{stops[-1]:.2f}", exact(runs))
+    means = (f"{geometric_mean(shares):.2f}" for shares in (firsts, stops))
+    row("All (geometric mean)", *means, exact(finals))
+
+
+def previous(_: object, options: argparse.Namespace) -> None:
+    lines = csv.DictReader(options.reference.read_text().splitlines(), delimiter="\t")
+    paths = [[options.folder / line[side] for side in ("before", "after")] for line in lines]
+    load = cache(lambda path: querist.load(path).minimize())
+    pairs = [pair for before, after in paths for pair in ((before, after), (after, before))]
+    with_hints(
+        ((f"{old.stem} → {new.stem}", load(new), {"previous": load(old)}) for old, new in pairs),
+        options.seeds,
+    )
+
+
+def unrelated(models: dict[str, Mealy], options: argparse.Namespace) -> None:
+    def hint(target: Mealy) -> Mealy:
+        outputs = sorted({target.values[label] for row in target.labels for label in row}, key=str)
+        return querist.random_mealy(len(target), target.alphabet, outputs, seed=0)
+
+    with_hints(((name, m, {"previous": hint(m)}) for name, m in models.items()), options.seeds)
+
+
+def traces(models: dict[str, Mealy], options: argparse.Namespace) -> None:
+    def log(target: Mealy) -> list[list[tuple[Any, Any]]]:
+        rng = random.Random(0)
+        words = (rng.choices(list(target.alphabet), k=15) for _ in range(500))
+        return [list(zip(word, target.run(word))) for word in words]
+
+    with_hints(((name, m, {"traces": log(m)}) for name, m in models.items()), options.seeds)
+
+
+def identify(models: dict[str, Mealy], _: object) -> None:
+    header("System", "Queries", "Inputs", "Found")
+    for name, target in models.items():
+        with open_gateway(target, target.alphabet) as gateway:
+            known = [over(model, gateway.alphabet) for model in models.values()]
+            found = list(models)[known.index(nearest(gateway, known))]
+            row(name, gateway.meter.resets, gateway.meter.symbols, found)
+
+
+def prices(models: dict[str, Mealy], options: argparse.Namespace) -> None:
+    header("reset_cost", "Resets", "Inputs", "100 × resets + inputs", "Exact")
+    for price in (1, 100):
+        cases = [(target, seed) for target in models.values() for seed in options.seeds]
+        results = [querist.learn(target, seed=seed, reset_cost=price) for target, seed in cases]
+        costs = [
+            (r.cost.resets, r.cost.symbols, 100 * r.cost.resets + r.cost.symbols) for r in results
+        ]
+        right = sum(result.model.equivalent(target) for result, (target, _) in zip(results, cases))
+        means = (f"{geometric_mean(column):,.0f}" for column in zip(*costs))
+        row(price, *means, f"{right} of {len(cases)}")
+
+
+def lock_out(threshold: int, clears: bool) -> Mealy:
+    """Ten inputs. After input 0, input 4 is refused once input 3 has failed so many times."""
+    edges: list[tuple[Any, int, str, Any]] = []
+    for code in range(10):
+        reply = "denied" if code == 3 else f"reply {code % 3}"
+        edges += [("out", code, reply, "out" if code else 0), ("in", code, "fine", "in")]
+        for count in range(threshold):
+            steps = {3: ("denied", count + 1), 4: ("welcome", "in")}
+            edges.append((count, code, *steps.get(code, (reply, 0 if clears else count))))
+        edges.append((threshold, code, "denied" if code == 4 else reply, threshold))
+    return Mealy.from_edges(edges, "out")
+
+
+def lock_outs(_: object, options: argparse.Namespace) -> None:
+    header("Threshold", "Other inputs", "Exact", "All states", "First correct", "To stop")
+    for threshold, clears in product((10, 20, 64), (False, True)):
+        target = lock_out(threshold, clears)
+        results = [querist.learn(target, seed=seed) for seed in options.seeds]
+        grown = [next(r for r in x.rounds if r.states == len(x.model)) for x in results]
+        moments = grown, [x.rounds[-1] for x in results], [x.cost for x in results]
+        costs = (geometric_mean(m.resets + m.symbols for m in each) for each in moments)
+        right = f"{sum(x.model.equivalent(target) for x in results)} of {len(results)}"
+        others = "clear the count" if clears else "keep the count"
+        row(threshold, others, right, *(f"{cost:,.0f}" for cost in costs))
+
+
+def large_random(_: object, options: argparse.Namespace) -> None:
     header("Outputs", "auto cost", "Seconds", "TTT cost", "Seconds")
     for outputs in (2, 10):
         targets = [
             querist.random_mealy(1000, range(10), range(outputs), seed=s) for s in options.seeds
         ]
         ours, ttt = (
-            middle([ours_first(t, 0, learner) for t in targets]) for learner in ("auto", "ttt")
+            middle([ours_first(t, 0, learner=learner) for t in targets])
+            for learner in ("auto", "ttt")
         )
         row(outputs, *figures(ours), *figures(ttt))
+
+
+MEASURES: dict[str, Callable[[Any, Any], None]] = {
+    "first": first,
+    "stop": stop,
+    "random": large_random,
+    "heuristics": heuristics,
+    "previous": previous,
+    "unrelated": unrelated,
+    "traces": traces,
+    "identify": identify,
+    "prices": prices,
+    "lock-outs": lock_outs,
+}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
-    parser.add_argument("measure", choices=["first", "stop", "random"])
+    parser.add_argument("measure", choices=MEASURES)
     parser.add_argument("folder", type=Path, nargs="?", default=Path())
     parser.add_argument("--reference", type=Path, help="columns: file, learnlib_cost, finished")
     parser.add_argument("--seeds", type=int, nargs="+", default=[101, 102, 103, 104, 105])
     parser.add_argument("--peer-seconds", type=float, default=5, help="for each run; 0 skips AALpy")
-    parser.add_argument("--only", nargs="+", default=[""], metavar="END", help="how names end")
+    parser.add_argument("--cap", type=float, default=10**6, help="the most cost of a run")
+    parser.add_argument("--only", nargs="+", default=["*"], metavar="PATTERN", help="such as tcp*")
     options = parser.parse_args()
     logging.disable()
-    if options.measure == "random":
-        return large_random(options)
-    paths = sorted({path for end in options.only for path in options.folder.glob(f"*{end}.dot")})
-    models = {path.stem: querist.load(path).minimize() for path in paths}
-    if not models:
-        parser.error(f"there are no DOT files in {options.folder}")
-    return (first if options.measure == "first" else stop)(models, options)
+    paths = sorted({path for name in options.only for path in options.folder.glob(f"{name}.dot")})
+    if not paths and options.measure not in ("random", "previous", "lock-outs"):
+        parser.error(f"there are no such DOT files in {options.folder}")
+    MEASURES[options.measure]({path.stem: querist.load(path).minimize() for path in paths}, options)
 
 
 if __name__ == "__main__":

@@ -6,14 +6,14 @@ heuristic saves is measured by ``benchmarks/query_cost.py heuristics``.
 
 # Guessing a target (`prior`): the weight of each reason for it.
 
-SAME_INPUT_AND_OUTPUT = 0.9
+SAME_INPUT_AND_OUTPUT = 0.7
 SAME_STATE_AND_OUTPUT = 1.0
 SAME_OUTPUT = 0.3
 LIKE_ORIGIN = 0.85
 """The state that this one was split from has that target."""
 COMMUTES = 0.5
 """The target would make this input commute with the one that leads to the state."""
-STAYS = 0.15
+STAYS = 0.22
 EARLIER_MODEL = 20.0
 """An earlier model has the same output and that target. With another output, the weight is 1."""
 MAX_CHOICES = 12
@@ -23,16 +23,16 @@ MAX_CHOICES = 12
 
 CURRENT = 0.05
 """The weight that the present target has without any reason."""
-SPLIT_OF_CURRENT = 0.25
+SPLIT_OF_CURRENT = 0.45
 """The weight of a state that was split from the present target, relative to that target's."""
-ANY_STATE = 1.5
+ANY_STATE = 3.5
 """The weight that all states share, where nothing else speaks for them."""
 MAX_COMPATIBLE = 8
 """How many of those states are considered, judging by `RECENT_USES` uses of the transition."""
 RECENT_USES = 24
 SETTLED = 0.8
 """A transition with this chance of being right counts as a reason for others."""
-CREDIT = 0.6
+CREDIT = 1.2
 """How much doubt about one kind of transition must prove idle before such doubts are halved."""
 DISCREDITED = 0.02
 """Doubts with less credit are not worth the time to keep up to date."""
@@ -43,14 +43,14 @@ MAX_DISAGREEMENT = 0.4
 
 # Chances of a surprise (`agenda`, `rarity`)
 
-GUESSED_OUTPUT = 0.45
+GUESSED_OUTPUT = 0.3
 NEVER_FOLLOWED = 0.05
 """From the first input after a transition."""
 NEW_EDGE = 0.1
 """From a hidden state behind a transition that is too new to have been rated."""
 AFTER_ACCESS = 0.2
 """From an input after a transition that defines its target, relative to any other."""
-VARIED = 0.4
+VARIED = 0.3
 """The share of suspicion that goes by how many effects an input and an output have elsewhere."""
 WORD = 0.1
 """The chance that a follow-up word exposes a hidden state. All single inputs share 1."""
@@ -76,7 +76,7 @@ HORIZON = 48
 """How many states around a position are considered. The others are reached from a reset."""
 MAX_LOOPS = 12
 """How many loops one follow-up tests."""
-TRAIL = 6
+TRAIL = 4
 """An input counts as a follow-up of so many loops before it."""
 GROUP_RISK = 1.0
 """Surprises to expect of loops that are verified together. More would be dear to trace back."""
@@ -91,7 +91,7 @@ REDRAWS = 4
 """How often a follow-up word is drawn before one that was tried already is taken."""
 TAIL_PER_REPEAT, TAIL_PER_DOUBLING = 1.5, 1.1
 """Parts of a random tail: by the root of the test's repetitions, and by the age of the run."""
-YOUNG = 6.0
+YOUNG = 8.0
 """The run's age starts to double at so many answers for each transition."""
 VERIFYING_TAIL = 0.7
 """The length of a tail after verifying a transition, relative to one after a follow-up."""
@@ -114,23 +114,23 @@ MAX_DEPTH = 64
 
 OUTLASTS_LOOP, OUTLASTS_MOVE = 0.95, 0.6
 """The chance that a difference between two states outlasts a step unseen."""
-FEW_USES = 0.4
+FEW_USES = 0.5
 """The suspicion on a transition that was taken once."""
 ANY_EDGE = 0.03
 """The suspicion on any transition that was never followed."""
 HIDDEN_STATE = 0.08
 """The weight of those suspicions against a known target that would explain the surprise."""
-EXPLAINED = 0.2
+EXPLAINED = 0.25
 """Such a target is taken without a query if it has this share of all the explanations' weight."""
 LOOK_BACK = 20
 """How many steps before a surprise are searched for such a target."""
 WRONG_GUESS = 0.25
 """The factor for an explanation that needs a guessed output to be wrong."""
-REGUESSED_USES = 8
+REGUESSED_USES = 12
 """After a correction, similar transitions with at most so many uses are guessed again."""
 FEW_CANDIDATES = 3
 """So many candidates are cheaper to try in turn than to narrow down."""
-HOPELESS = 0.8
+HOPELESS = 0.75
 """With more doubt than this, identifying a target beats testing the guess."""
 INDEX_DEPTH = 10
 """The length of the words by which a node is compared with all states at once."""
@@ -139,9 +139,9 @@ REVIEW = 80
 
 # Stopping (`tester`, `pumping`), at effort 1
 
-TIMES_NEEDED = 3.0
+TIMES_NEEDED = 3.2
 """A hypothesis is tested for this multiple of the resets and inputs that went into it."""
-AT_LEAST, PER_EDGE = 2000, 15
+AT_LEAST, PER_EDGE = 1500, 6
 """It is tested for at least this many, and this many more for each transition."""
 DEAR_RESET = 0.12
 """Walks that avoid resets find less with each input, so testing grows by their price to this
