@@ -23,6 +23,7 @@ from querist.automata.choosing.generate import with_second_outcomes
 from querist.automata.formats.aalpy import from_aalpy
 
 HORIZONS = 5, 10, 15, 20
+LIKELY, RARE = (0.1, 0.5), (0.001, 0.05)
 
 
 class OutOfTimeError(Exception):
@@ -145,26 +146,29 @@ def coverage_table(options):
     tally = Counter()
     for seed in range(options.runs):
         machine = querist.random_mealy(6, "abc", "wxyz", seed=seed)
-        chances = (0.1, 0.5) if seed % 2 else (0.001, 0.05)
+        chances = LIKELY if seed % 2 else RARE
         target = with_second_outcomes(machine, 6, chances, seed)
         model = querist.learn(Counted(target, seed), learner="mdp", seed=seed, effort=0.2).model
-        pairs = [(target.initial, model.initial)]
-        for p, q in pairs:
+        match, queue = {target.initial: model.initial}, [target.initial]
+        for p in queue:  # Each state is matched by way of the likelier outcomes.
             for symbol in target.alphabet:
-                true, learned = target.choices(p, symbol), model.choices(q, symbol)
-                pairs += {(true[o], learned[o]) for o in true if o in learned} - {*pairs}
-                if len(true) > 1:
-                    rare = min(true, key=lambda output: target.chance(p, symbol, output))
-                    low, high = model.interval(q, symbol, rare)
-                    kind = "seen" if rare in learned else "never seen"
-                    tally[kind, low <= target.chance(p, symbol, rare) <= high] += 1
+                true, learned = target.choices(p, symbol), model.choices(match[p], symbol)
+                *rare, usual = sorted(true, key=lambda output: target.chance(p, symbol, output))
+                if usual in learned and true[usual] not in match:
+                    match[true[usual]] = learned[usual]
+                    queue.append(true[usual])
+                for output in rare:
+                    low, high = model.interval(match[p], symbol, output)
+                    tally[chances, low <= target.chance(p, symbol, output) <= high] += 1
+                    tally["never seen", True] += output not in learned
         if seed % 2:
             again = querist.learn(Counted(target, ~seed), learner="mdp", seed=seed, effort=0.2)
             tally["diff", querist.diff(model, again.model).equivalent] += 1
             tally["check", querist.check(model, Counted(target, seed + 10**6)).passed] += 1
     print("| Claim | Held | Of |\n|---|--:|--:|")
-    for kind in ("seen", "never seen", "diff", "check"):
+    for kind in (LIKELY, RARE, "diff", "check"):
         print(f"| {kind} | {tally[kind, True]:,} | {tally[kind, True] + tally[kind, False]:,} |")
+    print(f"{tally['never seen', True]:,} of the outcomes were never seen.")
 
 
 def main():

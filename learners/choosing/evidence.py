@@ -5,6 +5,8 @@ from querist.automata.choosing.intervals import interval, unseen_bound
 from querist.automata.choosing.picture import percentage
 from querist.automata.wording import counted
 
+_FEW = 3  # Sightings.
+
 
 def claims(model: ChoosingMachine, unproven: int, growing: bool) -> list[str]:
     """`unproven` outcomes are one of several, but were never seen to be chosen."""
@@ -27,6 +29,8 @@ def claims(model: ChoosingMachine, unproven: int, growing: bool) -> list[str]:
             f"{counted(least, 'time')}, so an output that it never gave has a probability below "
             f"{percentage(unseen_bound(least))}, with 95% confidence."
         )
+    if rare := sum(outcome.seen < _FEW for cell, _ in choices for outcome in cell):
+        lines.append(f"Seen too rarely to be sure of the next state: {counted(rare, 'outcome')}.")
     if unproven:
         lines.append(
             f"Not shown to be chosen by repeating a trace: {counted(unproven, 'outcome')}. The "
