@@ -1,26 +1,36 @@
 """The default tester's constants. `benchmarks/validators.py tuning` measures them."""
 
+from typing import NamedTuple
+
 # How much is tested at effort 1
 
-STEP_TESTS = 333, 133, 0.67
-WORD_TESTS = 260, 115, 0.5
-"""Tests of a system that answers by steps, and of a function: a constant, and so many for the
-square root of the number of transitions and for each transition."""
+
+class Amounts(NamedTuple):
+    tests: tuple[float, float, float, float]
+    """Directed tests: a constant, and so many for the square root of the number of transitions,
+    for each transition, and for each one beyond `SMALL`."""
+    series: float
+    """Each finite series may add this share of a stage's tests."""
+    level_one: float
+    """The complete suite for k extra states is run if it has at most this many tests, over k
+    squared, for each directed one. That for no extra state is always run."""
+
+
+STEPS = Amounts((333, 133, 0.67, 0), series=1 / 15, level_one=2)
+WORDS = Amounts((260, 115, 0.5, 5), series=1 / 3, level_one=2.6)
+"""For a system that answers by steps, whose tests each show and cost more; and for a function."""
 UNUSED_TESTS = 2400
 """Further tests of a function, times the share of its inputs that have no role yet."""
 PATIENCE, MOST_PATIENCE = 2, 3
 """The tests rise to this many times what the hardest counterexample took, but at most so far."""
 FIRST_SHARE = 0.25
 """Of the first stage. Each later stage doubles it."""
-LEVEL_ONE = 2.6
-"""The complete suite for k extra states is run if it has at most this many tests, over k squared,
-for each random one. That for no extra state is always run."""
 
 # What is tried
 
 STEP_MIX = "short pair tour probe mutant pair noise short pair tour probe mutant pump"
 WORD_MIX = "branch pair tour branch short pair probe branch noise branch mutant pair branch pump"
-"""The methods of `Generators` that take turns."""
+"""The methods of `Generators` that take turns. A large hypothesis always gets the first."""
 FEW_INPUTS = 3
 """Up to this many, the shortest words get part of the turns of the unknown branches."""
 REPEATS = 66

@@ -28,7 +28,8 @@ class Generators:
 
     def tests(self) -> Iterator[Codes]:
         """An endless mixture."""
-        mixture = constants.STEP_MIX if self._stepwise else constants.WORD_MIX
+        large = len(self._machine) * len(self._inputs) > constants.SMALL
+        mixture = constants.STEP_MIX if self._stepwise or large else constants.WORD_MIX
         return (draw() for draw in cycle([getattr(self, kind) for kind in mixture.split()]))
 
     def series(self) -> list[Iterator[Codes]]:

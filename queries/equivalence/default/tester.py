@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import count, islice, takewhile
+from operator import mul
 
 from querist.automata.machines import Machine
 from querist.automata.model import Model
@@ -57,7 +58,7 @@ class DefaultTester(StagedTester):
             goal = int(share * schedule.allowance) + 1
             yield gateway.test(machine, islice(tests, max(0, goal - schedule.drawn)))
             for each in series:
-                yield gateway.test(machine, islice(each, goal // 3))
+                yield gateway.test(machine, islice(each, int(goal * schedule.amounts.series)))
             if suite is None:
                 suite = Suite.hybrid(machine.minimize(), gateway.stepwise)
                 schedule.expect(suite)
@@ -87,8 +88,9 @@ class _Schedule:
         self._hardest = hardest = trial.recall(_Hardest)
         hardest.most = max(hardest.most, hardest.last)
         size = len(machine) * len(machine.alphabet)
-        base, root, each = constants.STEP_TESTS if trial.gateway.stepwise else constants.WORD_TESTS
-        self._usual = usual = base + root * math.sqrt(size) + each * size
+        self.amounts = constants.STEPS if trial.gateway.stepwise else constants.WORDS
+        terms = 1, math.sqrt(size), size, max(0, size - constants.SMALL)
+        self._usual = usual = math.fsum(map(mul, self.amounts.tests, terms))
         if unused > 1 and not trial.gateway.stepwise:  # One may be there to be refused.
             usual += constants.UNUSED_TESTS * (unused - 1) / (len(machine.alphabet) - 1)
         patient = min(constants.PATIENCE * hardest.most, constants.MOST_PATIENCE * usual)
@@ -100,7 +102,7 @@ class _Schedule:
     def price(self, suite: Suite, extra: int) -> float:
         """The effort that a level of the suite is worth."""
         size = (suite.size(extra) + extra) / self._usual  # Over one input, only lengths grow.
-        return min(1, size) if extra == 0 else size * extra**2 / constants.LEVEL_ONE
+        return min(1, size) if extra == 0 else size * extra**2 / self.amounts.level_one
 
     def expect(self, suite: Suite) -> None:
         if (effort := self._trial.effort) < math.inf:
