@@ -27,7 +27,6 @@ ALLOWANCES = {
     "samples": (6000, 120),
     "phrases": (500, 20),
     "pairs": (1000, 10),
-    "shortcuts": (2500, 0),
 }
 """The tests of a kind that exploration may ask: so many, and so many more for each state."""
 AFTER_A_MISS = {"two steps": (500, 20), "insertions": (300, 10)}

@@ -47,7 +47,6 @@ class Exploration:
             (_samples, "samples"),
             (partial(_phrases, least=0), "phrases"),
             (_pairs, "pairs"),
-            (_shortcuts, "shortcuts"),
             (partial(_two_steps, most=constants.SMALL_CLASS), "two steps"),
             (_insertions, "insertions"),
         ]
@@ -186,21 +185,6 @@ def _pairs(now: Snapshot) -> _Tests:
             for first in (code for i, code in enumerate(symbols) if i not in now.shape[place]):
                 for second in symbols:
                     yield place, (first, second), endings
-
-
-def _shortcuts(now: Snapshot) -> _Tests:
-    """One symbol that leads to any other state: each class anywhere, and any of ASCII at first."""
-    classes = now.classes
-    if len(classes.samples) <= constants.SMALL_ALPHABET:  # Random words soon try all of these.
-        return
-    for place, codes in [
-        *((place, classes.representatives) for place in now.places),
-        (now.places[0], [code for code in classes.samples if code < 0x80]),
-    ]:
-        endings = [now.own[other] for other in now.places if other.entry == place.entry]
-        for code in codes:
-            if classes.of(code) not in now.shape[place]:
-                yield place, (code,), endings
 
 
 def _small_classes(now: Snapshot) -> _Tests:
