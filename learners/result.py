@@ -113,3 +113,10 @@ class Result(Outcome, Generic[M_co]):
         from querist.automata.analysis.verdicts import violations_text
 
         return "\n\n".join([super().__repr__(), *violations_text(self.verdicts)])
+
+    def _repr_html_(self) -> str:
+        from querist.automata.analysis.verdicts import violations_text
+        from querist.learners.notebook import outcome_html
+
+        blocks = violations_text(self.verdicts)
+        return outcome_html(self.summary(), blocks, self.product or self.model)

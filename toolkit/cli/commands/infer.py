@@ -27,6 +27,7 @@ from querist.automata.symbols import (
 from querist.automata.wording import counted, headed
 from querist.cli import logs, outputs
 from querist.cli.status import Status
+from querist.cli.steps import PASSIVE, Recorder, Steps
 from querist.inference import LEARNERS, infer_in_detail, learner_name, read_file, suitable_learner
 
 _SETTINGS = {
@@ -45,6 +46,7 @@ def register(app: typer.Typer) -> None:
 def command(
     file: Annotated[Path, Argument(metavar="FILE", help="A sample of words, or a log of steps.")],
     output: outputs.ModelFiles = None,
+    steps: Steps = None,
     learner: Annotated[
         str, Option("--learner", "-l", help=", ".join(["auto", *LEARNERS]))
     ] = "auto",
@@ -86,7 +88,7 @@ def command(
     paths, name = list(output or ()), learner_name(learner)
     for path in paths:
         check_destination(path)
-    outputs.check_distinct(paths, [file, test or file])
+    outputs.check_distinct([*paths, steps], [file, test or file])
     read = partial(read_file, columns=logs.chosen_columns(column), system=system, symbols=symbols)
     data = read(file, format, noisy=name in ("tolerant", "ioalergia"))
     held_out = None if test is None else _as_sample(read(test, format, noisy=True))
@@ -99,13 +101,16 @@ def command(
         if name not in _SETTINGS[key]:
             option, takers = "-k" if key == "k" else f"--{key}", " and ".join(_SETTINGS[key])
             raise UsageError(f"{option} is for {takers}, not for {name}")
-    found = infer_in_detail(data, LEARNERS[name](**settings) if settings else name)
+    algorithm = name if name == "auto" else LEARNERS[name](**settings)
+    recorder = Recorder(steps, algorithm, name, PASSIVE)
+    found = infer_in_detail(data, algorithm)
 
     model, files = found.model, outputs.Files()
     files.save(model, list(filter(outputs.holds_model, paths)))
     for path in paths:
         if not outputs.holds_model(path):
             files.write(path, lambda path: save(found.diagram(), path))
+    recorder.write(files, file.name)
     lines = _describe_log(data, found.sample) if isinstance(data, Log) else _describe(found.sample)
     size = counted(len(model), "state")
     lines.append(("Model", f"{type(model).__name__}, {size}, by {found.learner}"))

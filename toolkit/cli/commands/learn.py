@@ -22,6 +22,7 @@ from querist.automata.text import TEXT
 from querist.cli import logs, outputs, properties, systems, testers, workspace
 from querist.cli.learned import Destinations
 from querist.cli.status import Status
+from querist.cli.steps import ACTIVE, Recorder, Steps
 from querist.learners.registry import LEARNERS, make_learner, name_of
 from querist.learners.result import Result
 from querist.learning import learn
@@ -51,6 +52,7 @@ def command(
     system: Annotated[str, Argument(metavar="SYSTEM", help=SYSTEM_HELP)],
     output: outputs.ModelFiles = None,
     report: outputs.Report = None,
+    steps: Steps = None,
     as_json: outputs.AsJson = False,
     alphabet: systems.Characters = None,
     inputs: systems.Inputs = None,
@@ -121,7 +123,7 @@ def command(
         check_destination(path)
     if report is not None:
         check_report_path(report)
-    outputs.check_distinct([*paths, report, journal], [system, *(traces or ())])
+    outputs.check_distinct([*paths, report, steps, journal], [system, *(traces or ())])
     if text and (alphabet or inputs):
         raise UsageError("--text rules out --alphabet and --input")
     if no_journal and (journal or reuse_answers):
@@ -136,6 +138,7 @@ def command(
         else:
             target = open_system(system, calls=calls or (), reject_on=reject_on or ())
         algorithm = make_learner(resolve(learner) if ":" in learner else learner, target)
+        recorder = Recorder(steps, algorithm, name_of(algorithm), ACTIVE)
         symbols = TEXT if text else systems.choose_alphabet(target, alphabet, inputs)
         given = [*(examples or ()), *chain.from_iterable(map(read_examples, example_files or ()))]
         verbatim = getattr(symbols, "spells_text", False)
@@ -200,6 +203,7 @@ def command(
         status = Status.BAD_INPUT  # A property names an output wrongly, or is too large.
     learned = result.rounds or len(result.model) > 1 or status is Status.UNFINISHED
     files = destinations.write(result) if learned else outputs.Files()
+    recorder.write(files, Path(system).name)
     if as_json:
         outputs.print_json(reports.as_json(result), files.written)
     else:
