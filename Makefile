@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 SOURCES := $(sort $(shell find automata queries learners zulu toolkit -type f -not -name '*.pyc'))
 
-.PHONY: demo test lint install clean FORCE
+.PHONY: demo test lint reference install clean FORCE
 
 demo: install
 	mkdir -p out
@@ -16,6 +16,9 @@ lint: install
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy -p querist
 	$(BIN)/lint-imports --no-cache
+
+reference: install
+	$(BIN)/python .ci/reference.py > docs/reference.md
 
 install: .venv/linked
 

@@ -49,6 +49,8 @@ class Outcome(ABC):
 
 @dataclass(frozen=True, repr=False, kw_only=True)
 class Result(Outcome, Generic[M_co]):
+    """What `learn` found: the model, why the run stopped, the evidence and the cost."""
+
     model: M_co
     """The best model so far, whatever ended the run."""
     evidence: Evidence

@@ -12,6 +12,8 @@ from querist.automata.wording import counted
 
 
 class StopReason(StrEnum):
+    """Why a run ended. Each member equals its name in lower case."""
+
     CONVERGED = "converged"
     MAX_QUERIES = "max_queries"
     MAX_STATES = "max_states"

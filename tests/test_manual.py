@@ -58,3 +58,8 @@ def test_every_name_can_be_imported_as_shown(page):
     for module, names in re.findall(r"from (querist[\w.]*) import ([\w, ]+)", text):
         for each in names.split(","):
             pkgutil.resolve_name(f"{module}:{each.strip()}")
+
+
+def test_the_reference_is_current(tmp_path):
+    page = (ROOT / "docs" / "reference.md").read_text()
+    assert page == run(ROOT / ".ci" / "reference.py", tmp_path), "run `make reference`"

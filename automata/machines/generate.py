@@ -31,6 +31,7 @@ def random_dfa(
 def random_moore(
     states: int, alphabet: Iterable[Symbol], outputs: Iterable[Symbol], *, seed: int = 0
 ) -> Moore:
+    """A random minimal Moore machine with exactly so many states."""
     inputs, values, rng = Alphabet(alphabet), _some(outputs), random.Random(seed)
     return _minimal(
         states, len(inputs), rng, lambda rows: Moore(inputs, rows, rng.choices(values, k=states))
@@ -40,6 +41,7 @@ def random_moore(
 def random_mealy(
     states: int, alphabet: Iterable[Symbol], outputs: Iterable[Symbol], *, seed: int = 0
 ) -> Mealy:
+    """A random minimal Mealy machine with exactly so many states."""
     inputs, values, rng = Alphabet(alphabet), _some(outputs), random.Random(seed)
 
     def label(rows: list[list[int]]) -> Mealy:

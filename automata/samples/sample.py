@@ -42,6 +42,8 @@ class Records(NamedTuple):
 
 @dataclass(frozen=True, repr=False)
 class Sample:
+    """Words to learn from, with how often each occurred and any answers."""
+
     alphabet: Alphabet
     """Sorted, unless it was given, so that the order of the words changes nothing."""
     counts: Mapping[Codes, int]

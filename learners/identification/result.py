@@ -35,6 +35,8 @@ class Witnesses(Mapping[Symbol, Any]):
 
 @dataclass(frozen=True, repr=False, kw_only=True)
 class Coverage(Outcome):
+    """What `cover` found: an input for each outcome, and what is known of the rest."""
+
     witnesses: Witnesses
     """An input for each outcome, in the order found. The system really gave each of them."""
     complete: bool

@@ -6,7 +6,7 @@ import pickle
 import sys
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager, redirect_stdout
+from contextlib import ExitStack, contextmanager, redirect_stdout, suppress
 from functools import partial
 from pathlib import Path
 from typing import Annotated
@@ -104,8 +104,14 @@ def _rescue(model: Model, beside: Path) -> list[Path]:
             suffix, content = ".pickle", pickle.dumps(model)
         except Exception:  # Pickling runs the symbols' own code.
             return []
-    folder = beside.parent if os.access(beside.parent, os.W_OK) else None
-    descriptor, name = tempfile.mkstemp(suffix, f"{beside.stem}-", folder)
-    with open(descriptor, "wb") as file:
-        file.write(content)
-    return [Path(name)]
+    for folder in (beside.parent, Path(tempfile.gettempdir())):
+        with suppress(OSError):
+            descriptor, name = tempfile.mkstemp(suffix, f"{beside.stem:.100}-", folder)
+            try:
+                with open(descriptor, "wb") as file:
+                    file.write(content)
+            except OSError:
+                os.unlink(name)
+                raise
+            return [Path(name)]
+    return []

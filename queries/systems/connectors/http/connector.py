@@ -65,7 +65,7 @@ class Http(Networked[HttpSettings]):
             status, _ = self._exchange(request)
             if status is None or status >= 400:
                 message = f"`reset` failed: {request.send} gave {status or 'no reply'}"
-                if status in (429, 502, 503, 504):
+                if status in (429, 502, 503, 504) or (status is None and self._has_answered):
                     raise Unavailable(self._variables.conceal(message))
                 raise self._fault(message)
 
