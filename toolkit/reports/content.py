@@ -1,5 +1,6 @@
 """What a report's page holds, as its template reads it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, TypeAlias
 
@@ -21,6 +22,7 @@ class Entry:
     """The trace that it opens, counted from 1."""
     others: list[tuple[str, int]] = field(default_factory=list)
     """Further traces of the same thing, each with a short name."""
+    code: str = ""
     badge: str = ""
     mood: Mood = ""
 
@@ -64,10 +66,26 @@ class Page:
         if entries:
             self.sections.append(Section(title, entries, total or len(entries), about, folded))
 
-    def add_trace(self, view: View, title: str, trace: Trace, detail: str = "") -> Entry:
-        """An entry for a trace that shows its own outputs, and not the model's."""
+    def add_trace(
+        self,
+        view: View,
+        title: str,
+        trace: Trace,
+        detail: str = "",
+        *,
+        violates: bool = False,
+        moves: Sequence[int] = (),
+    ) -> Entry:
+        """An entry for a trace that shows its own outputs, and not the model's.
+
+        Without `moves`, the page finds out which of the view's moves the trace takes.
+        """
         rows = view.rows_of_trace(trace)
-        return self._entry(view, title, detail, rows=rows, sides=trace.sides, loop=trace.loop)
+        for row, move in zip(rows, moves):
+            row["move"] = move
+        return self._entry(
+            view, title, detail, rows=rows, sides=trace.sides, loop=trace.loop, violates=violates
+        )
 
     def add_word(
         self,

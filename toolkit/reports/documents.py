@@ -1,22 +1,29 @@
 """Outcomes as JSON. Symbols are encoded as in a model file."""
 
-from dataclasses import asdict
-from typing import Any
+from __future__ import annotations
 
-from querist.automata.analysis import Cause, Diff, Frequency, Trace, Verdict
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Any
+
 from querist.automata.errors import QueristError, UsageError
 from querist.automata.formats.codec import Json, encode_symbol
 from querist.automata.formats.envelope import to_document
 from querist.automata.symbols import Symbol
-from querist.checking.outcome import Check
 from querist.learners.result import Result
 from querist.queries.evidence import Evidence
+
+if TYPE_CHECKING:
+    from querist.automata.analysis import Cause, Diff, Frequency, Trace, Verdict
+    from querist.checking.outcome import Check
 
 VERSION = 1
 
 
 def as_json(outcome: Result[Any] | Diff | Check) -> dict[str, Json]:
     """What ``--json`` prints, as values that `json.dumps` accepts."""
+    from querist.automata.analysis import Diff
+    from querist.checking.outcome import Check
+
     if isinstance(outcome, Result):
         kind, fields = "result", _result(outcome)
     elif isinstance(outcome, Diff):

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass, field
-from itertools import pairwise
 from typing import Any, NamedTuple
 
 from querist.automata.analysis import Diff
@@ -57,7 +56,8 @@ class Graph:
     def to_json(self) -> dict[str, Any]:
         texts = dict.fromkeys(move.output for move in self.moves)
         outputs = {text: number for number, text in enumerate(texts)}
-        codes = range(len(self.alphabet)) if is_characters(self.alphabet) else ()
+        typed = is_characters(self.alphabet) and self.kind != "witnesses"
+        codes = range(len(self.alphabet) * typed)
         return self.extra | {
             "kind": self.kind,
             "column": self.column,
@@ -80,16 +80,24 @@ def graph_of(model: Model) -> Graph | None:
     return graph if graph and len(graph.moves) <= MAX_MOVES else None
 
 
-def graph_of_witnesses(diff: Diff) -> Graph:
-    """The pairs of states that the witnesses pass, numbered as in the diff's diagram."""
-    alphabet, moves = diff.models[0].alphabet, {}
+def graph_of_witnesses(diff: Diff) -> tuple[Graph, list[list[int]]]:
+    """The steps of the diff's diagram, and for each cause the moves that its witness takes."""
+    diagram = diff.diagram()
+    alphabet = Alphabet(symbol for cause in diff.causes for symbol in cause.witness.word)
+    numbers: dict[Move, int] = {}
+    routes = []
     for cause, path in zip(diff.causes, diff.paths()):
-        for step, (source, target) in zip(cause.witness.steps, pairwise(path)):
-            output = " ≠ ".join(dict.fromkeys(step.shown()[1:]))
-            for code in alphabet.encode(step.inputs):
-                moves[source, code] = Move(source, code, target, output)
-    names = [node.lines[0] for node in diff.diagram().nodes]
-    return Graph("witnesses", alphabet, names, 0, list(moves.values()))
+        word, steps = cause.witness.word, cause.witness.steps
+        outputs = [" ≠ ".join(dict.fromkeys(step.shown()[1:])) for step in steps]
+        if len(path) <= len(word):  # A word that is answered as a whole gives only its end.
+            path, outputs = [0], [""] * len(word)
+            for symbol in word:
+                edge = diagram.edge_for(path[-1], symbol)
+                path.append(edge.target if edge else 0)
+        moves = map(Move, path, alphabet.encode(word), path[1:], outputs)
+        routes.append([numbers.setdefault(move, len(numbers)) for move in moves])
+    names = [node.lines[0] for node in diagram.nodes]
+    return Graph("witnesses", alphabet, names, 0, list(numbers)), routes
 
 
 def _machine(model: Machine) -> Graph:

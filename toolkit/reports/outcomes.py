@@ -1,12 +1,12 @@
 """The page of each kind of outcome."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from querist.automata.analysis import Diff, Trace, Verdict
-from querist.automata.errors import UsageError
-from querist.automata.machines import Machine
+from querist.automata.analysis import Cause, Diff, Trace, Verdict
+from querist.automata.errors import ModelError, UsageError
 from querist.automata.model import Model
 from querist.automata.parts import MealyProduct
 from querist.automata.wording import counted, headed
@@ -23,7 +23,7 @@ from querist.reports.views import View
 _READ_WHOLE = 40  # States. A larger machine that has parts opens as those.
 _DRAWN_WHOLE = 100  # States. A larger one is shown as its parts only.
 _MAX_DIVIDED = 20_000  # Transitions. Looking for the parts of more takes seconds.
-_RELATED = 8
+_RELATED = "abcdefgh"  # What the first changes that are related to a cause are called.
 _MOODS: dict[str, Mood] = {"violated": "bad", "stale": "unsure", "undecided": "unsure"}
 
 
@@ -66,11 +66,13 @@ class _Models:
         if model.unfinished is not None:
             page.warnings.append(f"This model is unfinished, and may be wrong: {model.unfinished}.")
 
-    def add_trace(self, title: str, trace: Trace, detail: str = "") -> Entry:
+    def add_trace(
+        self, title: str, trace: Trace, detail: str = "", *, violates: bool = False
+    ) -> Entry:
         """Without a whole machine, a trace runs on the part that gives its last output."""
         having = (v for v, part in self._shown if trace.word and trace.word[-1] in part.alphabet)
         view = self._whole or next(having, self._page.views[0])
-        return self._page.add_trace(view, title, trace, detail)
+        return self._page.add_trace(view, title, trace, detail, violates=violates)
 
     def add_properties(self, verdicts: Sequence[Verdict], trusted: bool) -> None:
         entries = []
@@ -78,11 +80,11 @@ class _Models:
             rule, status = verdict.property, verdict.status()
             sentences = [rule.description.rstrip("."), verdict.conclusion(), *verdict.warnings()]
             detail = " ".join(f"{text[0].upper()}{text[1:]}." for text in sentences if text)
-            detail = f"{rule.definition}. {detail}" if rule.name else detail
+            code = rule.definition if rule.name else ""
             mood = _MOODS.get(status, "good" if trusted and not verdict.warnings() else "unsure")
-            entries.append(Entry(str(rule), detail, badge=status, mood=mood))
+            entries.append(Entry(str(rule), detail, code=code, badge=status, mood=mood))
             for title, trace in verdict.traces():
-                entry = self.add_trace(title, trace, rule.description)
+                entry = self.add_trace(title, trace, rule.description, violates=True)
                 entries.append(Entry(title.replace(f" of {rule}:", ":", 1), trace=entry.trace))
         self._page.add_section("Properties", entries, len(verdicts))
 
@@ -143,20 +145,18 @@ def _diff(diff: Diff) -> Page:
         if reason is not None:
             page.verdict, page.mood = "unfinished", "unsure"
             page.warnings.append(f"{name} is unfinished, and may be wrong: {reason}.")
-    causes, first = diff.causes[: diff.limit], diff.models[0]
-    if causes and isinstance(first, Machine):
-        every = (*causes, *(other for cause in causes for other in cause.related[:_RELATED]))
-        view = View(diff.diagram, graph_of_witnesses(replace(diff, causes=every, limit=len(every))))
-    else:
-        view = View(
-            lambda: first.diagram().with_notes(f"This is {diff.names[0]}."), graph_of(first)
-        )
+    causes = diff.causes[: diff.limit]
+    view, routes = _witnesses(diff)
     page.views, entries = [view], []
+
+    def add(name: str, cause: Cause) -> Entry:
+        title = f"{name}. {cause.description}"
+        return page.add_trace(view, title, cause.witness, moves=routes.get(id(cause), ()))
+
     for number, cause in enumerate(causes, 1):
-        entry = page.add_trace(view, f"{number}. {cause.description}", cause.witness)
-        for letter, other in zip("abcdefgh", cause.related):
-            related = page.add_trace(view, f"{number}{letter}. {other.description}", other.witness)
-            entry.others.append((f"{number}{letter}", related.trace or 0))
+        entry = add(str(number), cause)
+        for letter, other in zip(_RELATED, cause.related):
+            entry.others.append((f"{number}{letter}", add(f"{number}{letter}", other).trace or 0))
         if cause.related:
             entry.detail = (
                 f"Also the likely cause of {counted(len(cause.related), 'other change')}."
@@ -164,6 +164,18 @@ def _diff(diff: Diff) -> Page:
         entries.append(entry)
     page.add_section("Causes of difference", entries, len(diff.causes))
     return page
+
+
+def _witnesses(diff: Diff) -> tuple[View, dict[int, list[int]]]:
+    """The diff's own picture, with each cause's moves by its id; or else the first model."""
+    causes, first = diff.causes[: diff.limit], diff.models[0]
+    related = (other for cause in causes for other in cause.related[: len(_RELATED)])
+    if every := (*causes, *related):
+        with suppress(ModelError):  # Not every kind of diff has a picture.
+            graph, routes = graph_of_witnesses(replace(diff, causes=every, limit=len(every)))
+            return View(diff.diagram, graph), dict(zip(map(id, every), routes))
+    note = f"This is {diff.names[0]}."
+    return View(lambda: first.diagram().with_notes(note), graph_of(first)), {}
 
 
 def _size(model: Model, parts: int) -> str:

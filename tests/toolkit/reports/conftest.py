@@ -1,3 +1,4 @@
+import itertools
 import shutil
 
 import pytest
@@ -12,32 +13,39 @@ FLAGS = ["--disable-gpu", "--disable-background-networking", "--disable-componen
 
 
 @pytest.fixture(scope="package")
-def browser():
+def screens():
+    """A page for each size of screen. Opening a page takes longer than most tests."""
     playwright = pytest.importorskip("playwright.sync_api", reason="playwright is not installed")
     chromium = shutil.which("chromium") or pytest.skip("chromium is not installed")
     with playwright.sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=chromium, args=FLAGS, timeout=120_000)
+        browser = driver.chromium.launch(executable_path=chromium, args=FLAGS, timeout=120_000)
+        pages = {name: browser.new_page(offline=True, **size) for name, size in SCREENS.items()}
+        trouble = []
+        for page in pages.values():
+            page.on("pageerror", trouble.append)
+            page.on("console", lambda message: trouble.append(message.text))
+            page.on("request", lambda it: it.is_navigation_request() or trouble.append(it))
+        yield pages, trouble
 
 
 @pytest.fixture
-def show(browser, tmp_path):
+def show(screens, tmp_path):
     """Opens a report offline. It must raise no error, ask for nothing else, and fit its screen."""
-    pages, trouble = [], []
+    pages, trouble = screens
+    numbers = itertools.count()
 
-    def show(outcome, address="", screen="desktop", title="A title", **options):
-        path = tmp_path / f"{len(pages)}.html"
+    def show(outcome, address="", screen="desktop", title="A title", color_scheme="light"):
+        page, path = pages[screen], tmp_path / f"{next(numbers)}.html"
         report(outcome, path, title)
-        page = browser.new_page(offline=True, reduced_motion="reduce", **SCREENS[screen], **options)
-        pages.append(page)
-        page.on("pageerror", trouble.append)
-        page.on("console", lambda message: trouble.append(message.text))
-        page.on("request", lambda request: path.name in request.url or trouble.append(request))
+        page.emulate_media(color_scheme=color_scheme, reduced_motion="reduce")
         page.goto(f"{path.as_uri()}#{address}")
-        assert page.locator("img").count() == 0
-        assert page.evaluate("document.documentElement.scrollWidth") <= page.viewport_size["width"]
+        images, width = page.evaluate(
+            "[document.images.length, document.documentElement.scrollWidth]"
+        )
+        assert images == 0
+        assert width <= page.viewport_size["width"]
         return page
 
+    trouble.clear()
     yield show
-    for page in pages:
-        page.close()
     assert trouble == []

@@ -108,3 +108,23 @@ def test_each_part_has_a_view_on_which_a_trace_of_the_whole_runs(show):
     assert page.locator("#steps .now td").all_inner_texts() == ["1", "switch", "on", "s1"]
     learned = show(querist.learn(model.flatten(), effort=0.1))
     assert learned.locator("#tabs a").all_inner_texts() == ["Whole", "Part 1", "Part 2"]
+
+
+def test_a_witness_runs_on_the_picture_of_each_kind_of_diff(show):
+    def product(last):
+        lamp = querist.Mealy(["switch"], [[1], [0]], [["on"], [last]])
+        return querist.MealyProduct([lamp, querist.Mealy(["knock"], [[0]], [["who"]])])
+
+    late = [(0, "toss", "heads", 0, 0.75), (0, "toss", "tails", 1, 0.25), (1, "toss", "won", 1, 1)]
+    round_only = NestedAutomaton.from_edges(
+        calls=[(0, "(", 0, 0)], returns=[(0, ")", 0, 0)], initial=0, accepting=[0], alphabet="()[]"
+    )
+    for pair, label in (
+        ((product("off"), product("broken")), "off ≠ broken"),
+        ((COIN, MDP.from_edges(late, 0)), "toss"),
+        ((BRACKETS, round_only), "]"),
+    ):
+        page = show(querist.diff(*pair), "trace=1&step=9")
+        assert page.inner_text("#count") == "2 of 2"
+        assert label in page.text_content(".canvas g:has(> .marker.now)")
+        assert page.locator(".edge.past").count() == 2

@@ -78,14 +78,14 @@ function load() {
 function ownTrace({ run, to, input, output, text }) {
   const graph = view.graph;
   if (!graph) return { title: "No trace", detail: "This model cannot be stepped through.", rows: [], sides: [] };
-  const rows = (moves) => moves.map((move) => ({ input: graph.inputs[move.input], code: move.input, move }));
+  const rows = (moves) => moves.map((move) => ({ input: graph.inputs[move.input], code: move.input, move: move.id }));
   const way = (goal, ...tests) => {
     const moves = tests.reduce((found, wanted) => found ?? graph.shortest(wanted, visible), null);
     const detail = hidden.size ? `Without ${[...hidden].join(", ")}.` : "";
     const none = graph.column === "stack" ? "No way was found" : "There is no way";
     return { title: `${moves ? "A shortest way" : none} to ${goal}`, detail, rows: rows(moves ?? []) };
   };
-  if (graph.names[Number(to)] && to) return way(graph.names[Number(to)], ({ place }) => place.state === Number(to));
+  if (to && Number(to) in graph.names) return way(graph.names[Number(to)] || "this node", ({ place }) => place.state === Number(to));
   if (output !== undefined) return way(`the ${graph.column} ${output}`, ({ move }) => move?.output === output);
   if (input !== undefined) {
     const takes = ({ move }) => graph.inputs[move?.input] === input;
@@ -131,7 +131,7 @@ function showTrace() {
     if (step.differs || cells.every((cell) => cell.length <= 12)) for (const cell of cells) addCell(row, cell, "output");
     else addCell(row, cells[0], "output").colSpan = cells.length;
     if (hasStates) addCell(row, graph.names[place?.state] ?? "–", "state");
-    row.classList.toggle("differs", Boolean(step.differs));
+    row.classList.toggle("differs", Boolean(step.differs || (trace.violates && !trace.loop && index === trace.rows.length - 1)));
     row.classList.toggle("key", index + 1 === trace.key && trace.key < trace.rows.length);
     row.classList.toggle("loop", index >= trace.rows.length - trace.loop);
     row.onclick = () => stepTo(index + 1);

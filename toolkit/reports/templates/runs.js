@@ -38,7 +38,7 @@ class Graph {
       for (const run of runs) {
         if (code === undefined || (code < 0 && skipsForeign)) best.set(run, { ...run, move: null, before: run });
         for (const option of this.options(run.place)) {
-          const wanted = move ? option === move : option.input === code && (chosen ?? option.output) === option.output;
+          const wanted = move !== undefined ? option.id === move : option.input === code && (chosen ?? option.output) === option.output;
           const score = run.score + Math.log(Math.abs(option.weight ?? 1));
           if (wanted && !(best.get(option.target)?.score >= score)) {
             best.set(option.target, { place: this.after(run.place, option), score, move: option, before: run });

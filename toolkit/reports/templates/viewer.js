@@ -1,7 +1,7 @@
 // A diagram that can be moved and zoomed by mouse, touch and keyboard, and never leaves its frame.
 class Viewer {
   static LEGIBLE = 1.2; // Pixels per point. The smallest labels have 9 points.
-  static SMALLEST_FIT = 1.05;
+  static SMALLEST_FIT = 1;
   static MARGIN = 24;
 
   constructor(frame, onTap = () => {}) {
@@ -70,7 +70,14 @@ class Viewer {
     for (const box of nodes) Viewer.rectangle(this.overview, box);
     this.window = Viewer.rectangle(this.overview, { x: 0, y: 0, width, height }, "window");
     if (this.fitting() >= Viewer.SMALLEST_FIT || !nodes.length) return this.fit();
-    this.place({ x: nodes[0].x + nodes[0].width / 2, y: nodes[0].y, scale: Viewer.LEGIBLE });
+    this.place(this.centred(nodes[0], Viewer.LEGIBLE));
+  }
+
+  // With `box` in the middle, except in a direction in which the whole picture has room.
+  centred(box, scale) {
+    const room = this.room(scale);
+    const middle = (axis, side) => (this.size[side] <= room[side] ? this.size[side] / 2 : box[axis] + box[side] / 2);
+    return { x: middle("x", "width"), y: middle("y", "height"), scale };
   }
 
   boxOf(elements) {
@@ -144,12 +151,13 @@ class Viewer {
     const scale = legibly && from.scale < Viewer.SMALLEST_FIT ? Viewer.LEGIBLE : from.scale;
     const box = boxes.find((each) => this.fitting(each) >= scale) ?? boxes.at(-1);
     const room = this.room(scale);
-    const centre = (axis, side) => {
-      const middle = box[axis] + box[side] / 2;
-      const seen = Math.abs(middle - from[axis]) + box[side] / 2 + 8 / scale <= room[side] / 2;
-      return seen && scale === from.scale ? from[axis] : middle;
+    const centre = (axis, side, covered) => {
+      const off = Math.abs(box[axis] + box[side] / 2 - from[axis]);
+      const seen = off + box[side] / 2 + covered / scale <= room[side] / 2;
+      return seen && scale === from.scale ? from[axis] : this.centred(box, scale)[axis];
     };
-    const goal = this.allowed({ x: centre("x", "width"), y: centre("y", "height"), scale });
+    // The buttons cover the top of the frame.
+    const goal = this.allowed({ x: centre("x", "width", 8), y: centre("y", "height", 52), scale });
     if (!glide || matchMedia("(prefers-reduced-motion: reduce)").matches) return this.place(goal);
     const began = performance.now();
     const frame = () => {
