@@ -56,6 +56,7 @@ from .automata.trees import (
     TreeAutomaton as TreeAutomaton,
     random_tree_automaton as random_tree_automaton,
 )
+from .benchmarking import Benchmark as Benchmark, bench as bench
 from .checking import check as check, export_pytest as export_pytest, write_junit as write_junit
 from .checking.strategies import replay as replay
 from .covering import (

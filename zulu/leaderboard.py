@@ -1,22 +1,19 @@
 """The results of a tournament: as a ranking, a table, CSV, JSON and a plot."""
 
-import csv
-import io
 import json
-import math
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
-from pathlib import Path
-from statistics import fmean, variance
+from statistics import fmean
 from typing import NamedTuple
 
-from querist.automata.errors import UsageError
-from querist.automata.formats.files import PathLike, check_writable, write_atomically
+from querist.automata.formats.files import PathLike, write_atomically
+from querist.learners.experiments.intervals import margin
+from querist.learners.experiments.tables import PICTURES, aligned, as_csv, checked_suffix
 from querist.zulu.matches import Match, mean_score
 
 VERSION = 1
-SUFFIXES = (".csv", ".json", ".svg", ".png", ".pdf")
+SUFFIXES = (".csv", ".json", *PICTURES)
 
 
 class Standing(NamedTuple):
@@ -60,20 +57,10 @@ class Leaderboard:
             )
             for row in self.standings()
         ]
-        first, *rest = (max(map(len, column)) for column in zip(*lines))
-        return "\n".join(
-            "  ".join([name.ljust(first), *map(str.rjust, cells, rest)]) for name, *cells in lines
-        )
+        return aligned(lines)
 
     def to_csv(self) -> str:
-        text = io.StringIO()
-        writer = csv.writer(text, lineterminator="\n")
-        writer.writerow(Standing._fields)
-        for name, *figures in self.standings():
-            # A spreadsheet would run a name that begins like a formula.
-            inert = "'" + name if name.lstrip().startswith(("=", "+", "-", "@")) else name
-            writer.writerow([inert, *(None if x is None else round(x, 4) for x in figures)])
-        return text.getvalue()
+        return as_csv(Standing._fields, self.standings())
 
     def to_json(self) -> str:
         document = {
@@ -98,28 +85,7 @@ class Leaderboard:
 
 def check_destination(path: PathLike) -> str:
     """Fail now if saving to `path` is bound to fail later. Gives the suffix."""
-    suffix = Path(path).suffix.lower()
-    if suffix not in SUFFIXES:
-        raise UsageError(f"cannot write {path}: a leaderboard is saved as {' '.join(SUFFIXES)}")
-    check_writable(path)
-    return suffix
-
-
-def margin(groups: list[list[float]]) -> float | None:
-    """Half the width of a 95% confidence interval for the mean of the groups' means.
-
-    The groups are fixed and only their members are drawn, so the spread between groups does not
-    count. The degrees of freedom are Welch and Satterthwaite's.
-    """
-    if min(map(len, groups)) < 2:
-        return None
-    from scipy.special import stdtrit
-
-    parts = [variance(group) / len(group) for group in groups]
-    if not any(parts):
-        return 0.0
-    freedom = sum(parts) ** 2 / sum(p**2 / (len(group) - 1) for p, group in zip(parts, groups))
-    return float(stdtrit(freedom, 0.975)) * math.sqrt(sum(parts)) / len(groups)
+    return checked_suffix(path, SUFFIXES, "a leaderboard")
 
 
 def _standing(matches: list[Match]) -> Standing:

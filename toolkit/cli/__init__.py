@@ -23,6 +23,7 @@ COMMANDS = {
     "diff": "List the shortest differences between two models.",
     "check": "Test a live system against a model, and check properties.",
     "cover": "Find arguments for every outcome of a function or a program.",
+    "bench": "Compare learners and testers on known models.",
     "zulu": "Compete at learning on a budget of queries.",
 }
 """Listed here so that only the module of the command that runs is imported."""

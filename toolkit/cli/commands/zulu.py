@@ -1,9 +1,7 @@
 """``querist zulu``: a tournament, and ``serve`` and ``play`` for a competition over HTTP."""
 
-import sys
 from collections import Counter
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -11,6 +9,7 @@ import typer
 from typer import Argument, Option
 
 from querist.automata.errors import QueristError, UsageError
+from querist.cli.experiments import progress, resumable
 from querist.cli.outputs import check_distinct, complain
 from querist.cli.status import Status
 from querist.queries.systems.importing import resolve
@@ -87,7 +86,7 @@ def compete(
         check_destination(path)
     check_distinct([*paths, journal], [])
     entrants = {name: _entrant(name) for name in entrant or ["budgeted", "kv", "baseline"]}
-    with _progress() as on_match, _resumable():
+    with progress("Matches", _loss) as on_match, resumable():
         board = tournament(
             entrants,
             tasks,
@@ -173,7 +172,7 @@ def play(
 
     player = _entrant(entrant)
     record = journal or f"zulu-{check_key(key)}.journal"
-    with _resumable(), connect(url, key, journal=record) as face:
+    with resumable(), connect(url, key, journal=record) as face:
         print(f"Letters {face.alphabet}, {face.budget:,} queries", flush=True)
         try:
             score = enter(player, face)
@@ -212,32 +211,5 @@ def _refuse_own_options(context: typer.Context) -> None:
             raise UsageError(f"--{option} before `{command}` has no effect; options go after it")
 
 
-@contextmanager
-def _resumable() -> Iterator[None]:
-    try:
-        yield
-    except KeyboardInterrupt:
-        complain("interrupted; the same command goes on from here")
-        raise typer.Exit(Status.INTERRUPTED) from None
-
-
-@contextmanager
-def _progress() -> Iterator[Callable[["Match", int], None]]:
-    from rich.console import Console
-    from rich.progress import MofNCompleteColumn, Progress
-
-    columns, quiet = (
-        (*Progress.get_default_columns(), MofNCompleteColumn()),
-        not sys.stderr.isatty(),
-    )
-    with Progress(*columns, console=Console(stderr=True), transient=True, disable=quiet) as bar:
-        line = bar.add_task("Matches", total=None)
-
-        def on_match(match: "Match", total: int) -> None:
-            bar.update(line, total=total, advance=1)
-            if match.failure is not None:
-                complain(
-                    f"{match.entrant} lost task {match.task}, seed {match.seed}: {match.failure}"
-                )
-
-        yield on_match
+def _loss(match: "Match") -> str:
+    return f"{match.entrant} lost task {match.task}, seed {match.seed}: {match.failure}"

@@ -1,0 +1,1 @@
+"""What benchmarks and tournaments share: many independent runs of learners, and their figures."""

@@ -1,0 +1,45 @@
+"""Rows of results as aligned text and as CSV."""
+
+import csv
+import io
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from querist.automata.errors import UsageError
+from querist.automata.formats.files import PathLike, check_writable
+
+PICTURES = (".svg", ".png", ".pdf")
+
+
+def aligned(rows: Sequence[Sequence[str]], names: int = 1) -> str:
+    """The first `names` columns are set to the left, and the others to the right."""
+    widths = [max(map(len, column)) for column in zip(*rows)]
+    return "\n".join(
+        "  ".join(
+            [*map(str.ljust, row[:names], widths), *map(str.rjust, row[names:], widths[names:])]
+        ).rstrip()
+        for row in rows
+    )
+
+
+def as_csv(header: Sequence[str], rows: Iterable[Iterable[object]]) -> str:
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows([header, *(map(_cell, row) for row in rows)])
+    return text.getvalue()
+
+
+def _cell(value: object) -> object:
+    if isinstance(value, str):
+        value = " ".join(value.splitlines())
+        # A spreadsheet would run text that begins like a formula.
+        return "'" + value if value.lstrip().startswith(("=", "+", "-", "@")) else value
+    return round(value, 4) if isinstance(value, float) else value
+
+
+def checked_suffix(path: PathLike, known: Sequence[str], what: str) -> str:
+    """The suffix of `path`. Fails now if saving there is bound to fail later."""
+    suffix = Path(path).suffix.lower()
+    if suffix not in known:
+        raise UsageError(f"cannot write {path}: {what} is saved as {' '.join(known)}")
+    check_writable(path)
+    return suffix
