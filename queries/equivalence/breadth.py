@@ -31,8 +31,9 @@ LONG_WORDS_SECONDS = 30
 """Words of thousands of inputs rule out large finite counters, unless they take this long."""
 CENSUS_TRANSITIONS, STATES_PER_SUFFIX = 6000, 12
 """One census is taken, once a hypothesis is this large and so few suffixes separate its states."""
-CENSUS_BATCH, LEAST_NEW = 100, 15
-"""It is given up once a batch of words finds fewer new states than this, or mostly old ones."""
+CENSUS_BATCH, LEAST_NEW = 100, 0.08
+"""A batch has this many words, and one more for each four states found. The census is given up
+once a smaller share of them than this is new, or half as many are old."""
 
 
 @dataclass
@@ -123,7 +124,8 @@ def _distinct_states(
     found, inputs = list(known), range(len(gateway.alphabet))
     seen: set[Hashable] = set()
     while True:
-        words = [(*rng.choice(found), *rng.choices(inputs, k=2)) for _ in range(CENSUS_BATCH)]
+        batch = range(CENSUS_BATCH + len(seen) // 4)
+        words = [(*rng.choice(found), *rng.choices(inputs, k=2)) for _ in batch]
         rows = gateway.ask_grid([gateway.tree.reach(word) for word in words], suffixes)
         new, old = 0, Counter[Hashable]()
         for word, row in zip(words, rows):
@@ -136,5 +138,5 @@ def _distinct_states(
                 found.append(word)
                 yield word
         # The most frequent old state may be a sink, which says nothing about how many there are.
-        if new < max(LEAST_NEW, 2 * (old.total() - max(old.values(), default=0))):
+        if new < max(LEAST_NEW * len(words), 2 * (old.total() - max(old.values(), default=0))):
             return

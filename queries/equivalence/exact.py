@@ -3,8 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from querist.automata.balls import Ball
-from querist.automata.machines import DFA, Machine
+from querist.automata.machines import Machine
 from querist.automata.machines.comparison import differences
 from querist.automata.model import Model
 from querist.automata.symbols import Codes, Symbol, Word
@@ -37,8 +36,6 @@ class ExactEquivalence:
 
     def _difference(self, hypothesis: Model, trial: Trial) -> Word | None:
         target = self.target
-        if isinstance(hypothesis, Ball) and isinstance(target, DFA):
-            return hypothesis.shortest_difference(target)  # A DFA knows nothing of balls.
         if (
             len(hypothesis) >= LARGE
             and not self.always_shortest

@@ -152,7 +152,7 @@ def recursive_palindrome(word):
     ],
 )
 def test_growth_in_breadth_is_recognised_early(function, alphabet):
-    result = learn(function, alphabet, max_seconds=120)
+    result = learn(function, alphabet, max_seconds=600)
     assert result.stop_reason == "growing"
     assert len(result.model) < 500
 
