@@ -2,7 +2,8 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Literal, NamedTuple
 
 from querist.automata.analysis.components import components
@@ -40,10 +41,15 @@ class NoWayBack:
     """States that can reach each other, but not the initial state."""
 
     states: tuple[str, ...]
-    trace: Trace
-    """A shortest run into them."""
     dead_end: bool
     """Whether no run leaves them at all."""
+    _machine: Machine = field(compare=False, repr=False)
+    _access: Codes = field(repr=False)
+
+    @cached_property
+    def trace(self) -> Trace:
+        """A shortest run into them. A counter has thousands of such long runs, so it is lazy."""
+        return trace_of(self._machine, self._access)
 
     def __str__(self) -> str:
         what = "No way out of" if self.dead_end else "No way back from"
@@ -177,8 +183,8 @@ class _Audit:
             members.setdefault(self._component[state], []).append(state)
         del members[self._component[machine.initial]]
         for component, states in members.items():
-            trace = trace_of(machine, self._access[states[0]])
-            yield NoWayBack(tuple(map(machine.name, states)), trace, component not in self._open)
+            names, dead_end = tuple(map(machine.name, states)), component not in self._open
+            yield NoWayBack(names, dead_end, machine, self._access[states[0]])
 
     def unusual(self) -> Iterator[UnusualStep]:
         """An input has a usual effect if it moves in one way, or gives one output, in most states.
