@@ -55,7 +55,6 @@ HEURISTICS: dict[str, dict[str, Any]] = {
     "Doubt: any compatible state": {"ANY_STATE": 0},
     "Doubts lose credit": {"CREDIT": 1e9},
     "Explaining a surprise without a query": {"EXPLAINED": math.inf},
-    "Identifying a very doubtful target": {"HOPELESS": math.inf},
     "Verifying loops together": {"GROUP_RISK": 0},
     "One follow-up for several loops": {"MAX_LOOPS": 1, "TRAIL": 0},
     "Suspecting inputs with many effects": {"VARIED": 0},

@@ -130,8 +130,6 @@ REGUESSED_USES = 12
 """After a correction, similar transitions with at most so many uses are guessed again."""
 FEW_CANDIDATES = 3
 """So many candidates are cheaper to try in turn than to narrow down."""
-HOPELESS = 0.75
-"""With more doubt than this, identifying a target beats testing the guess."""
 INDEX_DEPTH = 10
 """The length of the words by which a node is compared with all states at once."""
 REVIEW = 80
@@ -152,6 +150,8 @@ LATE = 0.5
 """Complete suites and repeated inputs wait for the stage that passes this share of testing."""
 SUITE_SHARE = 1.2
 """A complete suite is run once it costs about this multiple of the testing that is in sight."""
+PAIRS = 4000
+"""The most that goes to tests of two moves in a row, on top of the rest."""
 REPEATS = 65
 """How often a repeatable input is repeated: enough to pass a threshold of 64."""
 MIN_PUMPS, PUMP_SHARE = 30, 0.05

@@ -1,6 +1,6 @@
 """Cheapest paths between the hypothesis's states, and words that separate them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from heapq import heappop, heappush
 from typing import NamedTuple
 
@@ -102,6 +102,25 @@ class Paths:
         if self.reset_costs[goal] < self._access_costs[goal]:
             return tuple(self.way(0, goal))
         return self._model.words[goal]
+
+    def from_reset(self, tests: Iterable[tuple[int, Sequence[int]]]) -> Iterator[Codes]:
+        """Words that take each test's inputs in its state. If resets are dear, one takes many.
+
+        Otherwise each starts with its access word, which is sure, and the same in every round.
+        """
+        model, dear = self._model, self.prices.reset > constants.TYPICAL_TEST
+        longest = constants.TYPICAL_TEST * self.prices.reset if dear else 0
+        word: list[int] = []
+        at = 0
+        for state, inputs in tests:
+            if 0 < len(word) < longest and state in self.around(at).way_in:
+                word += self.way(at, state)
+            else:
+                yield from [tuple(word)] * bool(word)
+                word = list(model.words[state])
+            word += inputs
+            at = model.follow(inputs, state)
+        yield from [tuple(word)] * bool(word)
 
     def separator(self, left: int, right: int) -> Codes:
         """A shortest word that tells two states apart without relying on a guessed output."""

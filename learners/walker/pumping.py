@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from querist.automata.symbols import Codes
 from querist.learners.walker import constants
 from querist.learners.walker.model import WorkingModel
 from querist.learners.walker.paths import Paths
@@ -61,30 +60,15 @@ def _cycles(model: WorkingModel) -> Iterator[list[int]]:
                 yield cycle
 
 
-def pumped(model: WorkingModel, paths: Paths, edges: list[int]) -> Iterator[Codes]:
-    """For each edge: its input many times over, then other inputs, which may now be refused."""
+def pumped(model: WorkingModel, paths: Paths, edges: list[int]) -> Iterator[tuple[int, list[int]]]:
+    """Each edge's state, and its input many times over, then others, which may now be refused."""
     behind = [1] * len(model)  # How many states have their access word pass through each.
     for state in range(len(model) - 1, 0, -1):
         behind[model.entry[state] // model.width] += behind[state]
-    word: list[int] = []
-    at = 0
     for edge in sorted(edges, key=lambda edge: not paths.exits(edge // model.width)):
         state, code = divmod(edge, model.width)
-        # A reset makes the way sure, and the word the same in each round and each resumed run.
-        if (
-            word
-            and paths.prices.reset > constants.TYPICAL_TEST
-            and state in paths.around(at).way_in
-        ):
-            steps = paths.way(at, state)
-        else:
-            yield from [tuple(word)] * bool(word)
-            word, at, steps = [], 0, list(model.words[state])
-        steps += [code] * constants.REPEATS
-        at = model.follow(steps, at)
-        ending = _other_inputs(model, paths, at, behind)
-        word, at = word + steps + ending, model.follow(ending, at)
-    yield from [tuple(word)] * bool(word)
+        inputs = [code] * constants.REPEATS
+        yield state, inputs + _other_inputs(model, paths, model.follow(inputs, state), behind)
 
 
 def _other_inputs(model: WorkingModel, paths: Paths, state: int, behind: list[int]) -> list[int]:

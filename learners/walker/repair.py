@@ -145,13 +145,8 @@ class Repair:
         if chance > constants.EXPLAINED * sum([weight for _, weight in suspects]):
             self._abandoned.add((edges[position], model.target[edges[position]]))
             self._redirect(edges[position], rival)
-        elif sum(self._prior.doubts(edges[0]).values()) > constants.HOPELESS and basis.narrow(
-            first
-        ):
-            model.absorb()
-        else:
-            return self._locate(edges, word, suspects)
-        return None
+            return None
+        return self._locate(edges, word, suspects)
 
     def _explanations(self, edges: list[int], conflict: int) -> list[Explanation]:
         """Each other known target for one of `edges` with which the trace would be predicted."""

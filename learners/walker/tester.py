@@ -11,6 +11,7 @@ from querist.automata.symbols import Codes, Word
 from querist.learners.walker import constants
 from querist.learners.walker.agenda import Agenda
 from querist.learners.walker.model import UNPLACED, WorkingModel
+from querist.learners.walker.pairs import move_pairs
 from querist.learners.walker.planner import Plan
 from querist.learners.walker.prior import Prior
 from querist.learners.walker.pumping import pumped, repeatable
@@ -47,7 +48,7 @@ class WalkTester:
         """An earlier run's answers up to this node tested the present hypothesis."""
         self._overrun = 0  # Answers that workers brought in after a surprise had ended a round.
         self._round_began = 0  # The size of the tree.
-        self._uncounted = 0.0  # What repeating inputs has cost in this round.
+        self._uncounted = 0.0  # What pairs and repeated inputs have cost in this round.
 
     def find_counterexample(self, hypothesis: Machine, trial: Trial) -> Word | None:
         trial.begin("guided walks")
@@ -95,6 +96,8 @@ class WalkTester:
             if gateway.width == 1:  # Workers take what is left of them along with the walks.
                 yield gateway.test(hypothesis, words)
             if goal >= min(enough, allowance * constants.LATE):
+                if suite is None:
+                    yield self._test_pairs(hypothesis)
                 pumps = yield from self._pump(hypothesis, pumps, goal)
                 suite = suite or Suite.hybrid(hypothesis, stepwise=True)
                 while self._price(suite, extra) <= constants.SUITE_SHARE * min(enough, 2 * goal):
@@ -117,6 +120,18 @@ class WalkTester:
         now = len(self._gateway.tree)
         return self._spending.until(now) - self._spending.until(self._round_began) - self._uncounted
 
+    def _test_pairs(self, hypothesis: Machine) -> Codes | None:
+        gateway, before = self._gateway, self._done()
+        amount = (
+            constants.PAIRS
+            * min(1, self._trial.effort)
+            * gateway.prices.reset ** (2 * constants.DEAR_RESET)
+        )
+        words = self._agenda.paths.from_reset(move_pairs(self._model, self._rng))
+        found = gateway.test(hypothesis, self._costing(words, amount))
+        self._uncounted += self._done() - before
+        return found
+
     def _pump(
         self, hypothesis: Machine, start: int, goal: float
     ) -> Generator[Codes | None, None, int]:
@@ -124,13 +139,14 @@ class WalkTester:
         gateway, model, trial = self._gateway, self._model, self._trial
         model.absorb()
         self._agenda.update(gateway.prices)
-        edges, classes = repeatable(model, self._agenda.paths)
+        paths = self._agenda.paths
+        edges, classes = repeatable(model, paths)
         count = constants.MIN_PUMPS + constants.PUMP_SHARE * goal / constants.REPEATS
         count = min(len(edges), math.ceil(max(classes, count) * min(1, trial.effort)))
         if count <= start:
             return start
         before = self._done()
-        yield gateway.test(hypothesis, pumped(model, self._agenda.paths, edges[start:count]))
+        yield gateway.test(hypothesis, paths.from_reset(pumped(model, paths, edges[start:count])))
         self._uncounted += self._done() - before
         self._pumps_left = 0
         which = "Every loop on one input was"

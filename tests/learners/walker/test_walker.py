@@ -8,6 +8,7 @@ import querist
 from querist import Mealy
 from querist.learners.walker import NoPattern, Walker
 from querist.learners.walker.model import UNPLACED
+from querist.learners.walker.pairs import move_pairs
 from querist.queries.gateway.base import Prices
 from querist.queries.gateway.steps import StepGateway
 
@@ -210,3 +211,21 @@ def test_a_dear_input_is_seldom_sent(monkeypatch):
     usual, prices = sent(), Prices(1.0, [1, 1, 1, 1, 256])
     monkeypatch.setattr(StepGateway, "prices", prices)
     assert sent() < usual / 3
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_loop_that_only_shows_two_moves_later_is_found(seed):
+    edges = []
+    for code in range(8):
+        for state, forward in (("a", "b"), ("a, set", "b, set"), ("b", "c"), ("b, set", "c")):
+            output = "late" if state == "b, set" else "ok"
+            edges.append((state, code, *((output, forward) if code == 0 else ("quiet", state))))
+        edges += [("c", code, "closed", "c")]
+    edges[edges.index(("a", 5, "quiet", "a"))] = "a", 5, "quiet", "a, set"
+    target = Mealy.from_edges(edges, "a")
+    flat = Mealy.from_edges([(p, i, o, "a" if q == "a, set" else q) for p, i, o, q in edges], "a")
+    walker = Walker()
+    querist.learn(flat, None, walker, effort=0.1)
+    tests = move_pairs(walker._model, random.Random(seed))
+    words = map(target.alphabet.decode, walker._agenda.paths.from_reset(tests))
+    assert any(target.run(word) != flat.run(word) for word in words)
