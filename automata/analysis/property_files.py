@@ -1,24 +1,16 @@
 """The TOML file of named properties: one table for each, under its name."""
 
-import tomllib
-
 from querist.automata.analysis.properties import KINDS, Property
 from querist.automata.errors import FormatError
-from querist.automata.formats.files import PathLike, blaming, read_text
-
-MAX_BYTES = 1 << 20
+from querist.automata.formats.files import PathLike, blaming, read_toml
 
 _FORM = f"give each property a [name], and below it a description and one of {', '.join(KINDS)}"
 
 
 def read_properties(path: PathLike) -> list[Property]:
     """The properties in a file, in its order."""
-    text = read_text(path, MAX_BYTES)
+    tables = read_toml(path)
     with blaming(path):
-        try:
-            tables = tomllib.loads(text)
-        except (ValueError, RecursionError) as error:
-            raise FormatError(f"not valid TOML: {error}") from None
         if not tables:
             raise FormatError(f"it holds no property; {_FORM}")
         return [_property(name, table) for name, table in tables.items()]

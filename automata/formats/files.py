@@ -5,13 +5,14 @@ import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from querist.automata.errors import FormatError, LimitError, ModelError, UsageError
 
 PathLike: TypeAlias = str | os.PathLike[str]
 
 MAX_FILE_BYTES = 1 << 30
+MAX_TOML_BYTES = 1 << 20
 
 
 def read_text(path: PathLike, max_bytes: int = MAX_FILE_BYTES) -> str:
@@ -27,6 +28,17 @@ def read_text(path: PathLike, max_bytes: int = MAX_FILE_BYTES) -> str:
     except UnicodeDecodeError:
         raise FormatError(f"cannot read {path}: it is not UTF-8 text; save it as UTF-8") from None
     raise LimitError(f"cannot read {path}: it is larger than the limit of {max_bytes:,} bytes")
+
+
+def read_toml(path: PathLike) -> dict[str, Any]:
+    import tomllib  # Most readers of files do not need it, and start sooner without.
+
+    text = read_text(path, MAX_TOML_BYTES)
+    with blaming(path):
+        try:
+            return tomllib.loads(text)
+        except (ValueError, RecursionError) as error:
+            raise FormatError(f"not valid TOML: {error}") from None
 
 
 def write_atomically(path: PathLike, content: str | bytes) -> None:

@@ -13,6 +13,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TypeAlias
 
 from querist.automata.errors import ModelError
+from querist.automata.graphs import closure
 from querist.automata.probabilistic.weighted import Move, Vector
 
 Pair: TypeAlias = tuple[int, int]
@@ -45,7 +46,7 @@ def useful_states(start: Iterable[int], moves: Moves, final: Sequence[float]) ->
             if target not in entering:
                 reachable.append(target)
             entering.setdefault(target, []).append(state)
-    return _backwards([state for state in reachable if final[state]], entering)
+    return closure([state for state in reachable if final[state]], entering)
 
 
 class Masses:
@@ -101,7 +102,7 @@ class Masses:
         entering = defaultdict(list)
         for source, _, target in inner:
             entering[target].append(source)
-        order = _backwards([state for state in states if exits[state] > -math.inf], entering)
+        order = closure([state for state in states if exits[state] > -math.inf], entering)
         for state in order + order:  # Two sweeps of the equations give each mass's magnitude.
             log[state] = self._known_part(state, log)
 
@@ -129,16 +130,6 @@ class Masses:
     def _known_part(self, state: int, log: Vector) -> float:
         terms = [math.log(w) + log[t] for _, w, t in self._moves[state] if t in log]
         return _log_sum([*terms, math.log(self._final[state])] if self._final[state] else terms)
-
-
-def _backwards(ends: list[int], entering: Mapping[int, list[int]]) -> list[int]:
-    order, seen = list(ends), set(ends)
-    for state in order:
-        for source in entering[state]:
-            if source not in seen:
-                seen.add(source)
-                order.append(source)
-    return order
 
 
 def _log_sum(logs: list[float]) -> float:

@@ -1,13 +1,12 @@
 """The TOML file that describes a system."""
 
 import re
-import tomllib
 from collections.abc import Set
 from pathlib import Path
 from typing import Any
 
 from querist.automata.errors import FormatError
-from querist.automata.formats.files import PathLike, blaming, read_text
+from querist.automata.formats.files import PathLike, blaming, read_toml
 from querist.queries.systems.connectors.base import Connector
 from querist.queries.systems.connectors.command import Command
 from querist.queries.systems.connectors.http import Http
@@ -16,7 +15,6 @@ from querist.queries.systems.connectors.serial_line import Serial
 from querist.queries.systems.connectors.sockets import Tcp, Udp, Unix, WebSocket
 
 VERSION = 1
-MAX_BYTES = 1 << 20
 MAX_EXTENDED = 10
 _ORDINARY_WORDS = {"echo", "encode", "decode", "frame", "ignore", "remember", "replies", "terminal"}
 CONNECTORS: dict[str, type[Connector[Any]]] = {
@@ -46,12 +44,8 @@ def connect(path: PathLike) -> Any:
 
 def _read(path: Path, depth: int) -> dict[str, Any]:
     """The keys of a file, on top of those of the file that it `extends`."""
-    text = read_text(path, MAX_BYTES)
+    keys = read_toml(path)
     with blaming(path):
-        try:
-            keys = tomllib.loads(text)
-        except (ValueError, RecursionError) as error:
-            raise FormatError(f"not valid TOML: {error}") from None
         version, extends = keys.pop("version", VERSION), keys.pop("extends", None)
         if str(version) != str(VERSION):
             raise FormatError(f"version: this release reads version {VERSION}, not {version!r:.20}")
