@@ -145,6 +145,7 @@ def test_the_command(tmp_path, monkeypatch):
     (tmp_path / "models" / "README.md").write_text("Not a model.")
     (tmp_path / "own_learner.py").write_text("from querist.learners.table import LStar as Mine\n")
     arguments = "models moore:states=4 -l lstar -l own_learner.py:Mine -t exact --seeds 2"
+    arguments += " dfa:states=10 --max-transitions 18"
     done = querist_command("bench", *arguments.split(), "-o", "all.csv", "--runs", "runs.csv")
     assert done.status == 0, done.err
     assert "1.00 (1.00-1.00)" in done.out
@@ -161,6 +162,7 @@ def test_the_command(tmp_path, monkeypatch):
         ("dfa:states=5,outputs=3", "write dfa:states=N,inputs=N"),
         ("mealy:states=5,outputs=1", "two outputs"),
         ("mealy:states=999999999", "more than 1,000,000"),
+        ("dfa:states=5 --max-transitions 9", "no model has"),
         ("dfa:states=5 -l tt", "no learner 'tt'"),
         ("dfa:states=5 -l vilar", "step by step"),
         ("dfa:states=5 -l kv -l kv", "twice"),

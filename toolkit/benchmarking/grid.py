@@ -31,6 +31,7 @@ def bench(
     learners: Any = "auto",
     testers: Any = "auto",
     *,
+    max_transitions: int | None = None,
     seeds: int = 5,
     first_seed: int = 0,
     measures: Iterable[str] | str = ("first", "stop"),
@@ -52,6 +53,7 @@ def bench(
         learners: Names, ``module:name``, or whatever `learn` takes as a learner; one, several, or
             a mapping from names to them. Ratios are to the first.
         testers: The same for testers. "auto" is each learner's own, and "exact" a teacher.
+        max_transitions: Leaves out models that have more, once they are minimal.
         seeds: How many runs are made on each model. A family draws a new model for each.
         first_seed: The seed of the first.
         measures: "first" for the cost to the first correct hypothesis, "stop" for the cost until
@@ -81,6 +83,10 @@ def bench(
     learners, testers = named(learners, learner_from), named(testers, tester_from)
     _check_pairs(learners, testers)
     targets = read_targets(models)
+    if max_transitions is not None:
+        targets = {name: t for name, t in targets.items() if t.transitions <= max_transitions}
+        if not targets:
+            raise UsageError(f"no model has at most {max_transitions:,} transitions")
     total = len(wanted) * len(learners) * len(testers) * len(targets) * seeds
     if not 1 <= total <= MAX_JOBS:
         raise UsageError(f"a benchmark has 1 to {MAX_JOBS:,} runs, not {total:,}")

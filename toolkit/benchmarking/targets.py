@@ -29,6 +29,10 @@ class Family:
     inputs: int = 2
     outputs: int = 2
 
+    @property
+    def transitions(self) -> int:
+        return self.states * self.inputs
+
     def draw(self, seed: int) -> Machine:
         if self.kind == "dfa":
             return random_dfa(self.states, range(self.inputs), seed=seed)
@@ -42,6 +46,10 @@ class Family:
 @dataclass(frozen=True)
 class Fixed:
     machine: Machine
+
+    @property
+    def transitions(self) -> int:
+        return len(self.machine) * len(self.machine.alphabet)
 
     def draw(self, seed: int) -> Machine:
         return self.machine
@@ -67,7 +75,7 @@ def read_targets(models: Models) -> dict[str, Target]:
     return {short if uses[short] == 1 else full: target for short, full, target in found}
 
 
-def model_files(path: PathLike) -> list[Path]:
+def _model_files(path: PathLike) -> list[Path]:
     """The models directly in a folder, or else the path itself."""
     if not os.path.isdir(path):
         return [Path(path)]
@@ -83,7 +91,7 @@ def _expand(given: object, index: int) -> Iterator[tuple[str, str, Target]]:
         name = f"model {index}"
         yield name, name, _fixed(given, name)
     elif os.path.exists(given):
-        for file in model_files(given):
+        for file in _model_files(given):
             yield file.stem, str(file), _fixed(load(file), str(file))
     elif match := _FAMILY.fullmatch(os.fspath(given)):
         yield match[0], match[0], _family(match[1].lower(), match[2])
@@ -116,6 +124,6 @@ def _family(kind: str, text: str) -> Family:
     family = Family(kind, **sizes)
     if min(family.states, family.inputs, family.outputs - 1) < 1:
         raise UsageError(f"{kind}:{text} needs at least one state, one input and two outputs")
-    if max(family.states * family.inputs, family.outputs) > MAX_TRANSITIONS:
+    if max(family.transitions, family.outputs) > MAX_TRANSITIONS:
         raise UsageError(f"{kind}:{text} has more than {MAX_TRANSITIONS:,} transitions or outputs")
     return family

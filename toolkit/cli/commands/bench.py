@@ -56,6 +56,9 @@ def bench(
             "Repeatable.",
         ),
     ] = None,
+    max_transitions: Annotated[
+        int | None, Option(metavar="N", help="Leave out models that have more.")
+    ] = None,
     seeds: Annotated[int, Option(metavar="N", min=1, help="Runs on each model.")] = 5,
     first_seed: Annotated[int, Option(metavar="N", help="The seed of the first run.")] = 0,
     measure: Annotated[
@@ -111,6 +114,7 @@ def bench(
             models,
             learner or ["auto", "ttt"],
             tester or ["auto"],
+            max_transitions=max_transitions,
             seeds=seeds,
             first_seed=first_seed,
             measures=list(map(str, measure or Measure)),
