@@ -36,11 +36,12 @@ from unittest.mock import patch
 
 from aalpy.learning_algs import run_KV, run_Lsharp
 from aalpy.oracles import RandomWpMethodEqOracle
-from exact_teacher import Counted, PeerSystem
 
 import querist
 from querist import Mealy
 from querist.automata.formats.aalpy import from_aalpy
+from querist.benchmarking.peers import PeerSystem
+from querist.benchmarking.referee import CountingSystem as Counted
 from querist.learners.hints.models import nearest, over
 from querist.learners.walker import constants
 from querist.queries.gateway import open_gateway

@@ -90,7 +90,7 @@ class WalkTester:
         suite, extra, pumps = None, 0, 0
         while True:
             # Workers stand idle at the end of each part of a stage, so they get fewer stages.
-            done = self._done()
+            done = max(1, self._done())  # The first walks may all have been stored.
             goal = min(enough, done * (2 if gateway.width == 1 else 9))
             words = self._costing(general, (goal - done) * share)
             if gateway.width == 1:  # Workers take what is left of them along with the walks.
