@@ -28,7 +28,6 @@ TESTERS: dict[str, Callable[..., Any]] = {
     "wp": testers.WpMethod,
     "hybrid-ads": testers.HybridADS,
 }
-PEERS = {"aalpy-lstar": "run_Lstar", "aalpy-kv": "run_KV", "aalpy-lsharp": "run_Lsharp"}
 
 
 @dataclass(frozen=True)
@@ -37,6 +36,14 @@ class Peer:
 
     function: str
     settings: Mapping[str, Any]
+
+
+PEERS = {
+    "aalpy-lstar": Peer("run_Lstar", {"cex_processing": "rs"}),
+    "aalpy-kv": Peer("run_KV", {"cex_processing": "rs"}),
+    "aalpy-lsharp": Peer("run_Lsharp", {"extension_rule": "ADS", "separation_rule": "ADS"}),
+}
+"""Each with the settings that a comparison starts from."""
 
 
 def named(given: Any, make: Callable[[Any], Any]) -> dict[str, Any]:
@@ -132,9 +139,10 @@ def _made(factory: Any, settings: Mapping[str, Any], text: str) -> Any:
 def _peer(name: str, settings: Mapping[str, Any]) -> Peer:
     if importlib.util.find_spec("aalpy") is None:
         raise UsageError(f"{name} needs AALpy: pip install 'querist[aalpy]'")
-    parameters = inspect.signature(resolve(f"aalpy.learning_algs:{PEERS[name]}")).parameters
+    peer = PEERS[name]
+    parameters = inspect.signature(resolve(f"aalpy.learning_algs:{peer.function}")).parameters
     ours = {"alphabet", "sul", "eq_oracle", "automaton_type", "return_data", "print_level"}
     known = [parameter for parameter in parameters if parameter not in ours]
     if unknown := settings.keys() - set(known):
         raise UsageError(f"{name} has no setting {min(unknown)}; it has {', '.join(known)}")
-    return Peer(PEERS[name], settings)
+    return Peer(peer.function, {**peer.settings, **settings})
