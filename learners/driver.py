@@ -24,7 +24,7 @@ from querist.queries.growth import Growing
 
 _IDLE_ROUNDS, _FRUITLESS_ROUNDS = 200, 5000
 """Rounds on one counterexample that add no state: with no query either, and with queries."""
-_SAVE_EVERY = 5.0  # Seconds between the hypotheses that the journal keeps.
+_SAVING_SHARE = 0.02  # Of the time, for keeping hypotheses in the journal.
 
 
 class Driver:
@@ -57,7 +57,7 @@ class Driver:
         self.standing_since: float | None = None
         """When, on the meter's clock, the hypothesis under test was made. None while learning."""
         self._started = False  # Whether the learner has started on the answers as they now are.
-        self._saved_at = 0.0
+        self._next_save = 0.0
 
     def run(self) -> Result[Any]:
         ending = run_to_end(self._gateway.dispatcher, self._run)
@@ -104,9 +104,9 @@ class Driver:
         gateway.propose(hypothesis := self._learner.hypothesis())
         now = self.standing_since = meter.seconds
         self._rounds.append(Round(len(hypothesis), meter.resets, meter.symbols))
-        if gateway.dispatcher.log is not None and now > self._saved_at + _SAVE_EVERY:
+        if gateway.dispatcher.log is not None and now >= self._next_save:
             gateway.dispatcher.log.write_model(self._or_earlier(hypothesis))
-            self._saved_at = meter.seconds
+            self._next_save = now + (meter.seconds - now) / _SAVING_SHARE
         if self._on_hypothesis is not None and self._on_hypothesis(self._plain(hypothesis)):
             raise Stop(StopReason.REQUESTED, "on_hypothesis asked to stop")
         return hypothesis

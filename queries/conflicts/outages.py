@@ -9,9 +9,10 @@ from itertools import islice, takewhile
 
 from querist.automata.symbols import ACCEPT, Codes, show
 from querist.queries.conflicts import constants as c
-from querist.queries.dispatch.dispatcher import Backoff
+from querist.queries.dispatch.waiting import Backoff
 from querist.queries.errors import SystemFault
 from querist.queries.route import Route
+from querist.queries.tree import ROOT
 
 
 class Outages:
@@ -57,16 +58,18 @@ class Outages:
     def wait(self, heard: int, node: int) -> None:
         """Pause until the controls are answered again, or raise `SystemFault`."""
         backoff = self._backoff = self._backoff or Backoff(self._route.dispatcher.meter)
-        self.count += not backoff.waited
+        before = backoff.waited
+        self.count += not before
         while backoff.pause():
             if not self.detect(heard, node):
+                self._route.dispatcher.note_outage(backoff.waited - before)
                 return
         symptom = show(self._tree.outputs.values[heard])
         raise SystemFault.unavailable(f"known words now give {symptom}", backoff.waited)
 
     def persists(self, word: Codes, label: int) -> bool:
         """Whether a symptom comes back at one word so often that it is that word's true answer."""
-        self._refusals[word] += 1
+        self._refusals[word] += not self.detect(label, ROOT)  # Only while other words are answered.
         if self._refusals[word] > c.REFUSALS:
             self.symptoms.discard(label)
         return label not in self.symptoms

@@ -226,7 +226,7 @@ class VotingPolicy:
             return []
         for node, old in votes.overturned:
             if tree.label[node] != old:
-                self._refuse_if_changed(votes, node, old, tree.label[node])
+                self._refuse_if_changed(votes, node)
         self.revisions += bool(votes.overturned)
         votes.overturned.clear()
         votes.fresh.clear()
@@ -253,8 +253,8 @@ class VotingPolicy:
                 self._diagnose(votes, node, seen)
 
     def _diagnose(self, votes: Votes, node: int, tried: Counter[int] | None = None) -> NoReturn:
-        if len(labels := votes.labels(node)) == 2 and tried is None:
-            self._refuse_if_changed(votes, node, *labels)
+        if len(votes.labels(node)) == 2 and tried is None:
+            self._refuse_if_changed(votes, node)
         with suppress(Stop, SystemFault):
             while self._route.pending:
                 self.keep(self._route.answers(*self._route.receive()))
@@ -264,9 +264,11 @@ class VotingPolicy:
         self._dispatcher.doubt_journal()
         raise diagnose(self._route, votes, node, tried)
 
-    def _refuse_if_changed(self, votes: Votes, node: int, recorded: int, live: int) -> None:
+    def _refuse_if_changed(self, votes: Votes, node: int) -> None:
         if node in self.inherited and not (self.doubted or votes.recoveries):
-            raise self._changed(node, recorded, live)
+            differing = self.inherited.intersection(votes.dissent)
+            first = min(differing, key=lambda each: len(self._tree.word(each)))
+            raise self._changed(first, *votes.labels(first)[:2])
 
     def _changed(self, node: int, recorded: int, live: int) -> StaleJournalError:
         tree, log = self._tree, self._dispatcher.log

@@ -1,6 +1,5 @@
 """The dispatcher: pays the meter, runs a job, and writes its reply to the journal."""
 
-import time
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from typing import Any, TypeAlias
@@ -10,6 +9,7 @@ from querist.queries.budget import Meter, Stop
 from querist.queries.dispatch.instance import Instance, Stretch, answered_inputs
 from querist.queries.dispatch.jobs import Job, Reply, Runner
 from querist.queries.dispatch.prices import Stopwatch
+from querist.queries.dispatch.waiting import Backoff, Throttle
 from querist.queries.errors import LateReply, SystemFault, Unavailable
 from querist.queries.journal.log import ReplyLog
 from querist.queries.journal.store import START
@@ -19,30 +19,9 @@ OnReply: TypeAlias = Callable[[Any, Sequence[Symbol]], object]
 """Is given a word and its outputs from the reset on, or a function's argument and one answer."""
 
 _LOST_WORKERS = 3  # How often a job is run again after its worker went away.
-_FIRST_PAUSE, _LONGEST_PAUSE = 0.05, 30.0
-_LEAST_PATIENCE, _MOST_PATIENCE = 15.0, 900.0
-"""An outage may last as long as the run has so far, within these numbers of seconds."""
 _MISLED, _MISLED_SHARE = 3, 0.1  # Hurried walks that gave other outputs, before hurrying ends.
+_UNAVAILABLE = "Some queries were asked again, since the system was unavailable"
 _DIFFERENT = "The system behaves differently when hurried, so most steps waited in full."
-
-
-class Backoff:
-    """Ever longer pauses while a system is down."""
-
-    def __init__(self, meter: Meter) -> None:
-        self._meter = meter
-        self._patience = min(max(meter.seconds, _LEAST_PATIENCE), _MOST_PATIENCE)
-        self.waited = 0.0
-
-    def pause(self, asked: float | None = None) -> bool:
-        """Wait, or say False if the outage has lasted too long. The system may have `asked`."""
-        if self.waited >= self._patience or (asked or 0) > _MOST_PATIENCE:
-            return False
-        seconds = max(asked or 0, min(max(self.waited, _FIRST_PAUSE), _LONGEST_PAUSE))
-        self.waited += seconds
-        time.sleep(min(seconds, self._meter.seconds_left))
-        self._meter.check_time()
-        return True
 
 
 class Dispatcher:
@@ -88,6 +67,7 @@ class Dispatcher:
         """Whether `steps` and `answer` may be used."""
         self.answer_entry: int | None = None
         """The number in the journal of the last `answer`."""
+        self._throttle: Throttle | None = None
         self._walk: list[Stretch] = []  # Since the last reset, up to `last`.
         self._under_way = self._sent = self._hurried = self._misled = 0
 
@@ -103,7 +83,7 @@ class Dispatcher:
         if self._under_way or not self.local:
             return self.submit(job, kind, record=record)()
         follows = self._begin(job, kind)
-        reply = self._instance.run(Reply(job))
+        reply = self._instance.run(Reply(self._paced(job)))
         if self.log is not None and record:
             self._write(follows, reply)
         return self._end(reply, kind, record, alone=True)
@@ -111,15 +91,18 @@ class Dispatcher:
     def submit(
         self, job: Job, kind: str | None = None, *, record: bool = True
     ) -> Callable[[], Reply]:
-        """Start a job, and give the function that waits for its reply, to be called once."""
+        """Start a job, and give the function that waits for its reply, until that has returned."""
         follows = self._begin(job, kind)
-        wait = self._runner.submit(job, partial(self._write, follows if record else None))
-        first, number = not self._under_way, self._sent
+        wait = self._start(job, follows if record else None)
+        first, number, arrived = not self._under_way, self._sent, False
         self._under_way += 1
 
         def finish() -> Reply:
+            nonlocal arrived
             reply = wait()
-            self._under_way -= 1
+            if arrived:  # The run ended while the job was being repeated. It has been counted.
+                return Reply(job)
+            self._under_way, arrived = self._under_way - 1, True
             return self._end(reply, kind, record, alone=first and number == self._sent)
 
         return finish
@@ -127,6 +110,12 @@ class Dispatcher:
     def halt(self) -> None:
         """Cut short the jobs that are under way, and start no others."""
         self._runner.halt()
+
+    def note_outage(self, waited: float) -> None:
+        """The system is back after so many seconds. If that is frequent, steps are spaced out."""
+        self._throttle = self._throttle or Throttle(self.meter)
+        self._throttle.note_outage(waited)
+        self._instance.quick = False
 
     def withdraw(self, reply: Reply) -> None:
         """Strike a reply from the journal. Nothing goes on from it."""
@@ -156,6 +145,12 @@ class Dispatcher:
         self.last = None
         self._sent += 1
         return last.entry if job.continues and isinstance(last, Reply) else START
+
+    def _paced(self, job: Job) -> Job:
+        return job._replace(gap=self._throttle.gap * self.width) if self._throttle else job
+
+    def _start(self, job: Job, follows: int | None) -> Callable[[], Reply]:
+        return self._runner.submit(self._paced(job), partial(self._write, follows))
 
     def _write(self, follows: int | None, reply: Reply) -> None:
         """Runs in the thread that ran the job, so that no reply waits for an earlier one."""
@@ -215,6 +210,8 @@ class Dispatcher:
                 lost, kind = lost + 1, "retry"
             elif isinstance(failure, Unavailable):
                 kind = "retry"
+                if not any(note.startswith(_UNAVAILABLE) for note in self.notes):
+                    self.notes.append(f"{_UNAVAILABLE}: {failure!s:.200}")
                 if not backoff.pause(failure.retry_after):
                     reply.failure = SystemFault.unavailable(str(failure), backoff.waited)
                     return reply
@@ -222,7 +219,7 @@ class Dispatcher:
                 return reply
             self._begin(job, kind)
             earlier = reply
-            reply = self._runner.submit(job, partial(self._write, START if record else None))()
+            reply = self._start(job, START if record else None)()
             self._count(reply, kind)
             if kind == "unhurried":
                 self._compare(earlier, reply)

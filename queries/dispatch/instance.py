@@ -4,7 +4,7 @@ import logging
 import math
 import threading
 from collections.abc import Callable, Iterable
-from time import perf_counter
+from time import perf_counter, sleep
 from typing import Any, TypeAlias
 
 from querist.automata.errors import QueristError
@@ -109,7 +109,7 @@ class Instance:
                 reply.symbols = len(job.inputs)
                 answer = self.system(job.inputs)
                 outputs += [answer] if self.shape == "words" else _each_output(answer, job)
-            elif self.quick and not (job.hurried or job.listen):
+            elif self.quick and not (job.hurried or job.listen or job.gap):
                 self._walk(reply)
             else:
                 self._walk_carefully(reply)
@@ -172,6 +172,10 @@ class Instance:
             if 0 in job.listen:
                 system.listen()
         for index, (symbol, wanted) in enumerate(zip(job.inputs, expected)):
+            if job.gap:
+                self.busy = False  # The wait is no part of the step's time.
+                sleep(job.gap)
+                self.busy = True
             self._check()
             hurried = index < job.hurried and wanted is not UNKNOWN
             reply.symbols += 1

@@ -22,6 +22,8 @@ class Job(NamedTuple):
     """Wait for late data after these numbers of steps; 0 is after the reset."""
     repeatable: bool = True
     """Whether it may be run again from a reset, if something passing spoils its reply."""
+    gap: float = 0.0
+    """Seconds to wait before each step."""
 
 
 @dataclass(slots=True, eq=False)

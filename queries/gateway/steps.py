@@ -175,7 +175,7 @@ class StepGateway(Gateway):
         route = self._route
         start, word, job = route.job(node, word, expected)
         reply = self.dispatcher.run(job)
-        if reply.job is not job:  # It was run again from the reset.
+        if job.continues and not reply.job.continues:  # It was run again from the reset.
             start, word = ROOT, self.tree.word(start) + word
         return self._record(start, word, reply)
 
@@ -224,7 +224,8 @@ class StepGateway(Gateway):
 
     def _doubt_state(self, count: int, node: int) -> None:
         tree = self.tree
-        if self.dispatcher.listens and count >= self._listen_at:
+        new = bool(tree.answered) and tree.answered[-1] not in self._policy.inherited
+        if self.dispatcher.listens and count >= self._listen_at and new:
             self._listen_at = 2 * count
             with self._hearing_late():
                 self._policy.listen(tree.word(node))

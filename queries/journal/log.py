@@ -126,13 +126,15 @@ class ReplyLog:
         self.journal.update(cost=json.dumps(cost))
 
     def _cost_so_far(self) -> Cost:
-        """A leg that was killed wrote no cost, so its entries are counted."""
+        """A leg that was killed wrote no cost, so the walks in its entries are counted."""
         try:
             fields = json.loads(self.journal.run.cost or "{}")
-            entries = list(self.journal.entries(after=fields.pop("entry", 0)))
-            resets = sum(entry.follows <= START for entry in entries)
-            symbols = sum(len(entry.question) for entry in entries if entry.follows >= START)
-            return Cost(**fields) + Cost(resets, symbols)
+            lengths, followed = dict[int, int](), set[int]()
+            for number, follows, question, _ in self.journal.entries(after=fields.pop("entry", 0)):
+                lengths[number] = lengths.get(follows, 0) + (follows >= START and len(question))
+                followed.add(follows)
+            walks = [length for number, length in lengths.items() if number not in followed]
+            return Cost(**fields) + Cost(len(walks), sum(walks))
         except (ValueError, TypeError, AttributeError) as error:
             raise JournalError(f"the journal {self.journal.path} is damaged: {error}") from None
 

@@ -65,7 +65,8 @@ class Destinations:
         page = partial(reports.report, result, title=self._title)
         files.write(self._report and place(self._report), page)
         for path in set(self._all).intersection(files.written):
-            unfinished_path(path).unlink(missing_ok=True)
+            with suppress(OSError):
+                unfinished_path(path).unlink()
         return files
 
     def _write_meanwhile(self, model: Model) -> None:

@@ -11,5 +11,6 @@ class Clock:
 @pytest.fixture
 def clock(monkeypatch):
     """Pauses take no time, and move this clock instead."""
-    monkeypatch.setattr("querist.queries.dispatch.dispatcher.time", clock := Clock())
+    monkeypatch.setattr("querist.queries.dispatch.waiting.time", clock := Clock())
+    monkeypatch.setattr("querist.queries.dispatch.instance.sleep", clock.sleep)
     return clock

@@ -107,3 +107,8 @@ def test_one_that_cannot_ends_the_run_and_names_the_setting():
     result = querist.learn(Shifted(False), "abc")
     assert result.stop_reason == "fault"
     assert "set greeting" in result.message
+
+
+def test_stored_answers_become_states_without_listening_again():
+    first = querist.learn(Waiting(), "abc", "ttt", effort=0.1)
+    assert querist.learn(Waiting(), "abc", "ttt", resume=first, max_queries=0).rounds

@@ -101,6 +101,47 @@ def test_a_rate_limit(clock):
     assert_right(querist.learn(Service(exhausted, lambda _: "429"), "abc", effort=0.3))
 
 
+@pytest.mark.parametrize("seed", [0, 9, 13])
+def test_a_rate_limit_that_is_shorter_than_the_longest_walk(clock, seed):
+    admitted, target = [-1.0] * 60, querist.random_mealy(6, "abc", "xyz", seed=seed)
+
+    def refused(system):
+        clock.now += 0.002
+        if admitted[-60] > clock.now - 1:
+            return True
+        admitted.append(clock.now)
+        return False
+
+    system = Service(refused, lambda _: "429", target)
+    result = querist.learn(system, "abc", effort=0.3, reset_cost=1, max_queries=1000)
+    assert_right(result, target)
+    assert max(map(len, system.words)) > 60
+
+
+@pytest.mark.parametrize("budget", [30, 31, 32])
+def test_a_budget_that_ends_during_an_outage_counts_each_input_once(budget):
+    sent, resets = [], itertools.count()
+
+    class Refusing(RecordingSystem):
+        def __init__(self):
+            super().__init__(MEALY)
+
+        def reset(self):
+            self.number = next(resets)
+            super().reset()
+
+        def step(self, symbol):
+            sent.append(symbol)
+            if self.number >= 20:
+                raise Unavailable("busy")
+            return super().step(symbol)
+
+    result = querist.learn(Refusing, "abc", workers=2, max_queries=budget)
+    assert result.stop_reason == "max_queries"
+    assert "unavailable: busy" in result.evidence.notes[-1]
+    assert (result.cost.resets, result.cost.symbols) == (next(resets), len(sent))
+
+
 def test_an_answer_that_was_once_an_outage_can_still_be_learned():
     steps = [[1, 0], [2, 0], [3, 0], [4, 0], [5, 0], [5, 5]]
     lock = querist.Mealy("ab", steps, [["401", "200"]] * 5 + [["429", "429"]])

@@ -165,6 +165,17 @@ def test_resuming_the_result_of_another_version_says_so(box, make):
         querist.learn(box(make(6, "ab", "xy", seed=2)), "ab", resume=first)
 
 
+def test_a_change_is_shown_on_the_shortest_word_that_was_heard():
+    def counter(n):
+        rows = [[(s + 1) % n, s] for s in range(n)]
+        outputs = [[target == 0 for target in row] for row in rows]
+        return RecordingSystem(querist.Mealy("ab", rows, outputs))
+
+    first = querist.learn(counter(3), "ab")
+    with pytest.raises(StaleJournalError, match=r"learned: (. ){3,12}gave True and now gives F"):
+        querist.learn(counter(4), "ab", resume=first)
+
+
 def test_a_noisy_run_resumes(path):
     for seed, budget in enumerate([150, 150, None]):
         system = NoisySystem(TARGET, Noise("xy", seed))
@@ -242,4 +253,5 @@ def test_format_version_1_still_opens(path):
     result = querist.learn(Turnstile, ["coin", "push"], journal=path, max_queries=0)
     tree = result.observations
     assert tree.outputs.values[tree.known((0, 1))] == ("open", 1)
+    assert (result.whole_cost.resets, result.whole_cost.symbols) == (3, 6)
     assert len(querist.learn(Turnstile, ["coin", "push"], journal=path).model) == 2
