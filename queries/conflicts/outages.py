@@ -4,6 +4,7 @@ Such a system gives the same answer whatever came before. So it is asked a few *
 with other known answers. The outputs that it then gives are the outage's *symptoms*.
 """
 
+import re
 from collections import Counter
 from itertools import islice, takewhile
 
@@ -13,6 +14,8 @@ from querist.queries.dispatch.waiting import Backoff
 from querist.queries.errors import SystemFault
 from querist.queries.route import Route
 from querist.queries.tree import ROOT
+
+_RATE_LIMIT = re.compile(r"(HTTP\S* )?429\b|.*(too many requests|rate.?limit)", re.IGNORECASE)
 
 
 class Outages:
@@ -45,6 +48,18 @@ class Outages:
             and symptoms.isdisjoint(map(tree.label.__getitem__, tree.answered[: -c.RECENT]))
         )
         return symptoms | {heard} if symptoms and (symptoms == {heard} or by_input) else set()
+
+    def rate_limit(self, *labels: int) -> int | None:
+        """The one of two conflicting answers that names a rate limit, which becomes a symptom.
+
+        Controls cannot show such a limit, since it lets some of them through.
+        """
+        values = self._tree.outputs.values
+        named = [label for label in labels if _RATE_LIMIT.match(show(values[label])[:200])]
+        if len(named) != 1:
+            return None
+        self.symptoms.add(named[0])
+        return named[0]
 
     def heard_meanwhile(self, symptoms: set[int]) -> list[int]:
         """The stored answers that the outage may have given."""

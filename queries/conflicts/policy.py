@@ -93,7 +93,7 @@ class VotingPolicy:
         conflict, twice = self._conflict(answers), self._in_conflict
         self._in_conflict = conflict is not None
         try:
-            if self._in_outage(answers, conflict if self.votes is None or twice else None, reply):
+            if self._in_outage(answers, conflict, reply, self.votes is None or twice):
                 return False
             self._outages.note_recovery()
             if conflict and self.doubted and conflict.node in self.inherited:
@@ -139,22 +139,32 @@ class VotingPolicy:
                 return self._tree.word(answers.start) + answers.word[:steps], label
         return None
 
-    def _in_outage(self, answers: Answers, conflict: Conflict | None, reply: Reply) -> bool:
-        """If the system is down, drop what it has said meanwhile and wait for it."""
-        outages, route = self._outages, self._route
+    def _in_outage(
+        self, answers: Answers, conflict: Conflict | None, reply: Reply, probing: bool
+    ) -> bool:
+        """If the system is down, drop what it has said meanwhile and wait for it.
+
+        Controls are asked about a conflict only if `probing`.
+        """
+        outages, route, label = self._outages, self._route, self._tree.label
+        conflicting = (label[conflict.node], conflict.heard) if conflict else ()
+        conflict, dropped = conflict if probing else None, list[int]()
         if not conflict and not route.stepwise and self.is_suspect(answers.head):
             self._labels_checked = answers.head
             if len(self._tree.answered) > 2 * answers.head:  # At first, any answer is new.
                 conflict = Conflict(answers.start, answers.head)
         if (symptom := self._symptom(answers)) and not outages.persists(*symptom):
-            node, heard, symptoms = ROOT, symptom[1], set()
+            node, heard = ROOT, symptom[1]
+        elif limit := outages.rate_limit(*conflicting):
+            node, heard = ROOT, limit
+            dropped = [each for each in self._tree.answered if label[each] == limit]
         elif conflict and (symptoms := outages.detect(conflict.heard, conflict.node)):
-            node, heard = conflict
+            (node, heard), dropped = conflict, outages.heard_meanwhile(symptoms)
         else:
             return False
         self._dispatcher.withdraw(reply)
         route.discard_pending()
-        self._forget(outages.heard_meanwhile(symptoms) if symptoms else ())
+        self._forget(dropped)
         self.trusting, self._in_conflict = self.votes is None and not outages.symptoms, False
         try:
             outages.wait(heard, node)

@@ -118,6 +118,22 @@ def test_a_rate_limit_that_is_shorter_than_the_longest_walk(clock, seed):
     assert max(map(len, system.words)) > 60
 
 
+@pytest.mark.parametrize("learner", ["auto", "ttt"])
+def test_a_rate_limit_that_lets_some_requests_through(clock, learner):
+    bucket = {"left": 20.0, "at": 0.0}
+
+    def refused(system):
+        clock.now += 0.002
+        gained, bucket["at"] = 300 * (clock.now - bucket["at"]), clock.now
+        left = min(20, bucket["left"] + gained)
+        bucket["left"] = left - (left >= 1)
+        return left < 1
+
+    result = querist.learn(Service(refused, lambda _: "429"), "abc", learner, effort=0.3)
+    assert_right(result)
+    assert result.evidence.instability is None
+
+
 @pytest.mark.parametrize("budget", [30, 31, 32])
 def test_a_budget_that_ends_during_an_outage_counts_each_input_once(budget):
     sent, resets = [], itertools.count()
