@@ -49,7 +49,7 @@ def perplexity() -> None:
 
 def trees() -> None:
     table("Tree automaton over a, b, g/1, f/2", "Teacher", "Right", "Mean queries")
-    for states, density, runs in ((10, 1, 10), (10, 0.3, 10), (10, 0.1, 10), (50, 1, 2)):
+    for states, density, runs in ((10, 1, 10), (10, 0.3, 10), (10, 0.1, 4), (50, 1, 2)):
         arities = {"a": 0, "b": 0, "g": 1, "f": 2}
         targets, seeds = [], count(SEED if density > 0.1 else 2000)
         while len(targets) < runs:

@@ -14,7 +14,7 @@ UNUSED_COST = 0.1
 """A leaf that no rule uses probably belongs somewhere, so chains that have one come early."""
 FEW_RULES = 6
 """A hypothesis this small has told little apart, so each rule's tree stands for itself."""
-SPARSE_RULES = 40
-"""Up to this many, so it does in a last search for hidden states."""
+SPARSE_RULES = 25
+"""Up to this many rules, the last search for hidden states tries each rule's tree as well."""
 LONGEST_CHAIN = 16
 LARGEST_SMALL_TREE = 16

@@ -123,3 +123,10 @@ def test_the_best_response_exploits_a_forgiving_opponent():
     )
     assert len(model) == 3
     assert payoff == pytest.approx(4, abs=0.1)
+
+
+def test_a_transition_costs_few_inputs():
+    target = querist.random_mealy(30, "abcd", "xy", seed=2)
+    result = querist.learn(target, learner="homing")
+    assert len(result.model) >= 28
+    assert result.cost.symbols < 200 * 30 * 4

@@ -154,3 +154,10 @@ def test_a_grammar_with_an_unused_terminal_has_not_converged():
     assert result.converged
     assert result.model.equivalent(target)
     lark.Lark(result.model.to_lark()).parse("ifxthenifxthenxelsexelsex")
+
+
+def test_a_state_between_two_missing_rules_is_found():
+    arities = {"a": 0, "b": 0, "g": 1, "f": 2}
+    target = querist.random_tree_automaton(10, arities, density=0.1, seed=16)
+    result = querist.learn(TreeSystem(target.accepts, arities), None, "tree")
+    assert result.model.equivalent(target)
