@@ -37,7 +37,7 @@ def reference():
     lines = [
         "# Reference",
         "",
-        "The names in `querist`. `help(querist.NAME)` gives the arguments of each.",
+        "The names in `querist`. `help()` gives the arguments of each.",
         "`make reference` writes this page from the docstrings.",
     ]
     for subject, table in rows.items():

@@ -15,7 +15,10 @@ MAX_DFA_STATES = 50_000
 
 
 class Ball(Model):
-    """Its states are those of its Levenshtein automaton: a position and a number of edits."""
+    """The words within an edit distance of a centre.
+
+    Its states are those of its Levenshtein automaton: a position and a number of edits.
+    """
 
     kind = "ball"
     compares_with_dfa = True

@@ -29,7 +29,10 @@ class EmptyLanguageError(ModelError):
 
 
 class WeightedAutomaton(WeightTables):
-    """Its weights are any real numbers, so they need not make a distribution."""
+    """An automaton that gives each word a weight.
+
+    Its weights are any real numbers, so they need not make a distribution.
+    """
 
     kind = "weighted"
 
@@ -49,7 +52,10 @@ class WeightedAutomaton(WeightTables):
 
 
 class PFA(WeightedAutomaton):
-    """In each state, the probabilities of its transitions and of ending there add up to 1."""
+    """A probabilistic finite automaton: a distribution over words.
+
+    In each state, the probabilities of its transitions and of ending there add up to 1.
+    """
 
     kind = "pfa"
 

@@ -23,7 +23,10 @@ from querist.automata.transducers.packing import Output, Packing, cancel, shared
 
 
 class Transducer(Model):
-    """Translates to strings if every output is given as one, and otherwise to tuples."""
+    """A subsequential transducer: a function from words to words.
+
+    Translates to strings if every output is given as one, and otherwise to tuples.
+    """
 
     kind = "transducer"
 

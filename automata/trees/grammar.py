@@ -42,7 +42,10 @@ def skeleton_alphabet(terminals: Iterable[Symbol], arities: Iterable[int]) -> Al
 
 
 class Grammar(TreeAutomaton):
-    """Its states are nonterminals, or sets of terminals that stand in the same places."""
+    """A context-free grammar, as an automaton over the shapes of its derivations.
+
+    Its states are nonterminals, or sets of terminals that stand in the same places.
+    """
 
     @classmethod
     def from_lark(cls, text: str, start: str = "start") -> Self:

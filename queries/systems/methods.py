@@ -15,7 +15,10 @@ from querist.queries.systems.skipping import SKIPPED
 
 
 class Methods:
-    """Each input is a call, and its output is the result or the name of the exception."""
+    """A Python object, learned by calling its methods.
+
+    Each input is a call, and its output is the result or the name of the exception.
+    """
 
     def __init__(
         self,

@@ -14,6 +14,8 @@ _HEADINGS = "Learner", "Tester", "Exact", "Geometric mean", "Ratio", "Arithmetic
 
 @dataclass(frozen=True, repr=False)
 class Benchmark:
+    """The runs of `bench`, and their tables and plots."""
+
     runs: tuple[Run, ...]
     reset_cost: float = 1
 

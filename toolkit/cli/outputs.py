@@ -21,7 +21,12 @@ from querist.cli import complain as complain
 
 ModelFiles = Annotated[
     list[Path] | None,
-    Option("--output", "-o", help="Write the model: .json .dot .svg .png .pdf. Repeatable."),
+    Option(
+        "--output",
+        "-o",
+        metavar="FILE",
+        help="Write the model: .json .dot .svg .png .pdf. Repeatable.",
+    ),
 ]
 Report = Annotated[
     Path | None, Option("--report", metavar="PAGE.html", help="Write a self-contained HTML page.")

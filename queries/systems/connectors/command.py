@@ -56,7 +56,10 @@ class CommandSettings(Settings):
 
 
 class Command(Connector[CommandSettings]):
-    """The word is the argument ``{{word}}``, the content of ``{{file}}``, or standard input."""
+    """A program that is run once for each word.
+
+    The word is the argument ``{{word}}``, the content of ``{{file}}``, or standard input.
+    """
 
     schema = CommandSettings
     provides = ("tmp", "word", "file")

@@ -43,7 +43,10 @@ class ProgramSettings(DialogueSettings):
 
 
 class Program(Dialogue[ProgramSettings]):
-    """Each input is a line on standard input. Once the program ends, outputs are ``exit N``."""
+    """A program that keeps running and reads lines.
+
+    Each input is a line on standard input. Once the program ends, outputs are ``exit N``.
+    """
 
     schema = ProgramSettings
 

@@ -26,7 +26,10 @@ class SerialSettings(SessionSettings):
 
 
 class Serial(Session[SerialSettings]):
-    """Its `address` is the path of the device. The line stays open from one query to the next."""
+    """A device on a serial line.
+
+    Its `address` is the path of the device. The line stays open from one query to the next.
+    """
 
     schema = SerialSettings
 

@@ -26,7 +26,12 @@ def command(
     second: Annotated[Path, Argument(metavar="B", help="Another model file.")],
     output: Annotated[
         list[Path] | None,
-        Option("--output", "-o", help="Draw the differences: .svg .png .pdf. Repeatable."),
+        Option(
+            "--output",
+            "-o",
+            metavar="FILE",
+            help="Draw the differences: .svg .png .pdf. Repeatable.",
+        ),
     ] = None,
     report: outputs.Report = None,
     as_json: outputs.AsJson = False,

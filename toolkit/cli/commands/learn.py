@@ -19,6 +19,7 @@ from querist.automata.formats.examples import read_examples
 from querist.automata.model import Model
 from querist.automata.symbols import Alphabet
 from querist.automata.text import TEXT
+from querist.automata.wording import counted
 from querist.cli import logs, outputs, properties, systems, testers, workspace
 from querist.cli.learned import Destinations
 from querist.cli.status import Status
@@ -102,7 +103,7 @@ def command(
     max_seconds: testers.MaxSeconds = None,
     step_timeout: systems.StepTimeout = None,
     journal: Annotated[
-        Path | None, Option(help="Record answers here, and not under .querist/.")
+        Path | None, Option(metavar="FILE", help="Record answers here, and not under .querist/.")
     ] = None,
     no_journal: Annotated[bool, Option("--no-journal", help="Record no answers.")] = False,
     reuse_answers: Annotated[
@@ -115,8 +116,8 @@ def command(
     """Learn a model of SYSTEM by asking it questions.
 
     An unfinished run goes on where it stopped when the command is run again. The exit status is 0
-    if testing found no difference, 1 if the system violated a property, 3 if the run did not
-    converge, and 4 if the system failed.
+    if testing found no difference, 1 if the system violated a property, 2 for bad input, 3 if the
+    run did not converge, 4 if the system failed, and 130 after Ctrl-C.
     """
     paths = list(output or ())
     for path in paths:
@@ -209,7 +210,8 @@ def command(
     else:
         outputs.print_lines([*result.summary(), *files.lines()])
         if kept := replies_to_resume(journal):
-            outputs.print_lines([("Journal", f"{journal} keeps {kept:,} replies for the next run")])
+            replies = counted(kept, "reply")
+            outputs.print_lines([("Journal", f"{journal} keeps {replies} for the next run")])
         for violation in violations_text(result.verdicts):
             print(f"\n{violation}")
     raise typer.Exit(status if files.complete or status else Status.BAD_INPUT)

@@ -32,7 +32,9 @@ _USUAL_HEADERS = {"Accept": "*/*", "Accept-Encoding": "gzip, deflate", "User-Age
 
 
 class Http(Networked[HttpSettings]):
-    """An output is the status, where a redirect points, and what `keep` finds in the body.
+    """A web application.
+
+    An output is the status, where a redirect points, and what `keep` finds in the body.
 
     Redirects are not followed and no proxy is used, so requests go to `url` and nowhere else.
     """
