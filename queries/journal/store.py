@@ -144,7 +144,7 @@ class Journal:
 
     def finish(self) -> None:
         """End the run, so that the next one starts from nothing unless it asks otherwise."""
-        self.update(finished=True)
+        self.update(finished=True, doubted=False)
 
     def restore(self) -> None:
         """Put the run back as it was when the file was opened."""

@@ -176,6 +176,15 @@ def test_a_change_is_shown_on_the_shortest_word_that_was_heard():
         querist.learn(counter(4), "ab", resume=first)
 
 
+def test_a_run_that_converged_after_a_diagnosis_is_no_longer_doubted(path):
+    dead = querist.Mealy("abc", [[0, 0, 0]], [["503"] * 3])
+    assert not querist.learn(RecordingSystem(dead), "abc", journal=path, effort=0.1).converged
+    assert querist.learn(RecordingSystem(TARGET), "abc", journal=path, effort=0.1).converged
+    other = RecordingSystem(querist.random_mealy(12, "abc", "xy", seed=2))
+    with pytest.raises(StaleJournalError):
+        querist.learn(other, "abc", journal=path, reuse_answers=True)
+
+
 def test_a_noisy_run_resumes(path):
     for seed, budget in enumerate([150, 150, None]):
         system = NoisySystem(TARGET, Noise("xy", seed))

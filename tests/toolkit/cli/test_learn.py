@@ -209,6 +209,12 @@ def test_nondeterminism_is_a_fault():
     assert "not deterministic" in learned("boxes:Clock", status=4)["message"]
 
 
+def test_a_name_that_leaves_no_room_for_the_unfinished_one():
+    name = "x" * 248 + ".json"
+    done = querist_command("learn", "systems.py:Counter", "-o", name, "--effort", "0.1")
+    assert done.status == 0, done.err
+
+
 def test_a_model_that_cannot_be_drawn_or_stored_is_rescued():
     querist.save(querist.random_dfa(600, "ab", seed=0), "large.json")
     [path] = learned("large.json", "--equivalence", "exact", "-o", "m.svg", status=2)["written"]
