@@ -1,5 +1,7 @@
+import errno
 import io
 import json
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -211,8 +213,22 @@ def test_nondeterminism_is_a_fault():
 
 def test_a_name_that_leaves_no_room_for_the_unfinished_one():
     name = "x" * 248 + ".json"
-    done = querist_command("learn", "systems.py:Counter", "-o", name, "--effort", "0.1")
-    assert done.status == 0, done.err
+    assert learned("boxes:Counter", "-o", name, "--effort", 0.1)["written"] == [name]
+
+
+def test_a_full_disk_leaves_no_empty_file_and_the_model_goes_elsewhere(monkeypatch):
+    def opened(descriptor, mode):
+        if not list(Path().glob("m-*")):
+            return open(descriptor, mode)
+        os.close(descriptor)
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    Path("elsewhere").mkdir()
+    monkeypatch.setattr("tempfile.tempdir", "elsewhere")
+    monkeypatch.setattr("querist.cli.outputs.open", opened, raising=False)
+    [path] = learned("boxes:Opaque", "-o", "m.json", "--effort", 0.1, status=2)["written"]
+    assert Path(path).parent.name == "elsewhere"
+    assert not list(Path().glob("m-*"))
 
 
 def test_a_model_that_cannot_be_drawn_or_stored_is_rescued():

@@ -6,7 +6,7 @@ import pytest
 from servers import replying, run, serving
 from websites import website
 
-from querist import Http, SystemFault
+from querist import Http, SystemFault, Unavailable
 
 
 def counting(request):
@@ -29,6 +29,17 @@ def test_a_hang_up_is_an_output_and_nothing_is_sent_twice(secure):
     with website(counting, tls) as site, Http(url=site.url, inputs=inputs, verify=False) as system:
         assert run(system, "drop", "a", "drop", "a") == ["closed", "201", "closed", "201"]
     assert len(site.requests) == 4
+
+
+def test_a_server_that_begins_to_hang_up_on_the_reset_is_waited_for():
+    statuses = iter([200])
+    with (
+        website(lambda _: next(statuses, None)) as site,
+        Http(url=site.url, inputs={"a": "GET /"}, reset="POST /reset") as system,
+    ):
+        system.reset()
+        with pytest.raises(Unavailable, match="gave no reply"):
+            system.reset()
 
 
 @pytest.mark.parametrize("just_as_the_next_arrives", [False, True])
