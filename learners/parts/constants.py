@@ -14,8 +14,12 @@ ROUGH_PER_INPUT = 25
 
 WHOLE_PRODUCT = 5000
 """A product with at most so many transitions could be learned undivided, so all are tested."""
+ALL_PAIRS = 40_000
+"""With at most so many pairs of consecutive transitions, all those are tested too."""
+MAX_SCALE = 10
+"""Effort scales those two limits, by at most this."""
 PER_ANSWER = 1.0
-"""Otherwise independence is tested for this much for each answer that the parts have."""
+"""In any case, independence is tested for this much for each answer that the parts have."""
 WALK_LENGTH = 100
 """A test of independence takes up no new transition after so many steps."""
 MAX_COMBINATIONS = 20_000

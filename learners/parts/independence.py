@@ -18,6 +18,7 @@ from querist.automata.symbols import Codes
 from querist.learners.apartness.relation import members
 from querist.learners.parts import constants
 from querist.learners.parts.faults import Doubt, WrongTargets
+from querist.learners.parts.pairs import transition_pairs
 from querist.queries.equivalence import Trial
 from querist.queries.gateway import Gateway
 
@@ -46,7 +47,7 @@ class IndependenceTests:
         numbers, width = range(len(machines)), len(product.alphabet)
         self._inputs = [sum(1 << c for c in range(width) if n in self._holders[c]) for n in numbers]
         self._shared = sum(1 << c for c in range(width) if len(self._holders[c]) > 1)
-        affordable = constants.WHOLE_PRODUCT * min(effort, 10) // width
+        affordable = constants.WHOLE_PRODUCT * min(effort, constants.MAX_SCALE) // width
         self._whole = product.has_at_most(int(affordable))
         self._contexts = [
             _Context(parts, machines, sum(1 << c for c in self._codes(parts)))
@@ -81,8 +82,15 @@ class IndependenceTests:
     def run(self, gateway: Gateway, trial: Trial, total: float) -> Iterator[Codes | None]:
         """Give the outcome of testing, and if the caller goes on, enter it in the evidence."""
         trial.begin(_METHOD)
-        yield gateway.test(self._product, self.words(total, finish=self._whole))
-        trial.establish(notes=(*trial.evidence.notes, self.account()))
+        product, notes = self._product, []
+        pairs = constants.ALL_PAIRS * min(trial.effort, constants.MAX_SCALE)
+        if product.has_at_most(int(pairs) // len(product.alphabet) ** 2):
+            words = list(transition_pairs(product.flatten()))
+            yield gateway.test(product, words)
+            self.credit(words)
+            notes.append("In every combination, each input was also followed by every input.")
+        yield gateway.test(product, self.words(total, finish=self._whole))
+        trial.establish(notes=(*trial.evidence.notes, self.account(), *notes))
 
     def account(self) -> str:
         """What passing the words so far establishes."""
