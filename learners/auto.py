@@ -11,6 +11,7 @@ from querist.automata.text import TEXT
 from querist.learners.base import BaseLearner, Learner
 from querist.learners.budgeted import Budgeted
 from querist.learners.discrimination import TTT
+from querist.learners.parts import Dividing
 from querist.learners.text import NestedLearner, NestingWatch, NotBoolean, suits
 from querist.learners.walker import NoPattern, Walker
 from querist.queries.equivalence import Equivalence, Trial
@@ -21,10 +22,16 @@ from querist.queries.growth import Growing
 class Auto(Learner):
     """Starts with the strategy for the system's shape, and changes it if that does badly."""
 
+    def __init__(self, *, divides: bool = True) -> None:
+        """With `divides`, a system that has independent parts is learned part by part."""
+        self._divides = divides
+
     def start(self, gateway: Gateway, rng: random.Random) -> None:
         self._gateway = gateway
         self._rng = rng
         self._strategy = _first_strategy(gateway)
+        if self._divides and gateway.setup.divisible and isinstance(self._strategy, Walker):
+            self._strategy = Dividing(lambda: Auto(divides=False))
         self._nesting: NestingWatch | None = None  # Only with our own tester.
         with self._while_guessing_pays():
             self._strategy.start(gateway, rng)
@@ -41,7 +48,7 @@ class Auto(Learner):
 
     @property
     def acting(self) -> BaseLearner[Any]:
-        return getattr(self, "_strategy", self)
+        return self._strategy.acting if hasattr(self, "_strategy") else self
 
     def default_equivalence(self) -> Equivalence:
         return self

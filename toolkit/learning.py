@@ -10,6 +10,7 @@ from querist.automata.errors import UsageError
 from querist.automata.formats import load
 from querist.automata.machines import DFA, Machine, Mealy, Moore
 from querist.automata.model import Model
+from querist.automata.parts import MealyProduct
 from querist.automata.symbols import Symbol
 from querist.learners.registry import AnyLearner, make_learner
 from querist.learners.result import Result
@@ -174,6 +175,10 @@ def settings_of(
     several = isinstance(previous, Iterable) and not isinstance(previous, str | Model)
     earlier: list[Any] = list(previous) if several else [previous]  # type: ignore[arg-type]
     names = [os.path.basename(p) if isinstance(p, str | os.PathLike) else "" for p in earlier]
+    earlier = list(map(_earlier_model, earlier))
+    parts = [part for each in earlier if isinstance(each, MealyProduct) for part in each.parts]
+    names = [name for name, each in zip(names, earlier) if isinstance(each, Machine)]
+    machines = tuple(each for each in earlier if isinstance(each, Machine))
     if isinstance(keywords, str):
         raise UsageError(f"keywords is a list: write [{keywords!r}]")
     if not (isinstance(traces, tuple | list) and not traces):
@@ -185,13 +190,13 @@ def settings_of(
         from querist.checking.settings import gather_properties
 
         options["properties"] = gather_properties(*rules)
-    hints = Hints(tuple(map(_earlier_model, earlier)), tuple(traces), tuple(names), tuple(keywords))
+    hints = Hints(machines, tuple(traces), tuple(names), tuple(keywords), tuple(parts))
     return Settings(equivalence=as_oracle(equivalence), hints=hints, **options)
 
 
-def _earlier_model(previous: Previous) -> Machine:
+def _earlier_model(previous: Previous) -> Machine | MealyProduct:
     model = load(previous) if isinstance(previous, str | os.PathLike) else previous
-    if not isinstance(model, Machine):
+    if not isinstance(model, Machine | MealyProduct):
         kind = type(model).__name__
         raise UsageError(f"previous is a DFA, a Moore or a Mealy machine, not a {kind}")
     return model

@@ -18,14 +18,18 @@ from querist.learners.parts.part import Part
 from querist.learners.parts.survey import add_dependence, read_dependencies, survey
 from querist.queries.equivalence import Equivalence, Trial
 from querist.queries.gateway import Gateway, StepGateway
+from querist.queries.gateway.restricted import RestrictedGateway
 
 
 class _Divides(Exception):
-    """Unwinds the learner of the whole system."""
+    """Unwinds the learner of the undivided system."""
 
 
 class Dividing(Learner):
-    """Gives the hypotheses of a learner of the whole system, or a `MealyProduct`."""
+    """Until the system first seems to divide, another learner does all the work on the gateway.
+
+    From then on there are parts, and a `MealyProduct` is the hypothesis while there are several.
+    """
 
     shape = "steps"
     shortens_counterexamples = True
@@ -37,73 +41,89 @@ class Dividing(Learner):
 
     def start(self, gateway: Gateway, rng: random.Random) -> None:
         assert isinstance(gateway, StepGateway)
-        self._gateway, self._rng = gateway, rng
+        self._gateway, self._rng, self._inherited = gateway, rng, len(gateway.tree)
         self._dependencies = Dependencies(len(gateway.alphabet))
+        self._look_at: float = constants.FIRST_LOOK
         self._parts: dict[Group, Part] = {}
         self._mixed: set[Group] = set()  # The last groups to pass a first test of independence.
-        self._look_at: float = constants.FIRST_LOOK
-        if self._divides_during(self._start_whole):
-            self._regroup()
+        self._undivided = self._make_learner()
+        self._until_it_divides(partial(self._undivided.start, gateway, rng))
 
     def refine(self, counterexample: Codes) -> None:
         if not self._parts:
-            if self._divides_during(partial(self._whole.refine, counterexample)):
-                self._regroup()
+            self._until_it_divides(partial(self._undivided.refine, counterexample))
             return
         self._correct(counterexample)
+        if len(self._parts) == 1 and self._seems_to_divide(len(self.hypothesis())):
+            survey(self._gateway, self._dependencies, self._rng)
         self._regroup()
 
     def hypothesis(self) -> Model:
-        return self._product() if self._parts else self._whole.hypothesis()
+        if len(self._parts) > 1:
+            return self._product()
+        return next(iter(self._parts.values()), self._undivided).hypothesis()
 
     @property
     def acting(self) -> BaseLearner[Any]:
-        return self if self._parts else self._whole.acting
+        if len(self._parts) > 1:
+            return self
+        return next((part.learner for part in self._parts.values()), self._undivided).acting
 
     def default_equivalence(self) -> Equivalence:
         return self
 
-    # As a whole
+    # Finding the groups
 
-    def _start_whole(self) -> None:
-        self._parts, self._whole = {}, self._make_learner()
-        self._whole.start(self._gateway, self._rng)
-
-    def _divides_during(self, work: Callable[[], None]) -> bool:
-        """Let the learner of the whole work, unless its answers come to suggest parts."""
-        try:
-            with self._gateway.watching_states(self._look):
-                work()
-        except _Divides:
-            survey(self._gateway, self._dependencies, self._rng)
-            return True
-        return False
-
-    def _look(self, states: int) -> None:
-        if states >= self._look_at:
-            self._look_at = states * constants.LOOK_AGAIN
-            read_dependencies(self._gateway.tree, self._dependencies)
-            if len(self._dependencies.groups()) > 1:
+    def _until_it_divides(self, work: Callable[[], None]) -> None:
+        def on_state(states: int) -> None:
+            if self._seems_to_divide(states):
                 raise _Divides
 
-    # In parts
+        try:
+            with self._gateway.watching_states(on_state):
+                work()
+                return
+        except _Divides:
+            pass
+        survey(self._gateway, self._dependencies, self._rng)
+        self._regroup()
+
+    def _seems_to_divide(self, states: int) -> bool:
+        """Asks nothing, and reads the stored answers only now and then."""
+        if states < self._look_at:
+            return False
+        self._look_at = states * constants.LOOK_AGAIN
+        read_dependencies(self._gateway.tree, self._dependencies)
+        return len(self._dependencies.groups()) > 1
 
     def _regroup(self) -> None:
-        """Find groups and parts that pass a first, short test, or go back to the whole system."""
+        """Find groups and parts that pass a first, short test. There may be only one."""
+        dependencies, everything = self._dependencies, Group(range(len(self._gateway.alphabet)))
         while True:
             self._gateway.meter.check_time()
-            if len(groups := self._dependencies.groups()) < 2:
-                if not self._divides_during(self._start_whole):
-                    return
-                continue
-            cover = self._dependencies.cover()
+            groups = len(dependencies.groups())
+            cover = dependencies.cover() if groups > 1 else [everything]
             self._parts = {each: self._parts.get(each) or self._new_part(each) for each in cover}
+            if groups < 2:
+                return
             if (word := self._rough_counterexample()) is not None:
                 self._correct(word)
-            elif inputs := next(entangled(self._product(), len(groups)), None):
-                self._dependencies.join(inputs)
+            elif inputs := next(entangled(self._product(), groups), None):
+                dependencies.join(inputs)
             else:
                 return
+
+    def _new_part(self, group: Group) -> Part:
+        """Its learner is not shown this run's answers: it would test for a multiple of them all.
+
+        They still serve, since those that the product gets wrong are counterexamples for free.
+        """
+
+        def other_states() -> int:
+            return sum(part.size for own, part in self._parts.items() if not own <= group)
+
+        view = RestrictedGateway(self._gateway, group, self._inherited, other_states)
+        return Part(view, self._make_learner(), self._rng)
 
     def _rough_counterexample(self) -> Codes | None:
         """Mixed words come first while the groups are new, since they change the groups."""
@@ -124,51 +144,57 @@ class Dividing(Learner):
         dependencies, last = self._dependencies, word[-1]
         depends = partial(add_dependence, self._gateway, dependencies, word)
         # The inputs of no group must not be learned as one machine: they may hide several parts.
-        grouped = any(last in group for group in dependencies.groups())
+        grouped = len(self._parts) == 1 or any(last in group for group in dependencies.groups())
         if grouped or not depends(dependencies.needs(last)):
             holders = [group for group in self._parts if last in group]
             if not any(self._parts[group].correct(word) for group in holders):
                 depends(holders[0])
 
-    def _new_part(self, group: Group) -> Part:
-        def other_states() -> int:
-            others = (part for own, part in self._parts.items() if not own <= group)
-            return sum(len(part.view.latest or ()) for part in others)
-
-        return Part(self._gateway, group, self._make_learner(), self._rng, other_states)
-
     def _product(self) -> MealyProduct:
-        return MealyProduct(
-            (part.hypothesis() for part in self._parts.values()), self._gateway.alphabet
-        )
+        machines = (part.hypothesis() for part in self._parts.values())
+        return MealyProduct(machines, self._gateway.alphabet)
+
+    # Testing
 
     def find_counterexample(self, hypothesis: Any, trial: Trial) -> Word | None:
         if not self._parts:
-            return self._whole.default_equivalence().find_counterexample(hypothesis, trial)
-        found = next((word for word in self._search(hypothesis, trial) if word is not None), None)
+            return self._undivided.default_equivalence().find_counterexample(hypothesis, trial)
+        search = self._test_parts if len(self._parts) > 1 else self._test_only_part
+        found = self._gateway.stored_conflict(hypothesis)
+        found = found or next(filter(None, search(hypothesis, trial)), None)
         return None if found is None else self._gateway.alphabet.decode(found)
 
-    def _search(self, product: MealyProduct, trial: Trial) -> Iterator[Codes | None]:
+    def _test_only_part(self, machine: Model, trial: Trial) -> Iterator[Codes | None]:
+        [part] = self._parts.values()
+        try:
+            yield part.counterexample(trial.effort)
+        finally:
+            trial.evidence = part.evidence
+        yield self._gateway.stored_conflict(machine)
+
+    def _test_parts(self, product: MealyProduct, trial: Trial) -> Iterator[Codes | None]:
         """The outcome of each step of testing. A step is taken only if all before it passed."""
         gateway, parts = self._gateway, self._parts.values()
-        yield gateway.stored_conflict(product)
-        tests = IndependenceTests(product, trial.dice(), trial.effort)
-        tests.credit(map(gateway.tree.word, gateway.tree.leaves()))
+        if gateway.growth is not None:
+            for machine in product.widened:
+                gateway.growth.review(machine)
+        tests = None
         for effort in [trial.effort] if trial.effort < math.inf else (2.0**n for n in count()):
-            if gateway.growth is not None:
-                for machine in product.widened:
-                    gateway.growth.review(machine)
             trial.begin("each part alone")
             for part in parts:
                 yield part.counterexample(effort)
-            self._report_parts(trial)
+            trial.establish(notes=self._bound_on_parts())
+            if tests is None:
+                tests = IndependenceTests(product, trial.dice(), trial.effort)
+                tests.credit(map(gateway.tree.word, gateway.tree.leaves()))
             answers = sum(len(part.view.tree) for part in parts)
             yield from tests.run(gateway, trial, constants.PER_ANSWER * answers)
         yield gateway.stored_conflict(product)
 
-    def _report_parts(self, trial: Trial) -> None:
+    def _bound_on_parts(self) -> tuple[str, ...]:
         bounds = [part.evidence.extra_states for part in self._parts.values()]
-        if None not in bounds:
-            extra = min(bound for bound in bounds if bound is not None)
-            more = f"up to {counted(extra, 'more state')}" if extra else "no more states"
-            trial.establish(notes=(f"Alone, each part passed a complete suite for {more}.",))
+        if None in bounds:
+            return ()
+        extra = min(bound for bound in bounds if bound is not None)
+        more = f"up to {counted(extra, 'more state')}" if extra else "no more states"
+        return (f"Alone, each part passed a complete suite for {more}.",)

@@ -1,31 +1,21 @@
 """The learner of one group of inputs, on its own view of the gateway."""
 
 import random
-from collections.abc import Callable
 
 from querist.automata.machines import Mealy
-from querist.automata.parts import Group
 from querist.automata.symbols import Codes
 from querist.learners.base import Learner
+from querist.learners.hints import guide_for
 from querist.queries.equivalence import Trial
 from querist.queries.evidence import Evidence
-from querist.queries.gateway import StepGateway
 from querist.queries.gateway.restricted import RestrictedGateway
 
 
 class Part:
     """Words that it takes and gives are over the whole alphabet."""
 
-    def __init__(
-        self,
-        gateway: StepGateway,
-        group: Group,
-        learner: Learner,
-        rng: random.Random,
-        other_states: Callable[[], int],
-    ) -> None:
-        self.view = RestrictedGateway(gateway, group, other_states)
-        self._learner = learner
+    def __init__(self, view: RestrictedGateway, learner: Learner, rng: random.Random) -> None:
+        self.view, self.learner = view, learner
         self._trial = Trial(self.view, rng, examples=self.view.examples)
         self._passed = 0.0  # The greatest effort that the hypothesis has withstood.
         learner.start(self.view, rng)
@@ -35,8 +25,12 @@ class Part:
     def evidence(self) -> Evidence:
         return self._trial.evidence
 
+    @property
+    def size(self) -> int:
+        return len(self.view.latest or ())
+
     def hypothesis(self) -> Mealy:
-        machine = self._learner.hypothesis()
+        machine = self.learner.hypothesis()
         assert isinstance(machine, Mealy)
         return machine
 
@@ -46,9 +40,9 @@ class Part:
             return None
         view, trial, machine = self.view, self._trial, self.hypothesis()
         trial.effort, trial.round = effort, trial.round + 1
-        word = view.test(machine, trial.examples)
+        word = view.test(machine, trial.examples) or guide_for(view).counterexample(machine, view)
         if word is None:
-            found = self._learner.default_equivalence().find_counterexample(machine, trial)
+            found = self.learner.default_equivalence().find_counterexample(machine, trial)
             word = None if found is None else view.alphabet.encode(found)
         if word is None:
             self._passed = effort
@@ -60,7 +54,7 @@ class Part:
         while (wrong := view.refute(self.hypothesis(), view.narrowed(word))) is not None:
             self._passed, self._trial.evidence, refined = 0.0, Evidence(), True
             self._trial.counterexamples.append(wrong)
-            self._learner.refine(wrong)
+            self.learner.refine(wrong)
             self._propose()
             view.meter.check_time()
         return refined

@@ -29,6 +29,8 @@ class Hints(NamedTuple):
     """The file name of each earlier model, or "" for an object."""
     keywords: tuple[str, ...] = ()
     """Strings that a system of text may treat specially."""
+    parts: tuple[Machine, ...] = ()
+    """The parts of earlier models that are products."""
 
 
 class Prices(NamedTuple):

@@ -1,6 +1,6 @@
 """A run's gateway as the learner of one part sees it: over some of the inputs only.
 
-The view has a tree of its own, with a copy of the answers to words over those inputs. It asks
+The view has a tree of its own, with a copy of each answer that it has given out. It asks
 nothing itself: every walk is translated and given to the run's gateway, which alone counts, votes
 and journals. When that revises an answer, the run's learner starts again, with new views.
 """
@@ -21,9 +21,12 @@ class RestrictedGateway(StepGateway):
     _tabular = True
 
     def __init__(
-        self, whole: StepGateway, inputs: Iterable[int], other_states: Callable[[], int]
+        self, whole: StepGateway, inputs: Iterable[int], nodes: int, other_states: Callable[[], int]
     ) -> None:
-        """`other_states` counts the states of the other parts, for the run's limits."""
+        """The view starts with the answers among so many first `nodes` of the run's tree.
+
+        `other_states` counts the states of the other parts, for the run's limits.
+        """
         self.inputs = tuple(sorted(inputs))
         """For each code of the view, the code in the whole alphabet."""
         alphabet = Alphabet(whole.alphabet.decode(self.inputs))
@@ -31,13 +34,18 @@ class RestrictedGateway(StepGateway):
         """The reverse of `inputs`."""
         examples = tuple(filter(None, map(self.narrowed, whole.examples)))
         setup = replace(whole.setup, alphabet=alphabet, examples=examples, growth=None)
-        BaseGateway.__init__(self, whole.dispatcher, replace(setup, hints=Hints(), divisible=False))
+        hints = (
+            whole.hints
+            if len(alphabet) == len(whole.alphabet)
+            else _hints_over(alphabet, whole.hints)
+        )
+        BaseGateway.__init__(self, whole.dispatcher, replace(setup, hints=hints, divisible=False))
         self.tree = ObservationTree(alphabet, whole.tree.outputs)
         self.probes = [(code,) for code in range(len(alphabet))]
         self._whole, self._other_states, self._ahead = whole, other_states, whole._ahead
         self._inner, self._outer = {ROOT: ROOT}, {ROOT: ROOT}  # Answered nodes, by tree.
         outer = whole.tree
-        for node, (parent, code) in enumerate(zip(outer.parent, outer.symbol)):
+        for node, (parent, code) in enumerate(zip(outer.parent[:nodes], outer.symbol)):
             if code in self.codes and parent in self._inner and outer.label[node]:
                 self._copied(node)
 
@@ -83,3 +91,10 @@ class RestrictedGateway(StepGateway):
             tree.answered.append(node)
             self._inner[original], self._outer[node] = node, original
         return node
+
+
+def _hints_over(alphabet: Alphabet, hints: Hints) -> Hints:
+    """The earlier models, or else the earlier part that has most of these inputs."""
+    if hints.previous or not hints.parts:
+        return Hints(hints.previous)
+    return Hints((max(hints.parts, key=lambda part: sum(s in alphabet for s in part.alphabet)),))

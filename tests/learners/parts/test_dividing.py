@@ -1,0 +1,167 @@
+import math
+import random
+
+import pytest
+
+import querist
+from querist import Mealy, MealyProduct
+from querist.learners.auto import Auto
+from querist.learners.parts import IndependenceTests
+
+QUICK = {"effort": 0.2}
+
+
+class Store:
+    """Keys with set, get and delete, and one input that clears them all."""
+
+    keys = 5
+    alphabet = (
+        *(f"{verb} {key}" for key in range(keys) for verb in ("set", "get", "del")),
+        "flush",
+    )
+
+    def reset(self):
+        self.held = set()
+
+    def step(self, symbol):
+        if symbol == "flush":
+            self.held = set()
+            return "OK"
+        verb, key = symbol.split()
+        had = key in self.held
+        self.held = {"set": self.held | {key}, "get": self.held, "del": self.held - {key}}[verb]
+        return "OK" if verb == "set" else had
+
+
+def table(system):
+    """The system's machine, read off its private state."""
+    system.reset()
+    states, edges = [frozenset()], []
+    for state in states:
+        for symbol in system.alphabet:
+            system.held = set(state)
+            output = system.step(symbol)
+            edges.append((state, symbol, output, target := frozenset(system.held)))
+            states += [target] * (target not in states)
+    return Mealy.from_edges(edges, states[0])
+
+
+def features(count, size, seed=0):
+    names = "abcdefgh"[:count]
+    return MealyProduct(
+        querist.random_mealy(size, [f"{name}{i}" for i in range(3)], "xyz", seed=seed + index)
+        for index, name in enumerate(names)
+    )
+
+
+def test_keys_that_share_an_input_are_parts_of_an_ordinary_machine():
+    result = querist.learn(Store, **QUICK)
+    assert result.converged
+    assert type(result.model) is Mealy
+    assert result.model.equivalent(table(Store()))
+    assert [len(part) for part in result.parts] == [2] * 5
+    assert result.product.shared == ("flush",)
+    assert "combination of the states of all parts" in str(result.evidence)
+
+
+@pytest.mark.parametrize("workers", [1, 3])
+def test_a_large_product_is_learned_and_never_built(workers):
+    target = features(7, 6)
+    result = querist.learn(target, workers=workers, **QUICK)
+    assert result.converged
+    assert isinstance(result.model, MealyProduct)
+    assert result.model.equivalent(target)
+    assert len(result.parts) == 7
+    assert result.cost.total < 30_000
+    assert "any two parts" in str(result.evidence)
+
+
+@pytest.mark.parametrize("change", ["output", "target", "other part"])
+def test_an_interaction_in_one_transition_is_found(change):
+    class Odd(Store):
+        def step(self, symbol):
+            rare = symbol == "set 1" and self.held == {"0", "2", "3"}
+            output = super().step(symbol)
+            if rare and change != "output":
+                self.held -= {"1" if change == "target" else "3"}
+            return "full" if rare and change == "output" else output
+
+    result = querist.learn(Odd)
+    assert result.converged
+    assert result.model.equivalent(table(Odd()))
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_tests_of_a_small_product_expose_nearly_every_single_wrong_target(seed):
+    model = features(2, 3, seed)
+    flat = model.flatten()
+    words = list(IndependenceTests(model, random.Random(seed)).words(0, finish=True))
+    right = [flat.trace(word, 0) for word in words]
+    exposed = []
+    for state in range(len(flat)):
+        for code in range(len(flat.alphabet)):
+            for target in set(range(len(flat))) - {flat.transitions[state][code]}:
+                rows = [list(row) for row in flat.transitions]
+                rows[state][code] = target
+                mutant = Mealy.from_codes(flat.alphabet, map(tuple, rows), flat.labels, flat.values)
+                exposed.append([mutant.trace(word, 0) for word in words] != right)
+    assert sum(exposed) > 0.99 * len(exposed)
+
+
+def test_a_system_that_does_not_divide_is_asked_nothing_more():
+    target = querist.random_mealy(30, "abcd", "xyz", seed=1)
+    result = querist.learn(target, **QUICK)
+    assert result.parts == (result.model,)
+    assert (
+        result.cost.total == querist.learn(target, learner=Auto(divides=False), **QUICK).cost.total
+    )
+
+
+def test_a_machine_too_small_to_learn_in_parts_still_has_them():
+    result = querist.learn(features(2, 3).flatten(), **QUICK)
+    assert result.product is None
+    assert [len(part) for part in result.parts] == [3, 3]
+
+
+@pytest.mark.parametrize("queries", [60, 120, 200, 280])
+def test_a_budget_leaves_a_model_that_runs(queries):
+    result = querist.learn(features(6, 5), max_queries=queries)
+    assert result.stop_reason == "max_queries"
+    assert result.cost.resets <= queries
+    assert len(result.model.run(["a0", "f2"])) == 2
+    assert all(part.unfinished for part in result.parts)
+
+
+def test_a_journal_resumes_in_parts(tmp_path):
+    target, journal = features(6, 5), tmp_path / "journal"
+    whole = querist.learn(target, **QUICK).cost
+    querist.learn(target, journal=journal, max_queries=whole.resets * 9 // 10, **QUICK)
+    result = querist.learn(target, journal=journal, **QUICK)
+    assert result.converged
+    assert result.model.equivalent(target)
+    assert result.cost.total < whole.total
+
+
+def test_noise_is_outvoted():
+    class Noisy(Store):
+        rng = random.Random(1)
+
+        def step(self, symbol):
+            output = super().step(symbol)
+            return "timeout" if self.rng.random() < 0.002 else output
+
+    result = querist.learn(Noisy, **QUICK)
+    assert result.model.equivalent(table(Store()))
+    assert result.evidence.instability is not None
+
+
+def test_endless_testing_reaches_independence_too():
+    result = querist.learn(Store, effort=math.inf, max_queries=2500)
+    assert "the parts interleaved" in result.evidence.methods
+
+
+def test_another_tester_gets_a_table():
+    target = table(Store())
+    result = querist.learn(Store, equivalence=querist.ExactEquivalence(target))
+    assert result.product is None
+    assert len(result.parts) == 5
