@@ -1,6 +1,7 @@
 """Which inputs are known to affect which outputs, and the parts that this leaves possible."""
 
 from collections.abc import Container, Iterable
+from itertools import product
 from typing import TypeAlias
 
 from querist.automata.symbols import Codes
@@ -32,11 +33,10 @@ class Dependencies:
                     causes[code] = known | gained
 
     def join(self, inputs: Group) -> None:
-        """Keep these inputs in one group from now on."""
-        for code in inputs:
-            self.add(code, min(inputs))
-        for code in inputs:
-            self.add(min(inputs), code)
+        """Make one group of those that these inputs fill. What others share stays shared."""
+        own = inputs.difference(*(group for group in self.groups() if not group <= inputs))
+        for cause, effect in product(inputs, own):
+            self.add(cause, effect)
 
     def needs(self, code: int) -> Group:
         """An input and those that affect it."""

@@ -9,7 +9,7 @@ SURVEY_PER_INPUT = 4
 
 ROUGH_EFFORT = 0.1
 """The share of its testing that a part gets before the groups are put to the test."""
-ROUGH_PER_INPUT = 25
+ROUGH_PER_INPUT = 8
 """How long that first test of the groups is, for each input."""
 
 WHOLE_PRODUCT = 5000
@@ -18,8 +18,8 @@ ALL_PAIRS = 40_000
 """With at most so many pairs of consecutive transitions, all those are tested too."""
 MAX_SCALE = 10
 """Effort scales those two limits, by at most this."""
-PER_ANSWER = 1.0
-"""In any case, independence is tested for this much for each answer that the parts have."""
+PER_TRANSITION = 45
+"""In any case, independence is tested for this much for each transition of a part."""
 WALK_LENGTH = 100
 """A test of independence takes up no new transition after so many steps."""
 MAX_COMBINATIONS = 20_000

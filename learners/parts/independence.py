@@ -79,10 +79,12 @@ class IndependenceTests:
         while self.spent < total or (finish and not self._finished):
             yield next(self._walks)
 
-    def run(self, gateway: Gateway, trial: Trial, total: float) -> Iterator[Codes | None]:
+    def run(self, gateway: Gateway, trial: Trial, effort: float) -> Iterator[Codes | None]:
         """Give the outcome of testing, and if the caller goes on, enter it in the evidence."""
         trial.begin(_METHOD)
         product, notes = self._product, []
+        transitions = sum(len(part) * len(part.alphabet) for part in product.parts)
+        total = constants.PER_TRANSITION * transitions * effort
         pairs = constants.ALL_PAIRS * min(trial.effort, constants.MAX_SCALE)
         if product.has_at_most(int(pairs) // len(product.alphabet) ** 2):
             words = list(transition_pairs(product.flatten()))

@@ -46,6 +46,7 @@ class Dividing(Learner):
         self._look_at: float = constants.FIRST_LOOK
         self._parts: dict[Group, Part] = {}
         self._mixed: set[Group] = set()  # The last groups to pass a first test of independence.
+        self._untested: int | None = None  # The size of the tree before any long test.
         self._undivided = self._make_learner()
         self._until_it_divides(partial(self._undivided.start, gateway, rng))
 
@@ -114,15 +115,17 @@ class Dividing(Learner):
                 return
 
     def _new_part(self, group: Group) -> Part:
-        """Its learner is not shown this run's answers: it would test for a multiple of them all.
-
-        They still serve, since those that the product gets wrong are counterexamples for free.
+        """Its learner tests for a multiple of the answers that it starts with, so it gets no more
+        than it can use. Any others that it gets wrong are counterexamples for free.
         """
 
         def other_states() -> int:
             return sum(part.size for own, part in self._parts.items() if not own <= group)
 
-        view = RestrictedGateway(self._gateway, group, self._inherited, other_states)
+        gateway = self._gateway
+        alone = len(group) == len(gateway.alphabet)
+        nodes = self._inherited if alone else self._untested or len(gateway.tree)
+        view = RestrictedGateway(gateway, group, nodes, other_states)
         return Part(view, self._make_learner(), self._rng)
 
     def _rough_counterexample(self) -> Codes | None:
@@ -175,6 +178,7 @@ class Dividing(Learner):
     def _test_parts(self, product: MealyProduct, trial: Trial) -> Iterator[Codes | None]:
         """The outcome of each step of testing. A step is taken only if all before it passed."""
         gateway, parts = self._gateway, self._parts.values()
+        self._untested = self._untested or len(gateway.tree)
         if gateway.growth is not None:
             for machine in product.widened:
                 gateway.growth.review(machine)
@@ -187,8 +191,7 @@ class Dividing(Learner):
             if tests is None:
                 tests = IndependenceTests(product, trial.dice(), trial.effort)
                 tests.credit(map(gateway.tree.word, gateway.tree.leaves()))
-            answers = sum(len(part.view.tree) for part in parts)
-            yield from tests.run(gateway, trial, constants.PER_ANSWER * answers)
+            yield from tests.run(gateway, trial, effort)
         yield gateway.stored_conflict(product)
 
     def _bound_on_parts(self) -> tuple[str, ...]:

@@ -22,8 +22,6 @@ from querist.queries.equivalence import Trial
 from querist.queries.errors import NondeterminismError
 from querist.queries.gateway import Gateway, open_gateway
 
-_PER_TRANSITION = 30
-"""The inputs that testing independence spends at effort 1, for each transition of a part."""
 _REPEATS = 2
 """A difference is reported only if it shows this many more times."""
 
@@ -31,7 +29,7 @@ _REPEATS = 2
 def check_product(model: MealyProduct, system: object, settings: CheckSettings) -> Check:
     if settings.properties or settings.equivalence is not None:  # These need a table.
         return check_machine(model.flatten(), system, settings)
-    inputs = inputs_for(system, model.along(()), settings.alphabet)
+    inputs = inputs_for(system, model, settings.alphabet)
     product = model.with_alphabet(inputs)
     meter = Meter(Budget(settings.max_queries, None, settings.max_seconds))
     meter.states = len(product)
@@ -108,6 +106,5 @@ class _Run(Learner):
                 product, (product.alphabet.encode(part.alphabet.decode(w)) for w in own)
             )
         if len(product.parts) > 1:
-            transitions = sum(len(part) * len(part.alphabet) for part in product.parts)
             tests = IndependenceTests(product, trial.dice(), trial.effort)
-            yield from tests.run(gateway, trial, _PER_TRANSITION * transitions * trial.effort)
+            yield from tests.run(gateway, trial, trial.effort)

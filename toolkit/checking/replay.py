@@ -10,7 +10,7 @@ from typing import Literal, Self
 from querist.automata.analysis import Trace, Violation
 from querist.automata.errors import UsageError
 from querist.automata.formats.codec import Json, decode_symbol
-from querist.automata.machines import Machine
+from querist.automata.model import Model
 from querist.automata.symbols import Alphabet, Codes, Symbol, identity
 from querist.queries.gateway import Gateway, open_gateway
 from querist.queries.systems.source import Source
@@ -21,9 +21,7 @@ _LOOPED_STEPS = 70
 """A short loop is turned more often, since a system may leave it after counting to 64."""
 
 
-def inputs_for(
-    system: object, machine: Machine, alphabet: Iterable[Symbol] | None
-) -> str | Alphabet:
+def inputs_for(system: object, machine: Model, alphabet: Iterable[Symbol] | None) -> str | Alphabet:
     """The inputs to test with: as a string if a function is to receive strings."""
     own = getattr(system, "alphabet", None)
     inputs = machine.alphabet if alphabet is None else Alphabet(alphabet)

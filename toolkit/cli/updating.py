@@ -12,6 +12,7 @@ from querist.automata.errors import UsageError
 from querist.automata.formats import check_destination
 from querist.automata.machines import DFA, Machine, Mealy, Moore
 from querist.automata.model import Model
+from querist.automata.parts import MealyProduct
 from querist.automata.symbols import Alphabet, Symbol
 from querist.checking import Check
 from querist.checking.replay import inputs_for
@@ -53,8 +54,9 @@ class Updater:
         self, path: Path, model: Model, system: object, given: Iterable[Symbol] | None
     ) -> None:
         """`given` is what the options say about the inputs."""
-        if not isinstance(model, Machine) or type(model) not in (DFA, Moore, Mealy):
-            raise UsageError("--update applies to DFAs, Moore and Mealy machines")
+        if not isinstance(model, MealyProduct) and type(model) not in (DFA, Moore, Mealy):
+            raise UsageError("--update applies to DFAs, Moore and Mealy machines, and products")
+        assert isinstance(model, Machine | MealyProduct)
         if given is not None and not all(symbol in Alphabet(given) for symbol in model.alphabet):
             raise UsageError("--update would drop the inputs that --input or --alphabet leave out")
         if not outputs.holds_model(path):

@@ -5,7 +5,7 @@ import pytest
 import querist
 from querist import Mealy, MealyProduct
 from querist.automata.errors import FormatError, LimitError, ModelError
-from querist.automata.parts import divide
+from querist.automata.parts import Dependencies, divide
 
 
 def part(name, states, seed, shared=()):
@@ -92,3 +92,12 @@ def test_a_malformed_product_is_refused(tmp_path, parts):
     (tmp_path / "m.json").write_text(f'{{{head}, "parts": {parts}}}')
     with pytest.raises((FormatError, ModelError)):
         querist.load(tmp_path / "m.json")
+
+
+def test_joining_two_groups_leaves_a_third_that_shares_an_input_with_them():
+    dependencies = Dependencies(4)
+    for own in (1, 2, 3):
+        dependencies.add(0, own)
+        dependencies.add(own, own)
+    dependencies.join(frozenset({0, 1, 2}))
+    assert dependencies.groups() == [{0, 1, 2}, {0, 3}]
