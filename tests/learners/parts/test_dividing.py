@@ -165,3 +165,13 @@ def test_another_tester_gets_a_table():
     result = querist.learn(Store, equivalence=querist.ExactEquivalence(target))
     assert result.product is None
     assert len(result.parts) == 5
+
+
+def test_an_input_that_matters_in_one_state_of_one_part_is_found_without_a_long_test():
+    large = features(7, 6)
+    old = large.parts[0].minimize()
+    rows = [[*row, state] for state, row in enumerate(old.transitions)]
+    rows[-1][-1] = 0
+    outputs = [[*(old.values[label] for label in row), "ok"] for row in old.labels]
+    target = MealyProduct([Mealy([*old.alphabet, "idle"], rows, outputs), *large.parts[1:]])
+    assert querist.learn(target, effort=0.02).model.equivalent(target)
