@@ -2,7 +2,7 @@
 
 Usage: python benchmarks/parts.py side FOLDER      five of its models side by side
        python benchmarks/parts.py login FOLDER     four of them behind one login and logout
-       python benchmarks/parts.py whole FOLDER     each model alone, with and without dividing
+       python benchmarks/parts.py whole FOLDER     each model alone, until it is right, divided or not
        python benchmarks/parts.py rare             parts that interact in one transition
 
 Cost is resets plus inputs. A seed chooses the models and shuffles the inputs. Seeds below 100
@@ -16,7 +16,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from statistics import geometric_mean
 
-from query_cost import header, row
+from query_cost import Referee, header, row
 
 import querist
 from querist import Mealy, MealyProduct
@@ -71,8 +71,13 @@ def whole(models: dict[str, Mealy], seeds: range) -> None:
     ratios = []
     for name, target in models.items():
         for seed in seeds:
-            result = querist.learn(target, seed=seed)
-            undivided = querist.learn(target, learner=Auto(divides=False), seed=seed).cost.total
+            result, other = (
+                querist.learn(
+                    target, learner=Auto(divides=d), seed=seed, on_hypothesis=Referee(target)
+                )
+                for d in (True, False)
+            )
+            undivided = other.cost.total
             ratios.append(result.cost.total / undivided)
             if ratios[-1] != 1 or len(result.parts) > 1:
                 row(name, seed, len(result.parts), f"{result.cost.total:,}", f"{undivided:,}")

@@ -11,6 +11,7 @@ from mqtt_adapter import Broker
 from scripted import settled
 
 import querist
+from querist.automata.parts import divide
 from querist.queries.systems.connectors import Tcp, connect
 
 ROOT = Path(__file__).parents[4]
@@ -43,6 +44,12 @@ def test_redis_transactions():
     assert len(model) == 19
     assert model.run(["WATCH", "MULTI", "EXEC"])[-1] == "array"
     assert model.run(["WATCH", "other SET", "MULTI", "EXEC"])[-1] == "nil"
+
+
+@needs("redis-server")
+def test_redis_keys_are_five_parts():
+    model = learned("redis-keys.toml", effort=0.1)
+    assert [len(part) for part in divide(model).parts] == [2] * 5
 
 
 @needs("redis-server")
