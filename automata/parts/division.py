@@ -11,7 +11,7 @@ from querist.automata.parts.product import MealyProduct
 
 
 def divide(machine: Mealy) -> MealyProduct:
-    """A complete machine as a product of its parts, of which there may be only one."""
+    """A complete machine as a product. It has one part if several would have more states."""
     inputs, minimal = machine.alphabet, machine.minimize()
     dependencies, rows = Dependencies(len(inputs)), minimal.transitions
     for effect in range(len(inputs)):
@@ -23,7 +23,8 @@ def divide(machine: Mealy) -> MealyProduct:
         alphabets = (inputs.decode(sorted(group)) for group in dependencies.cover())
         product = MealyProduct((minimal.with_alphabet(own).minimize() for own in alphabets), inputs)
         if (pair := next(entangled(product, len(dependencies.groups())), None)) is None:
-            return without_idle_part(product)
+            product = without_idle_part(product)
+            return product if len(product) <= len(minimal) else MealyProduct([machine])
         dependencies.join(pair)
     return MealyProduct([machine])
 
