@@ -2,7 +2,7 @@
 
 Usage: python benchmarks/parts.py side FOLDER      five of its models side by side
        python benchmarks/parts.py login FOLDER     four of them behind one login and logout
-       python benchmarks/parts.py whole FOLDER     each model alone, until it is right, divided or not
+       python benchmarks/parts.py whole FOLDER     each alone until it is right, divided or not
        python benchmarks/parts.py rare             parts that interact in one transition
 
 Cost is resets plus inputs. A seed chooses the models and shuffles the inputs. Seeds below 100
