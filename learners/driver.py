@@ -133,7 +133,8 @@ class Driver:
             _, resets, symbols = self._rounds[-1]
             tested = {"resets": cost.resets - resets, "symbols": cost.symbols - symbols}
             evidence = replace(evidence, **tested)  # type: ignore[arg-type]
-            if ending.reason is not StopReason.CONVERGED and (left := self.trial.remaining):
+            ended = ending.reason in (StopReason.CONVERGED, StopReason.ONE_ANSWER)
+            if not ended and (left := self.trial.remaining):
                 share = tested["symbols"] / (tested["symbols"] + left)
                 note = f"Testing of this model was about {share:.0%} done."
                 evidence = replace(evidence, notes=(*evidence.notes, note))

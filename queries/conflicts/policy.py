@@ -12,6 +12,7 @@ asked and stored again, it names to the gateway.
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from itertools import takewhile
 from typing import NamedTuple, NoReturn
 
 from querist.automata.symbols import ACCEPT, Codes, show_word
@@ -57,6 +58,8 @@ class VotingPolicy:
         """Why a connector changed its waiting, each time that it did."""
         self._in_conflict = self._reviewed = False
         self._labels_checked = ACCEPT
+        self._excused = 0
+        self._last_inherited: set[int] = set()
         for answers in route.recorded():
             self.keep(answers, vote=True)
         self._settle_inherited()
@@ -73,6 +76,10 @@ class VotingPolicy:
             if not self._route.stepwise:
                 votes.hide_unconfirmed()
         self.inherited.update(tree.answered)
+        log, answered = self._dispatcher.log, tree.answered
+        if self._route.stepwise and not (log and log.journal.run.finished):
+            alike = takewhile(lambda n: tree.label[n] == tree.label[answered[-1]], answered[::-1])
+            self._last_inherited.update(alike)
         self._labels_checked = len(tree.outputs.values) - 1
         self.revisions = 0
 
@@ -96,6 +103,11 @@ class VotingPolicy:
             if self._in_outage(answers, conflict, reply, self.votes is None or twice):
                 return False
             self._outages.note_recovery()
+            if conflict and self._follows_crash(conflict.node):
+                self._dispatcher.withdraw(reply)
+                if self._route.sample(self._tree.word(conflict.node))[-1] == conflict.heard:
+                    self._forget([conflict.node])
+                return False
             if conflict and self.doubted and conflict.node in self.inherited:
                 self._forget(self._like([conflict.node], self.inherited))
                 return False
@@ -175,6 +187,18 @@ class VotingPolicy:
                 self._dispatcher.doubt_journal()
             raise
         return True
+
+    def _follows_crash(self, node: int) -> bool:
+        """Whether one of two answers may come from a walk during which the system went away.
+
+        That is granted to one conflict for each interruption, and to an earlier run's last answers.
+        """
+        if node in self._last_inherited:
+            self._last_inherited.remove(node)
+            return True
+        excused = self._excused < self._dispatcher.interruptions * self._dispatcher.width
+        self._excused += excused
+        return excused
 
     # Late replies
 

@@ -67,6 +67,8 @@ class Dispatcher:
         """Whether `steps` and `answer` may be used."""
         self.answer_entry: int | None = None
         """The number in the journal of the last `answer`."""
+        self.interruptions = 0
+        """How often a job has found the system `Unavailable`."""
         self._throttle: Throttle | None = None
         self._walk: list[Stretch] = []  # Since the last reset, up to `last`.
         self._under_way = self._sent = self._hurried = self._misled = 0
@@ -210,8 +212,9 @@ class Dispatcher:
                 lost, kind = lost + 1, "retry"
             elif isinstance(failure, Unavailable):
                 kind = "retry"
-                if not any(note.startswith(_UNAVAILABLE) for note in self.notes):
+                if not self.interruptions:
                     self.notes.append(f"{_UNAVAILABLE}: {failure!s:.200}")
+                self.interruptions += not backoff.waited
                 if not backoff.pause(failure.retry_after):
                     reply.failure = SystemFault.unavailable(str(failure), backoff.waited)
                     return reply

@@ -179,6 +179,32 @@ def test_an_outage_that_lasts_is_a_fault_that_can_be_resumed(tmp_path):
     assert result.cost.by_kind["spot-check"]
 
 
+class Crashing(Service):
+    """Says "closed" from input number `at` on, and then refuses so many resets."""
+
+    def __init__(self, at, refusals):
+        super().__init__(lambda _: self.refusals and sum(map(len, self.words)) >= at)
+        self.refusals, self.symptom = refusals, lambda _: "closed"
+
+    def reset(self):
+        if self.down(self):
+            self.refusals -= 1
+            raise Unavailable("refused")
+        super().reset()
+
+
+@pytest.mark.parametrize("at", [40, 90, 150, 400])
+@pytest.mark.parametrize("refusals", [3, 100])
+def test_a_crash_in_the_middle_of_a_walk_is_neither_noise_nor_a_change(at, refusals, tmp_path):
+    settings = {"journal": tmp_path / "journal", "effort": 0.3, "reset_cost": 1}
+    result = querist.learn(Crashing(at, refusals), "abc", **settings)
+    if refusals == 100:
+        assert result.stop_reason == "fault"
+        result = querist.learn(Crashing(at, 0), "abc", **settings)
+    assert_right(result)
+    assert result.evidence.instability is None
+
+
 def test_with_workers():
     resets = itertools.count()
 
