@@ -58,7 +58,7 @@ class VotingPolicy:
         """Why a connector changed its waiting, each time that it did."""
         self._in_conflict = self._reviewed = False
         self._labels_checked = ACCEPT
-        self._excused = 0
+        self._excused = self._interruptions = 0
         self._last_inherited: set[int] = set()
         for answers in route.recorded():
             self.keep(answers, vote=True)
@@ -76,10 +76,9 @@ class VotingPolicy:
             if not self._route.stepwise:
                 votes.hide_unconfirmed()
         self.inherited.update(tree.answered)
-        log, answered = self._dispatcher.log, tree.answered
+        log = self._dispatcher.log
         if self._route.stepwise and not (log and log.journal.run.finished):
-            alike = takewhile(lambda n: tree.label[n] == tree.label[answered[-1]], answered[::-1])
-            self._last_inherited.update(alike)
+            self._last_inherited.update(self._last_alike())
         self._labels_checked = len(tree.outputs.values) - 1
         self.revisions = 0
 
@@ -95,6 +94,9 @@ class VotingPolicy:
 
     def hear(self, answers: Answers, reply: Reply) -> bool:
         """Store a reply's answers, or discard them all and say False."""
+        if self.interrupted and self._drop_crashed_walks():
+            self._dispatcher.withdraw(reply)
+            return False
         if self.trusting and not self.is_suspect(answers.head) and self._route.store(answers):
             return True
         conflict, twice = self._conflict(answers), self._in_conflict
@@ -116,6 +118,9 @@ class VotingPolicy:
         except TakeBack:  # The conflict was a slip.
             self._dispatcher.withdraw(reply)
             return False
+        except SystemFault:  # The conflict may be the beginning of an outage that lasts.
+            self._dispatcher.withdraw(reply)
+            raise
         self.keep(answers, vote=True)
         if self.votes is not None and conflict:
             self._examine(self.votes)
@@ -187,6 +192,27 @@ class VotingPolicy:
                 self._dispatcher.doubt_journal()
             raise
         return True
+
+    @property
+    def interrupted(self) -> bool:
+        """Whether the system has been `Unavailable` since the last reply was heard."""
+        return self._interruptions != self._dispatcher.interruptions
+
+    def _last_alike(self) -> list[int]:
+        """The last answers, as far back as they are all the same."""
+        label, answered = self._tree.label, self._tree.answered
+        return list(takewhile(lambda n: label[n] == label[answered[-1]], reversed(answered)))
+
+    def _drop_crashed_walks(self) -> bool:
+        """Ask again for the last answers before an interruption. Say whether any were wrong."""
+        self._interruptions, route, tree = self._dispatcher.interruptions, self._route, self._tree
+        last, wrong = self._last_alike() if route.stepwise else [], list[int]()
+        inner = {tree.parent[node] for node in last if node}
+        for end in [node for node in last if node not in inner][: self._dispatcher.width]:
+            now = zip(route.shown(end), route.sample(tree.word(end)))
+            wrong += [node for node, label in now if label != tree.label[node] and node in last][:1]
+        self._forget(dict.fromkeys(wrong))
+        return bool(wrong)
 
     def _follows_crash(self, node: int) -> bool:
         """Whether one of two answers may come from a walk during which the system went away.

@@ -182,7 +182,8 @@ class StepGateway(Gateway):
     def _record(self, start: int, word: Codes, reply: Reply) -> int | None:
         route = self._route
         answers = route.answers_from(start, word, reply)
-        if reply.failure is None and (end := route.store(answers)) is not None:
+        sound = reply.failure is None and not self._policy.interrupted
+        if sound and (end := route.store(answers)) is not None:
             route.arrive(reply, end)
             return end
         self._hear(answers, reply)
