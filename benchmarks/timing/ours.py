@@ -25,11 +25,12 @@ def _learning(*arguments: Any, **options: Any) -> Work:
 
 
 def learn(kind: str, states: int, learner: str) -> Work:
-    """With an exact teacher."""
+    """With an exact teacher, and the same stepping object as AALpy gets."""
     target = inputs.machine(kind, states)
     querist.save(target, "model.json")
-    system = inputs.as_function(target) if kind == "DFA" else inputs.Stepper(target)
-    return _learning(system, inputs.LETTERS, learner, equivalence=querist.ExactEquivalence(target))
+    place, teacher = "states" if kind == "DFA" else "transitions", querist.ExactEquivalence(target)
+    system = inputs.Stepper(target)
+    return _learning(system, inputs.LETTERS, learner, equivalence=teacher, outputs_on=place)
 
 
 def learn_black_box(kind: str, states: int, journal: str | None) -> Work:
