@@ -29,11 +29,14 @@ def transition_pairs(machine: Mealy) -> Iterator[Codes]:
     for start, access in reversed(access_codes(machine).items()):
         while any(left[start]):
             word, state, following = list(access), start, list[int]()
-            while len(word) < len(access) + constants.WALK_LENGTH:
+            last, repeated = None, False
+            # A loop into a hidden state may lead out of it again, so a loop twice ends the word.
+            while not repeated and len(word) < len(access) + constants.WALK_LENGTH:
                 steps = (following.pop(),) if following else way_on(state)
                 if not steps:
                     break
                 for code in steps:
+                    repeated, last = last == (state, code), (state, code)
                     following, state = left[state][code], rows[state][code]
                 word += steps
             yield tuple(word)
