@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 
 from querist.automata.errors import UsageError
-from querist.automata.symbols import Outputs, Symbol
+from querist.automata.symbols import ACCEPT, REJECT, Outputs, Symbol
 
 _OWN_KEYS = {str, int}
 
@@ -14,7 +14,9 @@ class StepOutputs(Outputs):
     """The outputs of steps, which come many at a time."""
 
     def code(self, value: Symbol) -> int:
-        if type(value) is str and value in self._codes:
+        if type(value) is bool and len(self.values) > ACCEPT:  # Not while the table is begun.
+            return ACCEPT if value else REJECT
+        if type(value) in _OWN_KEYS and value in self._codes:
             return self._codes[value]
         size, code = len(self.values), super().code(value)
         if code == size and inspect.isawaitable(value):

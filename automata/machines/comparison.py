@@ -1,18 +1,11 @@
 """The first difference and the product of two machines, which share one order of inputs."""
 
-from collections.abc import Iterator
-
 from querist.automata.machines.core import MachineTables
 from querist.automata.symbols import Codes, Outputs
 
 
 def first_difference(left: MachineTables, right: MachineTables) -> Codes | None:
-    """The first word on which the machines differ, by length and then by the alphabet's order."""
-    return next(differences(left, right), None)
-
-
-def differences(left: MachineTables, right: MachineTables) -> Iterator[Codes]:
-    """That word, and further ones on which the machines differ, as far as one search finds them.
+    """The first word on which the machines differ, by length and then by the alphabet's order.
 
     This is Hopcroft and Karp's near-linear test, run breadth first: a pair of states is skipped
     when earlier pairs already imply its equivalence.
@@ -38,15 +31,12 @@ def differences(left: MachineTables, right: MachineTables) -> Iterator[Codes]:
 
     for index, (ours, theirs, _, _) in enumerate(queue):
         if ours < 0 or theirs < 0:
-            yield word_to(index)
-            continue
+            return word_to(index)
         shown = right.labels[theirs]
         if left.labels[ours] != (shown if same_codes else tuple([recode[c] for c in shown])):
             for probe, expected, label in zip(left.probes, left.labels[ours], shown):
                 if expected != recode[label]:
-                    yield word_to(index) + probe
-                    break
-            continue
+                    return word_to(index) + probe
         for code, (p, q) in enumerate(zip(left.transitions[ours], right.transitions[theirs])):
             if leader.get(offset + q) == p and q >= 0:
                 continue
@@ -58,6 +48,7 @@ def differences(left: MachineTables, right: MachineTables) -> Iterator[Codes]:
             elif p == q:
                 continue
             queue.append((p, q, index, code))
+    return None
 
 
 def pair_states(

@@ -263,6 +263,11 @@ class Dispatcher:
         self.last, self._walk = outputs, [(inputs, outputs)]
         return outputs
 
+    @property
+    def initial(self) -> Symbol:
+        """What the reset returned in the last call of `steps`."""
+        return self._instance.initial
+
     def answer(self, word: Any) -> Symbol:
         """`run` a function on one word."""
         self.meter.charge(len(word))

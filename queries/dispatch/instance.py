@@ -52,6 +52,8 @@ class Instance:
         self.busy = False
         self._calls = 0
         self._walked: list[Stretch] = [((), [])]  # Since the reset. The last is being answered.
+        self.initial: Symbol = None
+        """What the reset returned in the last call of `steps`."""
         self.quick = False
         """Whether the last job took no time to speak of."""
         self._halted = False
@@ -128,7 +130,7 @@ class Instance:
         self._calls += 1
         self.busy = True
         try:
-            system.reset()
+            self.initial = system.reset()
             was_reset = True
             outputs.extend(map(system.step, inputs))
             if len(outputs) < len(inputs):
@@ -136,7 +138,7 @@ class Instance:
         except (*FAILURES, KeyboardInterrupt) as error:
             sent = inputs[: len(outputs) + was_reset]
             failure = self._explain(error, sent)
-            return Reply(Job(inputs), outputs, None, was_reset, True, len(sent), failure)
+            return Reply(Job(inputs), outputs, self.initial, was_reset, True, len(sent), failure)
         finally:
             self.busy = False
         self.quick = perf_counter() - started < _QUICK

@@ -2,15 +2,16 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 
 from querist.automata.machines import Machine
-from querist.automata.machines.comparison import differences
 from querist.automata.model import Model
-from querist.automata.symbols import Codes, Symbol, Word
+from querist.automata.symbols import Codes, Outputs, Symbol, Word
 from querist.queries.equivalence.base import Trial, require
 
 LARGE = 200
 """From a hypothesis of this many states on, one search gives several counterexamples."""
+_STALE = 1.25  # A search serves until the hypothesis has grown by this factor.
 
 
 @dataclass(frozen=True)
@@ -41,26 +42,47 @@ class ExactEquivalence:
             and not self.always_shortest
             and isinstance(hypothesis, Machine)
             and isinstance(target, Machine)
+            and trial.recall(_Search, target).complete
             and hypothesis.labels_edges == target.labels_edges
             and hypothesis.with_alphabet(target.alphabet) is hypothesis
         ):
-            return trial.recall(_Search).difference(target, hypothesis)
+            return trial.recall(_Search, target).difference(target, hypothesis)
         return target.shortest_difference(hypothesis)
 
 
 class _Search:
     """The words on which an earlier hypothesis differed, most of which a later one still does."""
 
-    def __init__(self) -> None:
+    def __init__(self, target: Machine) -> None:
+        self.complete = target.is_complete
         self._words: Iterator[Codes] = iter(())
+        self._size = 0
 
     def difference(self, target: Machine, hypothesis: Machine) -> Word | None:
-        for word in self._words:
+        fresh = len(hypothesis) <= _STALE * self._size
+        for word in islice(self._words, len(hypothesis) * fresh):
             if _last_output(target, word) != _last_output(hypothesis, word):
                 return target.alphabet.decode(word)
-        self._words = differences(target, hypothesis)
+        self._words, self._size = _differences(target, hypothesis), len(hypothesis)
         codes = next(self._words, None)
         return None if codes is None else target.alphabet.decode(codes)
+
+
+def _differences(target: Machine, hypothesis: Machine) -> Iterator[Codes]:
+    """A word for each pair of states whose outputs differ, breadth first."""
+    recode = list(map(Outputs(target.values).code, hypothesis.values))
+    shown = [tuple([recode[label] for label in row]) for row in hypothesis.labels]
+    queue = [((target.initial, hypothesis.initial), Codes())]
+    seen = {queue[0][0]}
+    for (ours, theirs), word in queue:
+        if target.labels[ours] != shown[theirs]:
+            cells = zip(target.probes, target.labels[ours], shown[theirs])
+            yield word + next(probe for probe, right, given in cells if right != given)
+            continue
+        for code, pair in enumerate(zip(target.transitions[ours], hypothesis.transitions[theirs])):
+            if pair not in seen:
+                seen.add(pair)
+                queue.append((pair, (*word, code)))
 
 
 def _last_output(machine: Machine, word: Codes) -> list[Symbol]:

@@ -30,8 +30,7 @@ class StepGateway(Gateway):
     def __init__(self, route: StepRoute, setup: GatewaySetup) -> None:
         super().__init__(route, setup)
         self._alone = self.dispatcher.local and self.dispatcher.shape == "steps"
-        self._plain = self._alone and self.dispatcher.plain and self.labels_edges
-        self._plain &= not self.dispatcher.listens
+        self._plain = self._alone and self.dispatcher.plain and not self.dispatcher.listens
         self._ways: dict[int, tuple[Word, list[Symbol]]] = {}
         self._suffixes = Spellings(route.spell)
         self._doubt_at = UNIQUE_OUTPUTS  # Outputs.
@@ -148,16 +147,20 @@ class StepGateway(Gateway):
         way, seen = self._ways.get(start) or self._way_to(start)
         outputs = self.dispatcher.steps(way + self._suffixes[word])
         if isinstance(outputs, list):
-            if len(word) == 1 and outputs[:-1] == seen:
+            begins = (
+                self.labels_edges or self.dispatcher.initial == tree.outputs.values[label[ROOT]]
+            )
+            if begins and len(word) == 1 and outputs[:-1] == seen:
                 label[end] = tree.outputs.code(outputs[-1])
                 tree.answered.append(end)
                 route.arrive(outputs, end)
                 return True
             fresh = map(tree.outputs.code, outputs[len(seen) :])
-            if outputs[: len(seen)] == seen and tree.record(start, word, fresh) is not None:
+            if begins and outputs[: len(seen)] == seen and tree.record(start, word, fresh):
                 route.arrive(outputs, end)
                 return True
-            outputs = Reply(Job(way + self._suffixes[word]), outputs, was_reset=True)
+            job = Job(way + self._suffixes[word])
+            outputs = Reply(job, outputs, self.dispatcher.initial, was_reset=True)
         return self._record(ROOT, tree.word(end), outputs) is not None
 
     def _way_to(self, node: int) -> tuple[Word, list[Symbol]]:

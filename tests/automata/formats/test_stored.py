@@ -21,6 +21,9 @@ MODELS = {
     "moore": Moore(["a", 7], [[1, None], [0, 1]], [None, ("x", b"\xff")]),
     "mealy": Mealy(["a", 7], [[1, 0], [None, 0]], [["ok", 1.5], [None, True]]),
     "nondeterministic": NondeterministicMealy.from_weighted_edges(OUTCOMES, 0),
+    "product": querist.MealyProduct(
+        [Mealy(["a"], [[1], [0]], [["x"], [None]]), Mealy([7], [[0]], [[1.5]])]
+    ),
     "mdp": MDP.from_weighted_edges(OUTCOMES, 0),
     "transducer": Transducer("ab", [[1, 0], [0, None]], [["x", ""], ["yy", ""]], [None, ">"], "<"),
     "pfa": PFA(["a", 7], EDGES, [0.5, 0.75]),
