@@ -63,7 +63,12 @@ def main():
         for learner, run in {"querist": ours, "AALpy": peer}.items():
             if options.only in (None, learner):
                 started = time.monotonic()
-                model, resets, inputs = run(path, options.seed)
+                try:
+                    model, resets, inputs = run(path, options.seed)
+                except (SystemExit, querist.SystemFault) as error:
+                    seconds, cause = time.monotonic() - started, str(error).partition("\n")[0]
+                    print(f"| {name} | {learner} | {seconds:.1f} | | | | stopped: {cause} |")
+                    continue
                 seconds, right = time.monotonic() - started, model.equivalent(reference)
                 figures = f"{seconds:.1f} | {resets:,} | {inputs:,} | {len(model)}"
                 print(
