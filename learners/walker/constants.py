@@ -13,6 +13,10 @@ LIKE_ORIGIN = 0.85
 """The state that this one was split from has that target."""
 COMMUTES = 0.5
 """The target would make this input commute with the one that leads to the state."""
+LIKE_PREVIOUS = 1.0
+"""The state is in a chain, and the one before it moves to that target."""
+CHAIN = 4
+"""A state is in a chain if its access word ends in one input so many times."""
 STAYS = 0.22
 EARLIER_MODEL = 20.0
 """An earlier model has the same output and that target. With another output, the weight is 1."""
@@ -38,6 +42,8 @@ DISCREDITED = 0.02
 """Doubts with less credit are not worth the time to keep up to date."""
 OBJECTION_NODES = 60
 """How many stored answers are searched for one that rules a target out."""
+OBJECTION_PER_DEPTH = 8
+"""Or so many for each input of the longest access word: a chain's states differ only at its end."""
 MAX_DISAGREEMENT = 0.4
 """A state stands for one of an earlier model until this share of its outputs differ."""
 

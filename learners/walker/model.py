@@ -25,6 +25,7 @@ class WorkingModel:
         self.words: list[Codes] = []
         self.entry: list[int] = []
         """The word of each state's node, and the last edge of that word."""
+        self._patience = constants.OBJECTION_NODES
         self.splits: list[list[int]] = []
         """The state that each was split from, then those split from it."""
         self.target: list[int] = []
@@ -97,6 +98,7 @@ class WorkingModel:
         state = len(self.access)
         self.access.append(node)
         self.words.append(self.tree.word(node))
+        self._patience = max(self._patience, constants.OBJECTION_PER_DEPTH * len(self.words[state]))
         self.entry.append(-1 if node == ROOT else self.edge_into(node))
         self.splits.append([] if node == ROOT else [origin])
         if node != ROOT:
@@ -196,11 +198,12 @@ class WorkingModel:
     def objection(self, edge: int, rival: int, uses: Iterable[int]) -> tuple[int, Codes] | None:
         """One of `uses`, and a word after it whose outputs `rival` would not give.
 
-        Only a few dozen nodes are looked at. Guessed outputs raise no objection.
+        Only a few dozen nodes are looked at, or more in a deep model. Guessed outputs raise no
+        objection.
         """
         children, seen, state, width = self.tree.children, self.tree.label, self.state, self.width
         target, label, taken = self.target, self.label, self.uses
-        patience = constants.OBJECTION_NODES
+        patience = self._patience
         for use in uses:
             queue = [(use, rival)]
             for node, other in queue:

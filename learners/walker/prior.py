@@ -1,9 +1,9 @@
 """Where a transition probably leads, judging by the transitions that were verified.
 
 Systems repeat themselves: an input that draws a given output tends to have the same effect in
-every state, a new state tends to act like the one it was split from, and independent inputs
-commute. Nothing here is needed for a right result. A poor guess only costs queries, and the
-weights adjust themselves to how often guesses have failed in this run.
+every state, a new state tends to act like the one it was split from, or like the one before it
+in a chain, and independent inputs commute. Nothing here is needed for a right result. A poor guess
+only costs queries, and the weights adjust themselves to how often guesses have failed in this run.
 """
 
 from collections import Counter, defaultdict
@@ -57,9 +57,13 @@ class Prior:
                 odds[target[same]] += constants.LIKE_ORIGIN * (0.4 if loops else 1)
             entry = model.entry[state]
             side = entry - entry % width + code
-            corner = target[side] * width + entry % width
-            if side != entry and labels[side] == label and labels[corner] == labels[entry]:
-                odds[target[corner]] += constants.COMMUTES
+            if side != entry and labels[side] == label:
+                repeats = model.words[state][-constants.CHAIN :].count(entry % width)
+                if repeats == constants.CHAIN and target[side] != entry // width:
+                    odds[target[side]] += constants.LIKE_PREVIOUS
+                corner = target[side] * width + entry % width
+                if labels[corner] == labels[entry]:
+                    odds[target[corner]] += constants.COMMUTES
         if (earlier := self.earlier.get(edge)) is not None:
             odds[earlier[1]] += constants.EARLIER_MODEL if earlier[0] == label else 1
         return odds

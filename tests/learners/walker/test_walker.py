@@ -105,7 +105,7 @@ def test_a_budget_of_queries_binds_although_walks_need_no_reset():
 
 
 def test_guessing_is_given_up_only_where_it_fails_and_only_if_allowed():
-    patternless, regular = querist.random_mealy(110, "abc", "wxyz"), protocol(0, 110, 4)
+    patternless, regular = querist.random_mealy(110, "abc", "wxyz"), protocol(0, 110, 8)
     with pytest.raises(NoPattern):
         until_right(patternless, Walker(may_give_up=True))
     assert until_right(patternless, Walker()).model.equivalent(patternless)
@@ -191,6 +191,13 @@ def test_the_chain_of_a_lock_out_is_learned_exactly():
     assert result.converged
     assert result.model.equivalent(target)
     assert "65 times in a row" in str(result.evidence)
+
+
+def test_a_long_chain_costs_about_one_walk_for_each_transition():
+    target = lock_out(64, silent=True, login=True, forgiving=True)
+    found = querist.learn(target, on_hypothesis=target.equivalent)
+    assert found.model.equivalent(target)
+    assert found.cost.resets + found.cost.symbols < 2 * 64 * 10 * 64
 
 
 def test_dear_resets_are_avoided():
