@@ -41,6 +41,11 @@ class Model(ABC):
         """Set fields, during construction only."""
         self.__dict__.update(fields)
 
+    def _state(self, state: int) -> int:
+        if type(state) is not int or not 0 <= state < len(self):
+            raise ModelError(f"{state!r} is not a state: they are numbered 0 to {len(self) - 1}")
+        return state
+
     def as_unfinished(self, reason: str) -> Self:
         """A copy that records that learning stopped early, and why."""
         if not isinstance(reason, str) or not reason.strip():

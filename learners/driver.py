@@ -185,7 +185,7 @@ class Driver:
         """A resumed run that ends early may not yet be back at the model of its last leg."""
         gateway, log = self._gateway, self._gateway.dispatcher.log
         earlier: Model | None = getattr(self._earlier, "model", None)
-        earlier = log.earlier_model() if log else earlier
+        earlier = log.earlier_model if log else earlier
         if earlier is None or gateway.setup.doubted or (log and log.journal.run.doubted):
             return model
         alike = earlier.alphabet.identities() == model.alphabet.identities()

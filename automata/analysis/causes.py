@@ -42,8 +42,7 @@ def diff_machines(first: Machine, second: Machine, names: tuple[str, str]) -> Di
 
 def _normal_form(machine: Machine, inputs: Alphabet, outputs: Outputs) -> Machine:
     """Minimal, with the given codes for inputs and outputs, and with its states' old names."""
-    recode = list(map(outputs.code, machine.values))
-    labels = [tuple([recode[label] for label in row]) for row in machine.labels]
+    labels = machine.labels_in(outputs)
     names = tuple(map(machine.name, range(len(machine))))
     recoded = machine.from_codes(
         machine.alphabet, machine.transitions, labels, outputs.values, machine.initial, names

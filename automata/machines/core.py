@@ -12,9 +12,8 @@ from functools import cached_property
 from itertools import chain
 from typing import ClassVar, TypeAlias
 
-from querist.automata.errors import ModelError
 from querist.automata.model import Model
-from querist.automata.symbols import Codes, Symbol, show_distinctly
+from querist.automata.symbols import Codes, Outputs, Symbol, show_distinctly
 
 UNDEFINED = -1
 
@@ -53,10 +52,10 @@ class MachineTables(Model):
     def probes(self) -> list[Codes]:
         return probes(len(self.alphabet), self.labels_edges)
 
-    def _state(self, state: int) -> int:
-        if type(state) is not int or not 0 <= state < len(self):
-            raise ModelError(f"{state!r} is not a state: they are numbered 0 to {len(self) - 1}")
-        return state
+    def labels_in(self, outputs: Outputs) -> list[tuple[int, ...]]:
+        """`labels` as positions in another table, which gains any output that it lacks."""
+        recode = list(map(outputs.code, self.values))
+        return [tuple([recode[label] for label in row]) for row in self.labels]
 
     @cached_property
     def is_complete(self) -> bool:

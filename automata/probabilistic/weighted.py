@@ -96,11 +96,6 @@ class WeightTables(Model):
     def __len__(self) -> int:
         return len(self.final)
 
-    def _state(self, state: int) -> int:
-        if type(state) is not int or not 0 <= state < len(self):
-            raise ModelError(f"{state!r} is not a state: they are numbered 0 to {len(self) - 1}")
-        return state
-
     @property
     def edges(self) -> list[tuple[int, Symbol, float, int]]:
         """Every ``(source, input, weight, target)``."""

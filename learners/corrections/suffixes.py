@@ -13,7 +13,6 @@ from querist.automata.machines import DFA, Machine
 from querist.automata.model import Model
 from querist.automata.symbols import (
     ACCEPT,
-    NO_LABEL,
     REJECT,
     Codes,
     Outputs,
@@ -120,13 +119,16 @@ class _Needs(Dispatcher):
     def answer(self, word: Word) -> Symbol:
         tree, codes = self._deduced, self._alphabet.encode(word)
         node = above = tree.reach(codes)
+        if tree.label[node]:
+            return tree.outputs.values[tree.label[node]]
         while above and not tree.label[above]:
             above = tree.parent[above]
-        if not tree.label[node]:
-            suffix = None if tree.label[above] == REJECT else self.suffix(codes)
-            tree.label[node] = REJECT if suffix is None else NO_LABEL
-            for taken in () if suffix is None else range(len(suffix) + 1):
-                below, rest = tree.reach((suffix or ())[:taken], node), (suffix or ())[taken:]
-                need = True if not rest else rest if self._ordered else len(rest)
-                tree.label[below] = tree.label[below] or tree.outputs.code(need)
+        suffix = None if tree.label[above] == REJECT else self.suffix(codes)
+        if suffix is None:
+            tree.label[node] = REJECT
+            return False
+        for taken in range(len(suffix) + 1):
+            below, rest = tree.reach(suffix[:taken], node), suffix[taken:]
+            need = True if not rest else rest if self._ordered else len(rest)
+            tree.label[below] = tree.label[below] or tree.outputs.code(need)
         return tree.outputs.values[tree.label[node]]

@@ -58,8 +58,7 @@ def renumbered(model: Machine, earlier: Machine) -> Machine:
     New states take the numbers of those that are gone, and names that the earlier model never had.
     """
     outputs = Outputs(model.values)
-    recode = list(map(outputs.code, earlier.values))
-    labels = [tuple([recode[label] for label in row]) for row in earlier.labels]
+    labels = earlier.labels_in(outputs)
     old = earlier.from_codes(
         earlier.alphabet, earlier.transitions, labels, outputs.values, earlier.initial
     )

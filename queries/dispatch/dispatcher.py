@@ -231,7 +231,7 @@ class Dispatcher:
         if not job.continues:
             return job
         seen = [output for _, outputs in self._walk for output in outputs]
-        rest = [UNKNOWN] * (len(job.inputs) - len(job.expected)) + list(job.expected)
+        rest = job.expected_of_each()
         hurried = job.hurried and len(seen) + job.hurried
         inputs = (*answered_inputs(self._walk), *job.inputs)
         return Job(inputs, seen + rest, False, len(seen) + job.known, hurried)

@@ -166,7 +166,7 @@ class Instance:
         """`_walk` for a system that takes time: timed, open to interruption, perhaps hurried."""
         job, system, outputs = reply.job, self.system, reply.outputs
         seconds = reply.seconds = []
-        expected = [UNKNOWN] * (len(job.inputs) - len(job.expected)) + list(job.expected)
+        expected = job.expected_of_each()
         if not job.continues:
             started = perf_counter()
             reply.initial, reply.was_reset = system.reset(), True

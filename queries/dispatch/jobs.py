@@ -4,7 +4,7 @@ from collections.abc import Callable, Container, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Protocol
 
-from querist.automata.symbols import Symbol
+from querist.automata.symbols import UNKNOWN, Symbol
 
 
 class Job(NamedTuple):
@@ -24,6 +24,10 @@ class Job(NamedTuple):
     """Whether it may be run again from a reset, if something passing spoils its reply."""
     gap: float = 0.0
     """Seconds to wait before each step."""
+
+    def expected_of_each(self) -> list[Symbol]:
+        """`expected`, with `UNKNOWN` for the steps before it."""
+        return [UNKNOWN] * (len(self.inputs) - len(self.expected)) + list(self.expected)
 
 
 @dataclass(slots=True, eq=False)

@@ -35,8 +35,7 @@ class DispatchSettings:
     """Sees every reply, outvoted ones too. It may raise `Stop`."""
 
     def __post_init__(self) -> None:
-        if self.outputs_on not in (None, "states", "transitions"):
-            raise UsageError(f"outputs_on is 'states' or 'transitions', not {self.outputs_on!r}")
+        _check_place(self.outputs_on)
         if type(self.workers) is not int or not 1 <= self.workers <= MAX_WORKERS:
             raise UsageError(
                 f"workers is a whole number from 1 to {MAX_WORKERS}, not {self.workers!r}"
@@ -52,9 +51,13 @@ class DispatchSettings:
     def labels_edges(self, source: Source) -> bool:
         """Whether the model's outputs sit on its transitions."""
         place = self.outputs_on or source.setting("outputs_on")
-        if place not in (None, "states", "transitions"):
-            raise UsageError(f"outputs_on is 'states' or 'transitions', not {place!r}")
+        _check_place(place)
         return source.stepwise if place is None else place == "transitions"
+
+
+def _check_place(place: object) -> None:
+    if place not in (None, "states", "transitions"):
+        raise UsageError(f"outputs_on is 'states' or 'transitions', not {place!r}")
 
 
 @contextmanager

@@ -70,8 +70,7 @@ class _Search:
 
 def _differences(target: Machine, hypothesis: Machine) -> Iterator[Codes]:
     """A word for each pair of states whose outputs differ, breadth first."""
-    recode = list(map(Outputs(target.values).code, hypothesis.values))
-    shown = [tuple([recode[label] for label in row]) for row in hypothesis.labels]
+    shown = hypothesis.labels_in(Outputs(target.values))
     queue = [((target.initial, hypothesis.initial), Codes())]
     seen = {queue[0][0]}
     for (ours, theirs), word in queue:

@@ -235,8 +235,7 @@ class Gateway(BaseGateway):
     def recoded(self, machine: Machine) -> Machine:
         """A machine over this alphabet as a hypothesis: its labels become those of the tree."""
         outputs = self.tree.outputs
-        recode = list(map(outputs.code, machine.values))
-        labels = [tuple([recode[label] for label in row]) for row in machine.labels]
+        labels = machine.labels_in(outputs)
         rows, start = machine.transitions, machine.initial
         values = outputs.values[: ACCEPT + 1] if isinstance(machine, DFA) else outputs.values
         return machine.from_codes(self.alphabet, rows, labels, values, start)

@@ -99,6 +99,7 @@ class ReplyLog:
 
     # The run
 
+    @cached_property
     def earlier_model(self) -> Model | None:
         """The best model of the run's earlier legs."""
         with suppress(QueristError):
