@@ -10,7 +10,7 @@ from querist.automata.machines.separation import Separators, access_codes
 from querist.automata.symbols import NO_LABEL, Codes
 from querist.queries.conflicts.constants import (
     EVIDENCE_PER_STATE,
-    LISTENS,
+    LISTENED_STATES,
     LONG_CHAIN,
     SPOT_CHECKS,
     SURPRISING_LEAD,
@@ -119,12 +119,15 @@ def separating_words(machine: Machine) -> list[Codes]:
 
 
 def transition_tour(machine: Machine) -> Iterator[tuple[Codes, set[int]]]:
-    """Words that take every transition, each with the numbers of steps after which to listen."""
+    """Words that take every transition, each with the numbers of steps after which to listen.
+
+    Those are the first step of each kind, and a step into each state: a reply that is taken for
+    the next input's makes a state of its own, and every way into that state has the late data.
+    """
     rows, access = machine.transitions, access_codes(machine)
     left = {state: [c for c, target in enumerate(rows[state]) if target >= 0] for state in access}
-    spare = LISTENS / max(1, sum(map(len, left.values())))
+    unheard = set(random.Random(0).sample(list(access), min(len(access), LISTENED_STATES)))
     heard: set[tuple[int, int, bool]] = set()
-    rng = random.Random(0)
     for source, way in access.items():
         while left[source]:
             state, word, listen = source, list(way), {0} if not heard else set()
@@ -133,10 +136,12 @@ def transition_tour(machine: Machine) -> Iterator[tuple[Codes, set[int]]]:
                 left[state].remove(code := (loops or left[state])[0])
                 word.append(code)
                 kind = code, machine.trace((code,), state)[0], bool(loops)
-                if kind not in heard or rng.random() < spare:
+                state = rows[state][code]
+                if kind not in heard or (state in unheard and not loops):
                     heard.add(kind)
                     listen.add(len(word))
-                state = rows[state][code]
+                    if not loops:
+                        unheard.discard(state)
             yield tuple(word), listen
 
 

@@ -51,8 +51,8 @@ RECENT = 50
 REFUSALS = 3
 """An answer that looks like an earlier outage is believed when it outlasts so many pauses."""
 
-LISTENS = 48
-"""Transitions of the final model after which to listen, if its kinds of step are fewer."""
+LISTENED_STATES = 48
+"""The most states of the final model on entering which to listen."""
 LISTENED_STEPS = 4
 """The last steps of a doubted word after which to listen."""
 CORRECTIONS = 8

@@ -4,8 +4,9 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from typing import Any, TypeAlias
 
-from querist.automata.symbols import UNKNOWN, Symbol, Word, identity
+from querist.automata.symbols import Symbol, Word
 from querist.queries.budget import Meter, Stop
+from querist.queries.dispatch.hurrying import Hurrying
 from querist.queries.dispatch.instance import Instance, Stretch, answered_inputs
 from querist.queries.dispatch.jobs import Job, Reply, Runner
 from querist.queries.dispatch.prices import Stopwatch
@@ -19,7 +20,6 @@ OnReply: TypeAlias = Callable[[Any, Sequence[Symbol]], object]
 """Is given a word and its outputs from the reset on, or a function's argument and one answer."""
 
 _LOST_WORKERS = 3  # How often a job is run again after its worker went away.
-_MISLED, _MISLED_SHARE = 3, 0.1  # Hurried walks that gave other outputs, before hurrying ends.
 _UNAVAILABLE = "Some queries were asked again, since the system was unavailable"
 _DIFFERENT = "The system behaves differently when hurried, so most steps waited in full."
 
@@ -53,7 +53,7 @@ class Dispatcher:
         """Whether the system is in this thread."""
         self.initial_output = initial_output
         """Whether what a reset returns is an output."""
-        self._waits_for_silence = waits_for_silence
+        self._hurrying = Hurrying(waits_for_silence)
         self.listens = listens
         """Whether the system can be asked to wait for late data."""
         self.stopwatch = Stopwatch(reset_cost)
@@ -71,12 +71,12 @@ class Dispatcher:
         """How often a job has found the system `Unavailable`."""
         self._throttle: Throttle | None = None
         self._walk: list[Stretch] = []  # Since the last reset, up to `last`.
-        self._under_way = self._sent = self._hurried = self._misled = 0
+        self._under_way = self._sent = 0
 
     @property
     def hurries(self) -> bool:
         """Whether it pays to hurry the steps that have an expected output."""
-        return _DIFFERENT not in self.notes and self._waits_for_silence()
+        return self._hurrying.pays
 
     # Jobs
 
@@ -193,7 +193,7 @@ class Dispatcher:
         if reply.seconds is not None:
             self.stopwatch.note(reply)
             self.meter.reset_cost = self.stopwatch.reset
-            self._hurried += reply.job.hurried > 0
+            self._hurrying.count(reply.job)
 
     def _repeated(self, reply: Reply, record: bool) -> Reply:
         """Run a job again from the reset, for as long as something passing spoils its reply."""
@@ -205,9 +205,7 @@ class Dispatcher:
                 if failure is not None and not late and not isinstance(failure, Unavailable):
                     reply.outputs.clear()
                     return reply
-                # Steps that were seen before may be hurried once more, but for the last.
-                hurried = job.known - 1 if job.hurried >= job.known > 1 else 0
-                job, kind = job._replace(hurried=hurried), "unhurried"
+                job, kind = self._hurrying.again(job, reply), "unhurried"
             elif reply.lost and lost < _LOST_WORKERS:
                 lost, kind = lost + 1, "retry"
             elif isinstance(failure, Unavailable):
@@ -225,7 +223,9 @@ class Dispatcher:
             reply = self._start(job, START if record else None)()
             self._count(reply, kind)
             if kind == "unhurried":
-                self._compare(earlier, reply)
+                self._hurrying.compare(earlier, reply)
+                if self._hurrying.harms and _DIFFERENT not in self.notes:
+                    self.notes.append(_DIFFERENT)
 
     def _from_reset(self, job: Job) -> Job:
         if not job.continues:
@@ -235,17 +235,6 @@ class Dispatcher:
         hurried = job.hurried and len(seen) + job.hurried
         inputs = (*answered_inputs(self._walk), *job.inputs)
         return Job(inputs, seen + rest, False, len(seen) + job.known, hurried)
-
-    def _compare(self, hurried: Reply, again: Reply) -> None:
-        """Stop hurrying a system that then behaves differently."""
-        # A wrong prediction shifts replies too, but then the second try is surprised as well.
-        skipped = len(again.job.inputs) - len(hurried.job.inputs)
-        last = skipped + len(hurried.outputs)
-        pairs = zip(again.outputs[:last], again.job.expected)
-        as_expected = all(b is UNKNOWN or identity(a) == identity(b) for a, b in pairs)
-        self._misled += as_expected and not again.unsettled and again.failure is None
-        if self.hurries and self._misled >= max(_MISLED, _MISLED_SHARE * self._hurried):
-            self.notes.append(_DIFFERENT)
 
     # Without messages, for a `plain` dispatcher. Large runs live here.
 

@@ -5,6 +5,11 @@ from recording import RecordingSystem
 
 import querist
 from querist import LateReply
+from querist.queries.budget import Meter
+from querist.queries.conflicts.audit import transition_tour
+from querist.queries.dispatch import Job
+from querist.queries.dispatch.opening import DispatchSettings, open_dispatcher
+from querist.queries.systems.source import Source
 
 TARGET = querist.random_mealy(10, "abc", ["x", "y", "silence"], seed=4)
 
@@ -69,6 +74,54 @@ def test_a_system_that_differs_when_hurried_is_no_longer_hurried():
     assert result.model.equivalent(TARGET)
     assert "differently when hurried" in str(result.evidence)
     assert system.hurried < 100
+
+
+@pytest.mark.parametrize("limit", [3, 20])
+@pytest.mark.parametrize("refusal", ["busy", "x"])
+def test_a_limit_on_hurried_steps_stays_out_of_the_model(limit, refusal):
+    class Limited(Waiting):
+        """Refuses everything until the next reset, once so many steps in a row were hurried."""
+
+        def reset(self):
+            self.hurried = 0
+            super().reset()
+
+        def reply(self, symbol):
+            return refusal if self.hurried > limit else super().reply(symbol)
+
+        def step(self, symbol):
+            self.hurried *= self.hurried > limit
+            return super().step(symbol)
+
+        def step_expecting(self, symbol, expected):
+            self.hurried += 1
+            return super().step_expecting(symbol, expected)
+
+    result = querist.learn(Limited(), "abc", effort=0.3)
+    assert result.converged
+    assert result.model.equivalent(TARGET)
+
+
+def test_a_familiar_surprise_is_taken_again_with_two_waits():
+    waits, outputs = [], list(TARGET.run(word := "abcabcabcabc"))
+    wrong = Job(word, [*outputs[:-1], "other"], hurried=len(word) - 1)
+    with open_dispatcher(
+        Source(system := Waiting(), "steps"), Meter(), DispatchSettings()
+    ) as dispatcher:
+        for _ in range(2):
+            system.waits = 0
+            assert dispatcher.run(wrong).outputs == outputs
+            waits.append(system.waits)
+    assert waits == [1 + len(word), 1 + 2]
+
+
+def test_the_tour_listens_on_entering_each_state():
+    model = querist.random_mealy(40, "abc", "xy", seed=1).minimize()
+    entered = set()
+    for word, listen in transition_tour(model):
+        states = [model.follow(word[:steps], model.initial) for steps in range(len(word) + 1)]
+        entered |= {states[n] for n in listen if not n or states[n] != states[n - 1]}
+    assert len(entered) == len(model)
 
 
 class Shifted(RecordingSystem):
