@@ -1,4 +1,4 @@
-"""A line on the terminal that follows a run."""
+"""Two lines on the terminal that follow a run."""
 
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
@@ -9,20 +9,26 @@ from querist.queries.budget import Meter
 
 
 def live_status(status: Callable[[], str]) -> AbstractContextManager[object]:
-    """`status` is read from a thread of its own, so queries pay nothing for it."""
+    """`status` is read from a thread of its own, so queries pay nothing for it.
+
+    It may give a second line. Neither line wraps.
+    """
     from rich.console import Console
     from rich.live import Live
     from rich.spinner import Spinner
+    from rich.text import Text
 
     console, spinner = Console(stderr=True), Spinner("dots")
     if not console.is_terminal:
         return nullcontext()
 
-    def line() -> Spinner:
-        spinner.update(text=f"{status()}   [dim]Ctrl-C stops and keeps it[/]")
-        return spinner
+    def lines() -> Text:
+        first, _, second = status().partition("\n")
+        frame = str(spinner.render(console.get_time()))
+        text = Text(f"{frame} {first}\n  {second and second + '   '}", no_wrap=True)
+        return text.append("Ctrl-C stops and keeps it", "dim")
 
-    return Live(get_renderable=line, console=console, transient=True, refresh_per_second=8)
+    return Live(get_renderable=lines, console=console, transient=True, refresh_per_second=8)
 
 
 def live_progress(meter: Meter) -> AbstractContextManager[object]:
@@ -37,7 +43,7 @@ def learning_status(driver: Driver) -> Callable[[], str]:
         since, left, now = driver.standing_since, driver.trial.remaining, meter.seconds
         text = _spent(meter)
         if since is not None and now - since >= 1:
-            text += f"   unchanged for {_duration(now - since)}"
+            text += f"\nunchanged for {_duration(now - since)}"
             if left is not None and meter.symbols:
                 text += f", about {_duration(left * now / meter.symbols)} left"
         return text
