@@ -1,7 +1,7 @@
 """Finding the earlier reply that gave a recorded request one of its values."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Hashable, Iterator
 from typing import NamedTuple
 
 from querist.drafting import names
@@ -25,6 +25,8 @@ class Replies:
 
     def __init__(self) -> None:
         self._replies: list[tuple[Exchange, str]] = []
+        self._searched: dict[Hashable, tuple[int, Source | None]] = {}
+        """For each search, how many replies it has been through, and what it found."""
 
     def add(self, exchange: Exchange) -> None:
         self._replies.append((exchange, exchange.response.text))
@@ -38,29 +40,42 @@ class Replies:
         if len(value) >= DISTINCTIVE:
             # A word in a path, or a value of any other field, counts if a reply calls it an id.
             plain = keyed or random or (in_path and re.search(r"\d", value) is not None)
-            return self._first(value, name, by_key=not plain)
-        return self._maker(value, name) if in_path or keyed else None
+            return self._search(_first, value, name, not plain)
+        return self._search(_maker, value, name) if in_path or keyed else None
 
-    def _maker(self, value: str, name: str) -> Source | None:
-        """A short value occurs by chance, so only the request that made the thing can give it."""
-        thing = names.snake(name).removesuffix("_id")
-        for exchange, text in reversed(self._replies):
-            path = f"{exchange.url.path}/"
-            used = re.search(rf"{thing[:-1]}\w*/{re.escape(value)}/", path.replace("-", "_"))
-            if exchange.method not in SAFE_METHODS and value in text and not used:
-                for capture in _captures(exchange, text, value, name, by_key=True):
-                    where = path + capture if capture.startswith("$") else capture
-                    if thing.removesuffix("y") in names.snake(where):
-                        return Source(exchange, capture)
-        return None
+    def _search(self, find: Callable[..., Source | None], *question: Hashable) -> Source | None:
+        """Requests repeat their words, so each search goes only through the replies since."""
+        count, found = self._searched.get((find, question), (0, None))
+        if found is None or find is _maker:
+            found = find(self._replies[count:], *question) or found
+        self._searched[find, question] = len(self._replies), found
+        return found
 
-    def _first(self, value: str, name: str, by_key: bool) -> Source | None:
-        for exchange, text in self._replies:
-            if value in text or "\\" in text:
-                for capture in _captures(exchange, text, value, name, by_key):
-                    if not (by_key and exchange.method in SAFE_METHODS):
-                        return Source(exchange, capture)
-        return None
+
+def _maker(replies: list[tuple[Exchange, str]], value: str, name: str) -> Source | None:
+    """A short value occurs by chance, so only the last request that made the thing can give it."""
+    thing = names.snake(name).removesuffix("_id")
+    for exchange, text in reversed(replies):
+        if value not in text or exchange.method in SAFE_METHODS:
+            continue
+        path = f"{exchange.url.path}/"
+        if not re.search(rf"{thing[:-1]}\w*/{re.escape(value)}/", path.replace("-", "_")):
+            for capture in _captures(exchange, text, value, name, by_key=True):
+                where = path + capture if capture.startswith("$") else capture
+                if thing.removesuffix("y") in names.snake(where):
+                    return Source(exchange, capture)
+    return None
+
+
+def _first(
+    replies: list[tuple[Exchange, str]], value: str, name: str, by_key: bool
+) -> Source | None:
+    for exchange, text in replies:
+        if value in text or "\\" in text:
+            for capture in _captures(exchange, text, value, name, by_key):
+                if not (by_key and exchange.method in SAFE_METHODS):
+                    return Source(exchange, capture)
+    return None
 
 
 def _captures(exchange: Exchange, text: str, value: str, name: str, by_key: bool) -> Iterator[str]:
