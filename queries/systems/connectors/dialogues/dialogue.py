@@ -45,6 +45,8 @@ class Dialogue(Connector[D], ABC):
             settings.on_timeout,
         )
         self._uses_main = MAIN in settings.connections()
+        listens = any(each.listen for _, each in settings.messages())
+        self._silence_is_output = listens or settings.on_timeout is not None
         opened = {each.connection for _, each in settings.messages() if each.open}
         self._opened_by_inputs = opened - {MAIN}
         self._shut = set(self._opened_by_inputs)
@@ -102,8 +104,7 @@ class Dialogue(Connector[D], ABC):
     @property
     def waits_for_silence(self) -> bool:
         """Whether `step` spends time that `step_expecting` can save."""
-        listens = any(message.listen for _, message in self.settings.messages())
-        return bool(self.timing.quiet) or self.settings.on_timeout is not None or listens
+        return bool(self.timing.quiet) or self._silence_is_output
 
     def reset(self) -> None:
         connections = self._connections

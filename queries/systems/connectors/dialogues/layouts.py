@@ -8,7 +8,7 @@ import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from typing import Any, Literal, TypeAlias
 
 from querist.queries.systems.connectors.variables import REFERENCE
@@ -55,7 +55,13 @@ class _Constant:
 
     def digits(self, fill: Fill) -> str:
         """Hexadecimal digits, with ``?`` for any."""
-        text = fill(self.source)
+        return self._spelled(fill(self.source)) if "{{" in self.source else self._fixed
+
+    @cached_property
+    def _fixed(self) -> str:
+        return self._spelled(self.source)
+
+    def _spelled(self, text: str) -> str:
         if self.kind == "text":
             return text.encode(errors="surrogateescape").hex()
         if self.kind == "hex":
