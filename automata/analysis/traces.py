@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from querist.automata.machines import Machine
 from querist.automata.model import Model
+from querist.automata.parts import MealyProduct
 from querist.automata.symbols import (
     UNKNOWN,
     Codes,
@@ -82,6 +83,8 @@ def _cells(step: Step) -> list[str]:
 
 def outputs_of(model: Model, word: Word) -> list[Symbol]:
     """What `Trace.of` takes: a machine's output at each step, or else the model's answer."""
+    if isinstance(model, MealyProduct) and word:
+        return list(model.run(word))
     if not isinstance(model, Machine) or not word:
         return [model.answer(word)]
     labels = model.trace(model.alphabet.encode(word), model.initial)

@@ -1,25 +1,21 @@
 """`check` for a model that chooses."""
 
 import math
-from contextlib import nullcontext
 from dataclasses import dataclass, replace
-from typing import cast
 
 from querist.automata.analysis import Frequency
 from querist.automata.analysis.outcomes import FALSE_ALARMS
 from querist.automata.analysis.risks import Risk
 from querist.automata.choosing import ChoosingMachine
 from querist.automata.errors import UsageError
-from querist.automata.machines import Machine
-from querist.automata.symbols import Alphabet, show
+from querist.automata.symbols import Alphabet
 from querist.automata.wording import counted
 from querist.checking.outcome import DIFFERS, Check
-from querist.checking.replay import inputs_for
+from querist.checking.replay import inputs_for, untested_inputs
 from querist.checking.settings import CheckSettings
 from querist.checking.strategies import play, stepwise_source
 from querist.learners.ending import Ending, run_to_end
-from querist.progress import live_progress
-from querist.queries.budget import Budget, Meter, StopReason
+from querist.queries.budget import StopReason
 from querist.queries.dispatch import Dispatcher, DispatchSettings, open_dispatcher
 from querist.queries.evidence import Evidence
 from querist.queries.gateway import GatewaySetup
@@ -45,16 +41,9 @@ def check_choosing(model: ChoosingMachine, system: object, settings: CheckSettin
     from querist.checking.sampling import Sampling  # These load NumPy and SciPy.
     from querist.queries.counting import CountingGateway
 
-    inputs = Alphabet(inputs_for(system, cast("Machine", model), settings.alphabet))
-    meter = Meter(Budget(settings.max_queries, None, settings.max_seconds))
-    meter.states = len(model)
-    options = DispatchSettings(
-        step_timeout=settings.step_timeout, workers=settings.workers, executor=settings.executor
-    )
-    with (
-        open_dispatcher(stepwise_source(system), meter, options) as dispatcher,
-        live_progress(meter) if settings.progress else nullcontext(),
-    ):
+    inputs = Alphabet(inputs_for(system, model, settings.alphabet))
+    source, options = stepwise_source(system), DispatchSettings(**settings.dispatch)
+    with settings.metered(model) as meter, open_dispatcher(source, meter, options) as dispatcher:
         gateway = CountingGateway(dispatcher, GatewaySetup(inputs, labels_edges=True))
         run = Sampling(model.with_alphabet(inputs), gateway, settings.effort, settings.seed)
 
@@ -72,8 +61,7 @@ def check_choosing(model: ChoosingMachine, system: object, settings: CheckSettin
     notes = [f"Sampling alone shows a difference in at most {FALSE_ALARMS:.0%} of checks."]
     if run.suspects:
         notes.append(f"Too rare to tell: {counted(len(run.suspects), 'outcome')} not in the model.")
-    if untested := [show(symbol) for symbol in model.alphabet if symbol not in inputs]:
-        notes.append(f"These inputs were not tested: {', '.join(untested)}.")
+    notes += untested_inputs(model, system, inputs)
     methods = ("samples of every transition",) * run.finished
     evidence = Evidence(methods, resets=cost.resets, symbols=cost.symbols, notes=tuple(notes))
     reason = ending.reason if trace is None else StopReason.DIFFERENT

@@ -5,25 +5,31 @@ Budgets, faults, noise and workers are therefore handled just as they are in lea
 
 import random
 from collections.abc import Iterable
-from contextlib import nullcontext
 from dataclasses import replace
 from typing import Any
 
 from querist.automata.analysis import Violation
 from querist.automata.errors import UsageError
 from querist.automata.machines import Machine
-from querist.automata.symbols import Alphabet, Codes, Word, show
+from querist.automata.parts import MealyProduct
+from querist.automata.symbols import Codes, Word
 from querist.checking.follow_up import Watches
 from querist.checking.outcome import DIFFERS, Check, Verdict
-from querist.checking.replay import answers_every_step, giving_traces, inputs_for, replayed
+from querist.checking.replay import (
+    answers_every_step,
+    giving_traces,
+    inputs_for,
+    replayed,
+    untested_inputs,
+)
 from querist.checking.settings import CheckSettings
-from querist.checking.suite import repetition_tests, specification, systematic_tests
+from querist.checking.suite import Tested, repetition_tests, specification, systematic_tests
 from querist.checking.witness import Witness
 from querist.learners.base import Learner
 from querist.learners.driver import Driver
+from querist.learners.parts import IndependenceTests
 from querist.learners.result import Result
-from querist.progress import live_progress
-from querist.queries.budget import Budget, Meter, Stop, StopReason
+from querist.queries.budget import Meter, Stop, StopReason
 from querist.queries.equivalence import Trial
 from querist.queries.equivalence.default.generators import Generators
 from querist.queries.errors import NondeterminismError
@@ -35,68 +41,63 @@ _STEP_TESTS, _WORD_TESTS = (30, 0.33), (130, 1.5)
 _WALK_LENGTH = 20
 
 
-def check_machine(model: Machine, system: object, settings: CheckSettings) -> Check:
-    machine = specification(model)
+def check_machine(model: Tested, system: object, settings: CheckSettings) -> Check:
+    if isinstance(model, MealyProduct) and (settings.properties or settings.equivalence):
+        model = model.flatten()  # These need a table.
+    machine = _specified(model)
     verdicts = [Verdict.on_model(rule, model) for rule in settings.properties]
     if system is None:
         return Check(model, tuple(verdicts))
     inputs = inputs_for(system, machine, settings.alphabet)
-    machine = specification(machine.with_alphabet(inputs))
-    if settings.equivalence is not None and not machine.is_complete:
+    machine = _specified(machine.with_alphabet(inputs))
+    if settings.equivalence and isinstance(machine, Machine) and not machine.is_complete:
         raise UsageError("a partial model can only be checked with the default tests")
-    if isinstance(system, Machine) and system.labels_edges != machine.labels_edges:
+    if isinstance(system, Tested) and system.labels_edges != machine.labels_edges:
         raise UsageError(f"a {type(system).__name__} cannot follow a {type(model).__name__}")
+    outputs_on = "transitions" if machine.labels_edges else "states"
 
-    meter = Meter(Budget(settings.max_queries, None, settings.max_seconds))
-    meter.states = len(machine)
-
-    def test(system: object) -> Check:
+    def test(system: object, meter: Meter) -> Check:
         watches = Watches(model, machine, settings)
-        with (
-            open_gateway(
-                system,
-                inputs,
-                meter,
-                outputs_on="transitions" if machine.labels_edges else "states",
-                workers=settings.workers,
-                executor=settings.executor,
-                step_timeout=settings.step_timeout,
-                on_reply=watches.hear,
-            ) as gateway,
-            live_progress(meter) if settings.progress else nullcontext(),
-        ):
+        options = {**settings.dispatch, "outputs_on": outputs_on, "on_reply": watches.hear}
+        with open_gateway(system, inputs, meter, **options) as gateway:
             run = _Run(machine, gateway, verdicts, settings)
             outcome, last = run.outcome(model)
             return replace(watches.conclude(outcome, last, gateway, run.suite), cost=meter.cost())
 
-    try:
-        outcome = test(system)
-    except AnswersEveryStep:
-        if not machine.labels_edges:
-            raise UsageError(
-                "the system gives an output for each input, as a Mealy machine does"
-            ) from None
-        outcome = test(giving_traces(system))
-    offered = Alphabet([*model.alphabet, *(getattr(system, "alphabet", None) or ())])
-    if untested := [show(symbol) for symbol in offered if symbol not in machine.alphabet]:
-        notes = (*outcome.evidence.notes, f"These inputs were not tested: {', '.join(untested)}.")
-        outcome = replace(outcome, evidence=replace(outcome.evidence, notes=notes))
-    return outcome
+    with settings.metered(machine) as meter:
+        try:
+            outcome = test(system, meter)
+        except AnswersEveryStep:
+            if not machine.labels_edges:
+                raise UsageError(
+                    "the system gives an output for each input, as a Mealy machine does"
+                ) from None
+            outcome = test(giving_traces(system), meter)
+    return outcome.with_notes(*untested_inputs(model, system, machine.alphabet))
+
+
+def _specified(model: Tested) -> Tested:
+    return model if isinstance(model, MealyProduct) else specification(model)
 
 
 class _Run(Learner):
     """A learner that never changes its hypothesis, and the oracle that tests it."""
 
     def __init__(
-        self, machine: Machine, gateway: Gateway, verdicts: list[Verdict], settings: CheckSettings
+        self, machine: Tested, gateway: Gateway, verdicts: list[Verdict], settings: CheckSettings
     ) -> None:
-        self._machine, self._gateway = gateway.recoded(machine), gateway
+        if isinstance(machine, Machine):
+            machine = gateway.recoded(machine)
+        else:
+            for output in machine.values:  # The tree is new, so its labels become the product's.
+                gateway.tree.outputs.code(output)
+        self._machine, self._gateway = machine, gateway
         self._verdicts, self._settings = verdicts, settings
         self.suite = systematic_tests(machine, gateway.stepwise)
         self._witness = Witness(self._machine, gateway, self.suite)
         self._completed: tuple[str, ...] = ()
 
-    def outcome(self, model: Machine) -> tuple[Check, Result[Any]]:
+    def outcome(self, model: Tested) -> tuple[Check, Result[Any]]:
         """Run the tests. Also give the result of the last run of a driver."""
         settings, witness = self._settings, self._witness
         driver = Driver(self, self._gateway, self, effort=settings.effort, seed=settings.seed)
@@ -107,7 +108,7 @@ class _Run(Learner):
             result, self._completed = replace(error.result, evidence=Evidence()), ()
         reason, message, evidence = result.stop_reason, result.message, result.evidence
         if reason is StopReason.DIFFERENT and not witness.shortest:
-            result = witness.shorten_by_learning(settings.seed)
+            result = witness.shorten_by_learning(settings.seed) or result
         elif reason is not StopReason.DIFFERENT and witness.trace is not None:
             reason = StopReason.DIFFERENT
             message = f"{DIFFERS}; the search for a shorter trace ended: {message}"
@@ -121,33 +122,40 @@ class _Run(Learner):
         if gateway.labels_edges and answers_every_step(gateway):
             raise AnswersEveryStep
 
-    def hypothesis(self) -> Machine:
+    def hypothesis(self) -> Tested:
         return self._machine
 
     def refine(self, counterexample: Codes) -> None:
         self._pursue([counterexample])
 
-    def find_counterexample(self, hypothesis: Machine, trial: Trial) -> Word | None:
+    def find_counterexample(self, hypothesis: Tested, trial: Trial) -> Word | None:
         for index, verdict in enumerate(self._verdicts):
             violations = tuple(map(self._tried, verdict.violations))
             self._verdicts[index] = replace(verdict, violations=violations)
-        self._pass(trial, "every transition and its target", self.suite)
-        if hypothesis.is_complete:
+        whose = " of each part" * isinstance(hypothesis, MealyProduct)
+        self._pass(trial, f"every transition{whose} and its target", self.suite)
+        if isinstance(hypothesis, Machine) and hypothesis.is_complete:
             trial.passed_up_to(0)
         if self._settings.equivalence is not None:
             return self._settings.equivalence.find_counterexample(hypothesis, trial)
         if repetitions := repetition_tests(hypothesis, trial.effort):
             self._pass(trial, "repeated inputs", repetitions)
-        least, each = _STEP_TESTS if self._gateway.stepwise else _WORD_TESTS
-        count = trial.repeats(least + each * len(hypothesis) * len(hypothesis.alphabet))
-        if not hypothesis.is_complete:
-            self._pass(
-                trial, "random walks within the model", (self._walk(trial.rng) for _ in count)
-            )
-        elif hypothesis.alphabet:
-            tests = Generators(hypothesis, trial).tests()
-            self._pass(trial, "directed random tests", (next(tests) for _ in count))
+        if isinstance(hypothesis, Machine):
+            self._test_at_random(hypothesis, trial)
+        elif len(hypothesis.parts) > 1:
+            tests = IndependenceTests(hypothesis, trial.dice(), trial.effort)
+            self._pursue(filter(None, tests.run(self._gateway, trial, trial.effort)))
         return None
+
+    def _test_at_random(self, machine: Machine, trial: Trial) -> None:
+        least, each = _STEP_TESTS if self._gateway.stepwise else _WORD_TESTS
+        count = trial.repeats(least + each * len(machine) * len(machine.alphabet))
+        if not machine.is_complete:
+            walks = (_walk(machine, trial.rng) for _ in count)
+            self._pass(trial, "random walks within the model", walks)
+        elif machine.alphabet:
+            tests = Generators(machine, trial).tests()
+            self._pass(trial, "directed random tests", (next(tests) for _ in count))
 
     def _pass(self, trial: Trial, method: str, words: Iterable[Codes]) -> None:
         self._pursue(words)
@@ -168,12 +176,13 @@ class _Run(Learner):
             self._witness.offer([deviating])
         return violation
 
-    def _walk(self, rng: random.Random) -> Codes:
-        rows, state, word = self._machine.transitions, self._machine.initial, []
-        for _ in range(rng.randint(1, _WALK_LENGTH + len(rows))):
-            defined = [code for code, target in enumerate(rows[state]) if target >= 0]
-            if not defined:
-                break
-            word.append(rng.choice(defined))
-            state = rows[state][word[-1]]
-        return tuple(word)
+
+def _walk(machine: Machine, rng: random.Random) -> Codes:
+    rows, state, word = machine.transitions, machine.initial, []
+    for _ in range(rng.randint(1, _WALK_LENGTH + len(rows))):
+        defined = [code for code, target in enumerate(rows[state]) if target >= 0]
+        if not defined:
+            break
+        word.append(rng.choice(defined))
+        state = rows[state][word[-1]]
+    return tuple(word)

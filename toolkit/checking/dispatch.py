@@ -17,9 +17,8 @@ from querist.checking.choosing import check_choosing
 from querist.checking.conformance import check_machine
 from querist.checking.outcome import Check
 from querist.checking.parsers import check_acceptor
-from querist.checking.parts import check_product
 from querist.checking.settings import CheckSettings, Patterns, Properties, gather_properties
-from querist.queries.budget import check_effort
+from querist.queries.budget import Budget, check_effort
 from querist.queries.equivalence import Equivalence
 from querist.traces import TraceSource, read_traces
 
@@ -27,7 +26,7 @@ CHECKS: dict[type, Callable[[Any, object, CheckSettings], Check]] = {
     NestedAutomaton: check_acceptor,
     TextDFA: check_acceptor,
     Machine: check_machine,
-    MealyProduct: check_product,
+    MealyProduct: check_machine,
     ChoosingMachine: check_choosing,
 }
 """The kinds of model that can be checked. The first that fits is used."""
@@ -84,11 +83,8 @@ def check(
         within=within,
         equivalence=equivalence,
         effort=effort,
-        max_queries=max_queries,
-        max_seconds=max_seconds,
-        step_timeout=step_timeout,
-        workers=workers,
-        executor=executor,
+        budget=Budget(max_queries, max_seconds=max_seconds),
+        dispatch={"step_timeout": step_timeout, "workers": workers, "executor": executor},
         seed=seed,
         progress=progress,
     )

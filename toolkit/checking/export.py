@@ -10,9 +10,10 @@ from querist.automata.formats import encode_symbol
 from querist.automata.formats.files import PathLike, check_writable, write_atomically
 from querist.automata.model import Model
 from querist.automata.symbols import Symbol
-from querist.checking.replay import inputs_for, is_stepwise
+from querist.checking.replay import inputs_for
 from querist.checking.suite import specification, systematic_tests
 from querist.naming import open_system, relative_name
+from querist.queries.systems.source import Source
 
 _HEADING = '"""Tests of a system against its model, written by querist (format 1).'
 
@@ -64,7 +65,7 @@ def export_pytest(
     if getattr(model, "kind", None) == "text":
         raise ModelError("a model of text cannot be exported as tests; use querist generate")
     opened = open_system(system, calls=calls, reject_on=reject_on)
-    machine, stepwise = specification(model), is_stepwise(opened)
+    machine, stepwise = specification(model), Source.of(opened).stepwise
     inputs = inputs_for(opened, machine, alphabet)
     machine = specification(machine.with_alphabet(inputs))
     words = [word for word in systematic_tests(machine, stepwise) if word]

@@ -1,34 +1,38 @@
 """The end of a check: pursue what the system did only now and then, and a vote may have hidden."""
 
+import random
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from querist.automata.machines import Machine
 from querist.automata.symbols import Codes, Symbol
 from querist.checking.intermittent import DifferenceWatch, ViolationWatch, frequency_of, storable
 from querist.checking.outcome import DIFFERS, Check
 from querist.checking.settings import CheckSettings
+from querist.checking.suite import Tested
 from querist.learners.ending import Ending, run_to_end
 from querist.learners.result import Result
-from querist.queries.budget import StopReason
+from querist.queries.budget import Stop, StopReason
 from querist.queries.errors import LateReply, NondeterminismError
 from querist.queries.gateway import Gateway
 
 
 class Watches:
-    def __init__(self, model: Machine, tested: Machine, settings: CheckSettings) -> None:
+    def __init__(self, model: Tested, tested: Tested, settings: CheckSettings) -> None:
         """`tested` is the part of `model` that the system is asked about."""
-        self._model, self._effort = model, settings.effort
+        self._model: Any = model  # A machine, if there are properties.
+        self._effort, self._rng = settings.effort, random.Random(f"repeating {settings.seed}")
+        self._revisits = settings.equivalence is None
         self._violations = [ViolationWatch(rule, model.alphabet) for rule in settings.properties]
         self._differences = DifferenceWatch(tested)
 
     def hear(self, word: Iterable[Symbol], outputs: Sequence[Symbol]) -> None:
         if storable(outputs):
-            self._differences.hear(tuple(word), outputs)
+            self._differences.hear(word := tuple(word), outputs)
             for watch in self._violations:
-                watch.hear(tuple(word), outputs, self._model)
+                watch.hear(word, outputs, self._model)
 
     def conclude(
         self, outcome: Check, last: Result[Any], gateway: Gateway, controls: list[Codes]
@@ -55,6 +59,8 @@ class Watches:
             self._forget()
         if outcome.stop_reason is StopReason.CONVERGED and ending.reason is not outcome.stop_reason:
             outcome = replace(outcome, stop_reason=ending.reason, message=ending.message)
+        if outcome.stop_reason is StopReason.CONVERGED:
+            outcome = outcome.with_notes(self._differences.sensitivity())
         return self._with_sightings(outcome)
 
     def _forget(self) -> None:
@@ -74,6 +80,9 @@ class Watches:
             return replace(outcome, frequency=frequency_of(outcome.mismatch, gateway))
         if any(watch.violation for watch in unconfirmed):
             return outcome
+        if outcome.stop_reason is StopReason.CONVERGED and self._revisits:
+            with suppress(Stop):  # The tests have ended, so a spent budget leaves them passed.
+                self._differences.revisit(gateway, self._effort, self._rng)
         trace, frequency = self._differences.repeatable(gateway, controls) or (None, None)
         # What happens every time after a diagnosis is the fault that it names, such as the reset.
         if trace is None or (frequency is None and outcome.stop_reason is StopReason.FAULT):

@@ -6,20 +6,24 @@ how often it happens.
 """
 
 import math
+import random
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import cycle, islice
+from typing import TypeAlias
 
 from querist.automata.analysis import Frequency, Property, Trace, Violation
 from querist.automata.analysis.product import Product
 from querist.automata.analysis.properties import complete_machine
 from querist.automata.analysis.traces import outputs_of
+from querist.automata.choosing.intervals import unseen_bound
 from querist.automata.machines import Machine
 from querist.automata.machines.separation import access_codes
+from querist.automata.parts import MealyProduct
 from querist.automata.symbols import Alphabet, Codes, Symbol, Word, identity
 from querist.checking.replay import observed
-from querist.checking.suite import defined_part
+from querist.checking.suite import Tested, defined_part
 from querist.queries.gateway import Gateway
 
 TRIES = 200
@@ -34,6 +38,11 @@ _MOST_NOISE = 0.1
 """An output that recurs more often than this is a difference, even if all inputs are as bad."""
 _CONTROL_STEPS = 2000
 _SIGNIFICANCE = 0.001
+_VISITS, _LEAST_COST, _WALK_LENGTH = 100, 800, 30
+"""At effort 1, a check goes on until each transition was taken so often, or it has cost so much."""
+
+_Transition: TypeAlias = tuple[int, int, int]
+"""A part, its state and an input. A machine is its own only part."""
 
 
 @dataclass
@@ -150,13 +159,27 @@ class ViolationWatch:
 class DifferenceWatch:
     """Tells a wrong output that belongs to one step from noise, which strikes all inputs alike."""
 
-    def __init__(self, machine: Machine) -> None:
+    def __init__(self, machine: Tested) -> None:
         self._machine = machine
+        self._parts: Sequence[Machine]
+        if isinstance(machine, MealyProduct):
+            self._parts, self._holders = machine.widened, machine.holders
+        else:
+            self._parts, self._holders = [machine], ((0,),) * len(machine.alphabet)
+        self._access = list(map(access_codes, self._parts))
+        self._visits: dict[_Transition, int] = {
+            (part, state, code): 0
+            for part, access in enumerate(self._access)
+            for state in access
+            for code, target in enumerate(self._parts[part].transitions[state])
+            if target >= 0 and self._holders[code][0] == part
+        }
         self._steps: Counter[Codes] = Counter()  # By the input, as a word; () for the empty word.
         self._wrong: Counter[Codes] = Counter()
         self._suspects: dict[Hashable, _Sighting] = {}
 
     def forget(self) -> None:
+        self._visits = dict.fromkeys(self._visits, 0)
         for record in (self._steps, self._wrong, self._suspects):
             record.clear()
 
@@ -165,19 +188,70 @@ class DifferenceWatch:
         codes = machine.alphabet.encode(word)
         if defined_part(machine, codes) != codes or (machine.labels_edges and not codes):
             return
-        expected = outputs_of(machine, word)[-len(outputs) :]
-        for length, (ours, theirs) in enumerate(
-            zip(expected, outputs), len(word) - len(outputs) + 1
-        ):
-            last = codes[length - 1 : length]
+        expected, path = outputs_of(machine, word)[-len(outputs) :], self._path(codes)
+        first = len(word) - len(outputs) + 1
+        for length, (ours, theirs) in enumerate(zip(expected, outputs), first):
+            last, step = codes[length - 1 : length], path[length - 1] if length else None
             self._steps[last] += 1
+            if step is not None and path[length - 2 : length - 1] != [step]:  # Loops count once.
+                self._visits[step] += 1
             if identity(ours) != identity(theirs):
                 self._wrong[last] += 1
-                key = machine.follow(codes[:length][:-1], machine.initial), last, identity(theirs)
-                suspect = self._suspects.setdefault(key, _Sighting(word[:length], [theirs], 0))
-                suspect.word = min(suspect.word, word[:length], key=len)
+                new = _Sighting(word[:length], [theirs], 0)
+                suspect = self._suspects.setdefault((step, identity(theirs)), new)
+                suspect.word = min(suspect.word, new.word, key=len)
                 suspect.seen += 1
                 return
+
+    def _path(self, word: Codes) -> list[_Transition]:
+        """The transition that gives each step's output."""
+        parts, states, path = self._parts, [part.initial for part in self._parts], []
+        for code in word:
+            holders = self._holders[code]
+            path.append((holders[0], states[holders[0]], code))
+            for part in holders:
+                states[part] = parts[part].transitions[states[part]][code]
+        return path
+
+    def revisit(self, gateway: Gateway, effort: float, rng: random.Random) -> None:
+        """Take the least tried transitions again. Tests ask no word twice, and so repeat little."""
+        meter, wanted = gateway.meter, _VISITS * effort
+        while meter.resets + meter.symbols < _LEAST_COST * effort:
+            due = sorted((n, step) for step, n in self._visits.items() if n < wanted)
+            if not due:
+                return
+            for visits, step in due[: 1 + len(due) // 8]:
+                if self._visits[step] == visits:
+                    gateway.sample(self._walk(step, wanted, _WALK_LENGTH * gateway.stepwise, rng))
+                    # A wrong output on the way must not make this go on for ever.
+                    self._visits[step] = max(self._visits[step], visits + 1)
+
+    def _walk(self, first: _Transition, wanted: float, length: int, rng: random.Random) -> Codes:
+        """A shortest way to `first`, and on through transitions that were taken too seldom."""
+        part, state, code = first
+        rows, word = self._parts[part].transitions, [*self._access[part][state], code]
+        for _ in range(length):
+            state = rows[state][code]
+            lacks = [
+                wanted - self._visits.get((part, state, c), wanted) for c in range(len(rows[0]))
+            ]
+            if max(lacks) <= 0:
+                break
+            [code] = rng.choices(range(len(lacks)), [max(0, lack) ** 2 for lack in lacks])
+            word.append(code)
+        return tuple(word)
+
+    def sensitivity(self) -> str:
+        """How rare a wrong output the check would have seen."""
+        least = min(self._visits.values(), default=0)
+        if least < _ALWAYS or self._suspects:
+            return (
+                "An output that is wrong only now and then may be missed; more effort repeats more."
+            )
+        return (
+            f"Each transition was taken {least:,} times or more, so one that is wrong in "
+            f"{math.ceil(100 * unseen_bound(least))}% of tries shows, with 95% confidence."
+        )
 
     def repeatable(
         self, gateway: Gateway, controls: list[Codes]
@@ -193,12 +267,12 @@ class DifferenceWatch:
 
     def _candidates(self) -> Iterator[tuple[Word, Symbol]]:
         """The wrong outputs seen most often, each after a shortest way there and as it was seen."""
-        machine, access = self._machine, access_codes(self._machine)
+        alphabet = self._machine.alphabet
         suspects = sorted(self._suspects.values(), key=lambda each: (-each.seen, len(each.word)))
         for suspect in suspects[:_SUSPECTS]:
-            way = machine.alphabet.decode(access[machine.state_after(suspect.word[:-1])])
-            if len(way) + 1 < len(suspect.word):
-                yield way + suspect.word[-1:], suspect.outputs[0]
+            for part, state, code in self._path(alphabet.encode(suspect.word))[-1:]:
+                if len(way := (*self._access[part][state], code)) < len(suspect.word):
+                    yield alphabet.decode(way), suspect.outputs[0]
             yield suspect.word, suspect.outputs[0]
 
     def _beyond_noise(self, trial: _Sighting, gateway: Gateway, controls: list[Codes]) -> bool:

@@ -1,6 +1,7 @@
 """The outcome of `check`."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import Self
 
 from querist.automata.analysis import Frequency, Trace
 from querist.automata.analysis import Verdict as Verdict
@@ -58,6 +59,10 @@ class Check:
     def __bool__(self) -> bool:
         """So that ``assert check(...)`` means what it says."""
         return self.passed
+
+    def with_notes(self, *notes: str) -> Self:
+        evidence = replace(self.evidence, notes=(*self.evidence.notes, *notes))
+        return replace(self, evidence=evidence)
 
     def summary(self) -> list[tuple[str, str]]:
         """The outcome as headed lines."""

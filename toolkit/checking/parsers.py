@@ -1,7 +1,6 @@
 """`check` for DFAs over text and nested automata, whose tests and traces are whole words."""
 
 import random
-from contextlib import nullcontext
 from dataclasses import replace
 from itertools import chain
 
@@ -16,8 +15,7 @@ from querist.checking.settings import CheckSettings
 from querist.learners.ending import Ending, run_to_end
 from querist.learners.text import MutationTester
 from querist.learners.text.membership import Membership
-from querist.progress import live_progress
-from querist.queries.budget import Budget, Meter, StopReason
+from querist.queries.budget import StopReason
 from querist.queries.equivalence import Equivalence, Trial
 from querist.queries.gateway import Gateway, open_gateway
 from querist.queries.systems.keywords import keywords_of
@@ -35,18 +33,10 @@ def check_acceptor(model: Acceptor, system: object, settings: CheckSettings) -> 
         raise UsageError("a model of a parser is checked on all of its inputs; give no alphabet")
     own = getattr(system, "alphabet", None) if given is None else given
     text = inputs is not TEXT and (is_characters(inputs) if own is None else isinstance(own, str))
-    meter = Meter(Budget(settings.max_queries, None, settings.max_seconds))
-    meter.states = len(model)
+    alphabet = "".join(inputs) if text else inputs
     with (
-        open_gateway(
-            system,
-            "".join(inputs) if text else inputs,
-            meter,
-            workers=settings.workers,
-            executor=settings.executor,
-            step_timeout=settings.step_timeout,
-        ) as gateway,
-        live_progress(meter) if settings.progress else nullcontext(),
+        settings.metered(model) as meter,
+        open_gateway(system, alphabet, meter, **settings.dispatch) as gateway,
     ):
         if gateway.stepwise:
             raise UsageError("a model of a parser is checked against a function of a whole word")

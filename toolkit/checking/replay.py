@@ -11,7 +11,7 @@ from querist.automata.analysis import Trace, Violation
 from querist.automata.errors import UsageError
 from querist.automata.formats.codec import Json, decode_symbol
 from querist.automata.model import Model
-from querist.automata.symbols import Alphabet, Codes, Symbol, identity
+from querist.automata.symbols import Alphabet, Codes, Symbol, identity, show
 from querist.queries.gateway import Gateway, open_gateway
 from querist.queries.systems.source import Source
 
@@ -34,6 +34,13 @@ def inputs_for(system: object, machine: Model, alphabet: Iterable[Symbol] | None
     characters = all(type(symbol) is str and len(symbol) == 1 for symbol in inputs)
     text = isinstance(given, str) or (given is None and characters)
     return "".join(inputs) if text else inputs
+
+
+def untested_inputs(model: Model, system: object, tested: Alphabet) -> list[str]:
+    """A note for the evidence, if the model or the system has inputs beyond those `tested`."""
+    offered = Alphabet([*model.alphabet, *(getattr(system, "alphabet", None) or ())])
+    untested = ", ".join(show(symbol) for symbol in offered if symbol not in tested)
+    return [f"These inputs were not tested: {untested}."] if untested else []
 
 
 def observed(gateway: Gateway, word: Codes, *, each_step: bool) -> list[Symbol]:
@@ -108,7 +115,3 @@ class Replay:
             if step.differs:
                 shown = Trace(trace.sides, trace.steps[: index + 1])
                 raise AssertionError(f"the system differs from the model:\n{shown}")
-
-
-def is_stepwise(system: object) -> bool:
-    return Source.of(system).stepwise

@@ -1,15 +1,18 @@
 """The arguments of `check`, as one object."""
 
 import os
-from collections.abc import Iterable
-from concurrent.futures import Executor
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 from querist.automata.analysis import LTL, Always, Never, Property, read_properties
 from querist.automata.errors import UsageError
 from querist.automata.formats.files import PathLike
+from querist.automata.model import Model
 from querist.automata.symbols import Symbol
+from querist.progress import live_progress
+from querist.queries.budget import Budget, Meter
 from querist.queries.equivalence import Equivalence
 
 Patterns: TypeAlias = str | Iterable[str]
@@ -18,18 +21,24 @@ Properties: TypeAlias = PathLike | Property | Iterable[PathLike | Property]
 
 @dataclass(frozen=True)
 class CheckSettings:
-    alphabet: Iterable[Symbol] | None = None
-    properties: tuple[Property, ...] = ()
-    within: int | None = None
-    equivalence: Equivalence | None = None
-    effort: float = 1.0
-    max_queries: int | None = None
-    max_seconds: float | None = None
-    step_timeout: float | None = None
-    workers: int = 1
-    executor: Executor | str | None = None
-    seed: int = 0
-    progress: bool = False
+    alphabet: Iterable[Symbol] | None
+    properties: tuple[Property, ...]
+    within: int | None
+    equivalence: Equivalence | None
+    effort: float
+    budget: Budget
+    dispatch: Mapping[str, Any]
+    """Fields of `DispatchSettings`."""
+    seed: int
+    progress: bool
+
+    @contextmanager
+    def metered(self, model: Model) -> Iterator[Meter]:
+        """The meter of a check of `model`, with live progress if that was asked for."""
+        meter = Meter(self.budget)
+        meter.states = len(model)
+        with live_progress(meter) if self.progress else nullcontext():
+            yield meter
 
 
 def gather_properties(

@@ -1,13 +1,17 @@
 """The systematic tests of a saved model, which may be partial."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from itertools import pairwise
+from typing import TypeAlias
 
 from querist.automata.errors import ModelError
 from querist.automata.machines import DFA, UNDEFINED, Machine
 from querist.automata.machines.separation import Separators, access_codes
+from querist.automata.parts import MealyProduct
 from querist.automata.symbols import NO_LABEL, Codes
 from querist.queries.equivalence.complete import Suite
+
+Tested: TypeAlias = Machine | MealyProduct
 
 _MOST_REPEATS = 65
 _REPEATED_INPUTS = 400
@@ -32,12 +36,14 @@ def specification(model: object) -> Machine:
     return model.from_codes(model.alphabet, rows, model.labels, model.values, model.initial)
 
 
-def systematic_tests(machine: Machine, stepwise: bool) -> list[Codes]:
+def systematic_tests(machine: Tested, stepwise: bool) -> list[Codes]:
     """Every transition and the state that it leads to, by the cheapest method that applies.
 
     The tests expose any system that differs and has no more states than the minimal machine.
     Shortest come first.
     """
+    if isinstance(machine, MealyProduct):
+        return _for_each_part(machine, lambda part: systematic_tests(part, stepwise))
     minimal = machine.minimize()
     suites = [list(Suite.hybrid(minimal, stepwise).level(0))] if minimal.is_complete else []
     if stepwise or not suites:
@@ -67,8 +73,10 @@ def _wp_method(machine: Machine, stepwise: bool) -> list[Codes]:
     return list(dict.fromkeys(words))
 
 
-def repetition_tests(machine: Machine, effort: float) -> list[Codes]:
+def repetition_tests(machine: Tested, effort: float) -> list[Codes]:
     """Repeat one loop for each input and output, then go on: that finds a new lock-out or limit."""
+    if isinstance(machine, MealyProduct):
+        return _for_each_part(machine, lambda part: repetition_tests(part, effort))
     access, rows = access_codes(machine), machine.transitions
     loops: dict[tuple[int, int], int] = {}
     for state in access:
@@ -87,8 +95,15 @@ def repetition_tests(machine: Machine, effort: float) -> list[Codes]:
     return words
 
 
-def defined_part(machine: Machine, word: Codes) -> Codes:
-    return word if machine.is_complete else word[: len(machine.trace(word, machine.initial))]
+def _for_each_part(product: MealyProduct, tests: Callable[[Machine], list[Codes]]) -> list[Codes]:
+    encode = product.alphabet.encode
+    return [encode(part.alphabet.decode(word)) for part in product.parts for word in tests(part)]
+
+
+def defined_part(machine: Tested, word: Codes) -> Codes:
+    if isinstance(machine, MealyProduct) or machine.is_complete:
+        return word
+    return word[: len(machine.trace(word, machine.initial))]
 
 
 def without_prefixes(words: list[Codes]) -> list[Codes]:

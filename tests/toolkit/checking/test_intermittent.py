@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from querist import Mealy, StopReason
+from querist import Mealy, StopReason, random_mealy
 from querist.checking import check
 from querist.queries.systems.source import Simulator
 
@@ -84,6 +84,20 @@ def test_a_rare_but_repeatable_difference_fails(rate, seed):
     assert outcome.mismatch.steps[-1].outputs == (403, 200)
     assert abs(outcome.frequency.seen / outcome.frequency.tries - rate) < 0.12
     assert f"differs on this trace in {outcome.frequency}" in str(outcome)
+
+
+def test_a_small_model_gets_enough_repeats_to_show_a_rare_difference():
+    assert sum(check(GOOD, Leaky(0.05, seed), seed=seed).failed for seed in range(20)) >= 18
+
+
+def test_the_evidence_says_how_rare_a_wrong_output_would_have_shown():
+    assert "wrong in 6% of tries" in check(GOOD, GOOD).claims()[-1]
+    large = random_mealy(40, "abcd", "xy")
+    assert "may be missed" in check(large, large).claims()[-1]
+
+
+def test_a_budget_that_ends_only_the_repeats_leaves_the_check_passed():
+    assert check(GOOD, GOOD, max_queries=check(GOOD, GOOD).evidence.resets).passed
 
 
 @pytest.mark.parametrize("seed", range(5))

@@ -1,3 +1,7 @@
+import random
+
+import pytest
+
 import querist
 from querist import Mealy, MealyProduct
 
@@ -75,3 +79,25 @@ def test_recorded_sessions_are_checked_against_a_product():
 
 def test_properties_are_checked_on_a_product_that_fits_a_table():
     assert querist.check(MealyProduct(MODEL.parts[:2]), never='"a+"/wrap').failed
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_an_output_that_is_sometimes_wrong_is_not_outvoted(seed):
+    model, rng = MealyProduct(MODEL.parts[:2]), random.Random(seed)
+
+    class Flaky:
+        def reset(self):
+            self.system = model.simulate()
+
+        def step(self, symbol):
+            output = self.system.step(symbol)
+            return -1 if (symbol, output) == ("b?", 2) and rng.random() < 0.15 else output
+
+    outcome = querist.check(model, Flaky(), seed=seed)
+    assert outcome.mismatch.word == ("b+", "b+", "b?")
+    assert 0.05 < outcome.frequency.seen / outcome.frequency.tries < 0.3
+
+
+def test_inputs_that_were_left_out_are_named():
+    outcome = querist.check(model := MealyProduct(MODEL.parts[:2]), model, ["a+", "a?", "b+"])
+    assert outcome.claims()[-1] == "These inputs were not tested: b?."
