@@ -71,16 +71,16 @@ class WordTesting(Testing):
 
     @property
     def revised(self) -> bool:  # type: ignore[override]
-        return self._gateway.revised
+        return self._gateway.fetcher.revised
 
     def prepare(self) -> None:
-        self._gateway.spot_check()
+        self._gateway.auditor.at_start()
 
     def restartable(self) -> AbstractContextManager[None]:
         found = self._trial.counterexamples
         self._earlier = deque(dict.fromkeys([*found, *self._earlier]))
         found.clear()
-        return self._gateway.restartable()
+        return self._gateway.fetcher.restartable()
 
     def begin(self) -> None:
         self._gateway.ask_all([(word, 0) for word in self._trial.examples if word])
@@ -119,7 +119,7 @@ class WordTesting(Testing):
             with suppress(TakeBack):
                 word: Word | None = super().counterexample(hypothesis, oracle)
                 return word
-            self._gateway.take_back()
+            self._gateway.fetcher.take_back()
 
     def _checked(self, hypothesis: Model, offered: Word) -> Codes:
         gateway, codes = self._gateway, self._gateway.alphabet.encode(offered)

@@ -62,6 +62,7 @@ class Route(ABC):
         self._join: Callable[[Iterable[Any]], Any] = "".join if text else tuple
         plain = type(tree.alphabet) is Alphabet  # A list's lookup is quicker than a tuple's.
         self._symbol = (list(tree.alphabet) if plain else tree.alphabet).__getitem__
+        self.suffixes = Spellings(self.spell)
 
     def spell(self, word: Iterable[int]) -> Any:
         """A word as the system takes it."""
@@ -107,6 +108,14 @@ class Route(ABC):
     def shown(self, node: int) -> list[int]:
         """The nodes whose labels a query of this node's word shows."""
 
+    @abstractmethod
+    def ends(self) -> list[int]:
+        """The answered nodes whose queries show all stored answers, oldest first."""
+
+    @abstractmethod
+    def forget(self, nodes: Iterable[int]) -> list[int]:
+        """Drop the answers at `nodes`, and those that depend on them. Give all that had one."""
+
     # The journal
 
     def recorded(self) -> Iterator[Answers]:
@@ -122,7 +131,7 @@ class Route(ABC):
         tree, values = self.tree, self.tree.outputs.values
         self.dispatcher.replace_journal(
             (self.spell(tree.word(node)), [values[tree.label[n]] for n in self.shown(node)])
-            for node in (tree.leaves() if self.stepwise else tree.answered)
+            for node in self.ends()
         )
 
     @abstractmethod
@@ -161,12 +170,31 @@ class WordRoute(Route):
 
     stepwise = False
 
+    def __init__(self, dispatcher: Dispatcher, tree: ObservationTree, text: bool = False) -> None:
+        super().__init__(dispatcher, tree, text)
+        self.prefixes = Spellings(self._spell_node)
+        """By node."""
+
+    def _spell_node(self, node: int) -> Any:
+        if (before := self.prefixes.get(self.tree.parent[node])) is None:
+            return self.spell(self.tree.word(node))
+        return before + self.suffixes[(self.tree.symbol[node],)]
+
     def send(self, node: int) -> Request:
         word = self.tree.word(node)
         return self._covering(word) or self._submit(word, Job(self.spell(word)), None)
 
     def answers(self, request: Request, reply: Reply) -> Answers:
-        return self._recorded(request.word, self._outputs.codes(reply.outputs), 0)
+        return self.answer_at(self.tree.reach(request.word), reply)
+
+    def answer_at(self, node: int, reply: Reply) -> Answers:
+        return Answers(node, self._outputs.code(reply.outputs[0]) if reply.outputs else NO_LABEL)
+
+    def ends(self) -> list[int]:
+        return self.tree.answered
+
+    def forget(self, nodes: Iterable[int]) -> list[int]:
+        return self.tree.forget(nodes, below=False)
 
     def shown(self, node: int) -> list[int]:
         return [node]
@@ -179,17 +207,30 @@ class StepRoute(Route):
     """To a system that answers step by step, and stays where the last job left it."""
 
     stepwise = True
-    _end: tuple[object, int] = None, ROOT
+
+    def __init__(self, dispatcher: Dispatcher, tree: ObservationTree, text: bool = False) -> None:
+        super().__init__(dispatcher, tree, text)
+        self.ways = Spellings(self._way_to)
+        """By answered node: its word as the system takes it, and the outputs on the way."""
+        self.end = ROOT
+        """Where the last reply ended that was stored whole."""
+        self._arrival: list[Symbol] | None = None
+
+    def _way_to(self, node: int) -> tuple[Any, list[Symbol]]:
+        tree, values = self.tree, self.tree.outputs.values
+        if node and (above := self.ways.get(tree.parent[node])):
+            last = self.suffixes[(tree.symbol[node],)]
+            return above[0] + last, [*above[1], values[tree.label[node]]]
+        return self.spell(tree.word(node)), [values[tree.label[n]] for n in tree.path(node)[1:]]
 
     @property
     def position(self) -> int | None:
         """The node from which a job can go on without a reset, if there is one."""
-        reply, node = self._end
-        return node if reply is self.dispatcher.last is not None else None
+        return self.end if self._arrival is self.dispatcher.last is not None else None
 
-    def arrive(self, reply: Reply | list[Symbol], node: int) -> None:
-        """Note that `reply`, all of which is stored, ended at `node`."""
-        self._end = reply, node
+    def arrive(self, outputs: list[Symbol], node: int) -> None:
+        """Note that the reply with these `outputs`, all of which are stored, ended at `node`."""
+        self._arrival, self.end = outputs, node
 
     def send(self, node: int, word: Codes, expected: Sequence[int]) -> Request:
         """Start on the steps from `node`, unless a request under way covers them."""
@@ -230,6 +271,13 @@ class StepRoute(Route):
 
     def shown(self, node: int) -> list[int]:
         return self.tree.path(node)[not self.dispatcher.initial_output :]
+
+    def ends(self) -> list[int]:
+        return self.tree.leaves()
+
+    def forget(self, nodes: Iterable[int]) -> list[int]:
+        self.ways.clear()
+        return self.tree.forget(nodes, below=True)
 
     def _recorded(self, word: Codes, labels: list[int], steps: int) -> Answers:
         start = self.tree.find(word[: len(word) - steps])

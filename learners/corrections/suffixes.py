@@ -6,7 +6,9 @@ come free: a correction also answers every word on its way, and a dead end answe
 """
 
 import random
+from collections.abc import Iterable
 from functools import lru_cache
+from typing import Any
 
 from querist.automata.errors import UsageError
 from querist.automata.machines import DFA, Machine
@@ -25,10 +27,12 @@ from querist.learners.corrections.answers import read_correction
 from querist.learners.table import RivestSchapire
 from querist.queries.dispatch import Dispatcher
 from querist.queries.errors import SystemFault
-from querist.queries.gateway import Gateway, GatewaySetup, answer_gateway
+from querist.queries.gateway import Gateway, GatewaySetup, WordGateway
 from querist.queries.oracles import Teacher
 from querist.queries.oracles.corrections import Completions
 from querist.queries.oracles.languages import language_of
+from querist.queries.outputs import WordOutputs
+from querist.queries.route import WordRoute
 from querist.queries.tree import ObservationTree
 
 
@@ -55,16 +59,14 @@ class CorrectionLStar(Learner):
     def start(self, gateway: Gateway, rng: random.Random) -> None:
         self._needs = _Needs(gateway, self._ordered)
         self._completions = lru_cache(maxsize=1)(Completions)
-        setup = GatewaySetup(gateway.alphabet, labels_edges=False, growth=gateway.growth)
-        self._derived = answer_gateway(self._needs, setup)
-        self._inner.start(self._derived, rng)
+        self._inner.start(self._needs, rng)
 
     def refine(self, counterexample: Codes) -> None:
         # A DFA that misjudges a correction is wrong about the system's completion or its own.
         needs, machine = self._needs, self._machine()
         theirs = needs.suffix(counterexample) or ()
         ours = Completions(self.hypothesis()).of_word(counterexample) or ()
-        word = self._derived.test(machine, [counterexample + end for end in ((), theirs, ours)])
+        word = needs.test(machine, [counterexample + end for end in ((), theirs, ours)])
         if word is None:
             shown = show_word(machine.alphabet.decode(counterexample))
             raise SystemFault(f"the correction of {shown:.200} contradicts an earlier one")
@@ -91,18 +93,20 @@ class CorrectionLStar(Learner):
         return len(ours) == len(theirs) and hypothesis.accepts(completed)
 
 
-class _Needs(Dispatcher):
-    """Answers what a word still needs: True for nothing, False if no suffix helps.
+class _Needs(WordGateway):
+    """The inner learner's gateway. It answers what a word still needs: True for nothing, False if
+    no suffix helps.
 
-    The inner learner's gateway asks this in place of a system, and it costs only the corrections.
-    What is deduced is kept apart, so that it never passes for something the system said.
+    It has no system, and costs only the corrections. What is deduced is kept apart, so that it
+    never passes for something the system said.
     """
 
     def __init__(self, corrections: Gateway, ordered: bool) -> None:
-        super().__init__(corrections.meter)
+        alphabet = corrections.alphabet
+        route = WordRoute(Dispatcher(corrections.meter), ObservationTree(alphabet, WordOutputs()))
+        super().__init__(route, GatewaySetup(alphabet, False, growth=corrections.growth))
         self._corrections, self._ordered = corrections, ordered
-        self._alphabet = corrections.alphabet
-        self._deduced = ObservationTree(self._alphabet)
+        self._deduced = ObservationTree(alphabet, self.tree.outputs)
 
     def suffix(self, word: Codes) -> Codes | None:
         tree = self._corrections.tree
@@ -110,25 +114,33 @@ class _Needs(Dispatcher):
         return self.read(word, tree.outputs.values[label])
 
     def read(self, word: Codes, answer: Symbol) -> Codes | None:
-        corrected = read_correction(self._alphabet, word, answer)
+        corrected = read_correction(self.alphabet, word, answer)
         if corrected is not None and corrected[: len(word)] != word:
-            asked = show_word(self._alphabet.decode(word))
+            asked = show_word(self.alphabet.decode(word))
             raise UsageError(f"the correction of {asked:.60} must start with it: {answer!r:.60}")
         return None if corrected is None else corrected[len(word) :]
 
-    def answer(self, word: Word) -> Symbol:
-        tree, codes = self._deduced, self._alphabet.encode(word)
-        node = above = tree.reach(codes)
+    def _fetch(self, questions: Iterable[tuple[int, Any]]) -> bool:
+        tree = self.tree
+        for node, _ in questions:
+            if not tree.label[node]:
+                tree.label[node] = self._need(tree.word(node))
+                tree.answered.append(node)
+        return True
+
+    def _need(self, word: Codes) -> int:
+        tree = self._deduced
+        node = above = tree.reach(word)
         if tree.label[node]:
-            return tree.outputs.values[tree.label[node]]
+            return tree.label[node]
         while above and not tree.label[above]:
             above = tree.parent[above]
-        suffix = None if tree.label[above] == REJECT else self.suffix(codes)
+        suffix = None if tree.label[above] == REJECT else self.suffix(word)
         if suffix is None:
             tree.label[node] = REJECT
-            return False
+            return REJECT
         for taken in range(len(suffix) + 1):
             below, rest = tree.reach(suffix[:taken], node), suffix[taken:]
             need = True if not rest else rest if self._ordered else len(rest)
             tree.label[below] = tree.label[below] or tree.outputs.code(need)
-        return tree.outputs.values[tree.label[node]]
+        return tree.label[node]

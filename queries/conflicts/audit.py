@@ -16,25 +16,24 @@ from querist.queries.conflicts.constants import (
     SURPRISING_LEAD,
 )
 from querist.queries.conflicts.votes import Votes
+from querist.queries.route import Route
 from querist.queries.tree import ROOT, ObservationTree
 
 
-def spot_checks(tree: ObservationTree, inherited: set[int], stepwise: bool) -> list[Codes]:
+def spot_checks(route: Route, inherited: set[int]) -> list[Codes]:
     """A sample of a journal's answers in which rare outputs have their turn."""
-    nodes = sorted(inherited.intersection(tree.leaves() if stepwise else tree.answered))
+    tree, nodes = route.tree, sorted(inherited.intersection(route.ends()))
     random.Random(len(nodes)).shuffle(nodes)
     by_label: dict[int, list[int]] = {}
     for node in nodes:
         by_label.setdefault(tree.label[node], []).append(node)
     turns = (node for node in chain(*zip_longest(*by_label.values())) if node is not None)
-    return [_showing(tree, node, stepwise) for node in islice(turns, SPOT_CHECKS)]
+    return [_showing(route, node) for node in islice(turns, SPOT_CHECKS)]
 
 
-def unseen(
-    tree: ObservationTree, machine: Machine, inherited: set[int], stepwise: bool
-) -> list[Codes]:
+def unseen(route: Route, machine: Machine, inherited: set[int]) -> list[Codes]:
     """Words that take each transition, and show each label, known only from a journal."""
-    states = tree.states(machine)
+    tree, states = route.tree, route.tree.states(machine)
     edges: set[tuple[int, int]] = set()
     cells: set[tuple[int, int]] = set()
     visited = {ROOT}
@@ -45,7 +44,7 @@ def unseen(
             visited.add(node)
             edges.add((states[tree.parent[node]], tree.symbol[node]))
             node = tree.parent[node]
-            if stepwise:
+            if route.stepwise:
                 cells.add(_cell(tree, machine, states, node))
 
     def adds_anything(node: int) -> bool:
@@ -56,10 +55,10 @@ def unseen(
         if label and node not in inherited:
             see(node)
     words = []
-    for node in sorted(inherited.intersection(tree.leaves() if stepwise else tree.answered))[::-1]:
+    for node in sorted(inherited.intersection(route.ends()))[::-1]:
         if adds_anything(node):
             see(node)
-            words.append(_showing(tree, node, stepwise))
+            words.append(_showing(route, node))
     return words
 
 
@@ -176,7 +175,7 @@ def _cell(tree: ObservationTree, machine: Machine, states: list[int], node: int)
     return states[node], 0
 
 
-def _showing(tree: ObservationTree, node: int, stepwise: bool) -> Codes:
+def _showing(route: Route, node: int) -> Codes:
     """A word that shows the answer at a leaf again. One more step makes it a new query."""
-    inputs = len(tree.alphabet)
-    return tree.word(node) + ((node % inputs,) if stepwise and inputs else ())
+    inputs = len(route.tree.alphabet)
+    return route.tree.word(node) + ((node % inputs,) if route.stepwise and inputs else ())

@@ -266,7 +266,7 @@ class VotingPolicy:
         return [node for node in among if tree.label[node] in labels]
 
     def _forget(self, nodes: Iterable[int]) -> None:
-        if dropped := self._tree.forget(nodes, below=self._route.stepwise):
+        if dropped := self._route.forget(nodes):
             self.revisions += 1
             self.inherited.difference_update(dropped)
             if self.votes is not None:

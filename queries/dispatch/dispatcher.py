@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from typing import Any, TypeAlias
 
-from querist.automata.symbols import Symbol, Word
+from querist.automata.symbols import Symbol
 from querist.queries.budget import Meter, Stop
 from querist.queries.dispatch.hurrying import Hurrying
 from querist.queries.dispatch.instance import Instance, Stretch, answered_inputs
@@ -58,15 +58,14 @@ class Dispatcher:
         """Whether the system can be asked to wait for late data."""
         self.stopwatch = Stopwatch(reset_cost)
         meter.reset_cost = self.stopwatch.reset
-        self.last: Reply | list[Symbol] | None = None
-        """The reply, or the outputs of `steps`, that a job may continue, if there is one."""
+        self.last: list[Symbol] | None = None
+        """The outputs of the job that another may continue, if there is one."""
+        self._entry: int | None = None  # Their number in the journal.
         self.notes: list[str] = []
         """What the evidence should say about how the system was asked."""
         self._on_reply = on_reply
-        self.plain = self.local and on_reply is None
-        """Whether `steps` and `answer` may be used."""
-        self.answer_entry: int | None = None
-        """The number in the journal of the last `answer`."""
+        self._plain = self.local and on_reply is None and log is None and self.shape != "traces"
+        self._asked: Reply | tuple[Symbol, list[Symbol]] = None, []
         self.interruptions = 0
         """How often a job has found the system `Unavailable`."""
         self._throttle: Throttle | None = None
@@ -138,15 +137,14 @@ class Dispatcher:
 
     def _begin(self, job: Job, kind: str | None) -> int | None:
         """Pay for a job, and give the entry of the journal that its reply will follow."""
-        last = self.last
         if job.continues:
-            assert last is not None, "only the last reply can be continued"
+            assert self.last is not None, "only the last reply can be continued"
             self.meter.check_time()
         else:
             self.meter.charge(0, kind)
         self.last = None
         self._sent += 1
-        return last.entry if job.continues and isinstance(last, Reply) else START
+        return self._entry if job.continues else START
 
     def _paced(self, job: Job) -> Job:
         return job._replace(gap=self._throttle.gap * self.width) if self._throttle else job
@@ -176,7 +174,7 @@ class Dispatcher:
         walk = self._walk if reply.job.continues else []
         walk.append((reply.job.inputs, reply.outputs))
         if alone and self._remembers and reply.failure is None:
-            self.last, self._walk = reply, walk
+            self.last, self._entry, self._walk = reply.outputs, reply.entry, walk
         if self._on_reply is not None and reply.outputs:
             word = answered_inputs(walk) if self.stepwise else reply.job.inputs
             heard = [output for _, outputs in walk for output in outputs]
@@ -236,41 +234,34 @@ class Dispatcher:
         inputs = (*answered_inputs(self._walk), *job.inputs)
         return Job(inputs, seen + rest, False, len(seen) + job.known, hurried)
 
-    # Without messages, for a `plain` dispatcher. Large runs live here.
+    # Without messages. Large runs live here.
 
-    def steps(self, inputs: Word) -> list[Symbol] | Reply:
-        """`run` a word from the reset. A reply is made only where one is needed."""
-        instance, meter = self._instance, self.meter
-        outputs: list[Symbol] = []
-        if not instance.quick or self.log is not None:
-            return self.run(Job(inputs))
-        meter.charge()
-        self.last = None
-        if (failed := instance.steps(inputs, outputs)) is not None:
-            return self._end(failed, None, record=False, alone=True)
-        meter.symbols += len(outputs)
-        self.last, self._walk = outputs, [(inputs, outputs)]
-        return outputs
+    def ask(self, inputs: Any) -> tuple[Symbol, list[Symbol]]:
+        """`run` a word from the reset, and give only what that returned, and the outputs.
 
-    @property
-    def initial(self) -> Symbol:
-        """What the reset returned in the last call of `steps`."""
-        return self._instance.initial
+        There are none if it failed, or was interrupted. `recall` then gives the whole reply.
+        """
+        interruptions = self.interruptions
+        if not (self._plain and self._instance.quick):
+            asked = self.run(Job(inputs))
+        else:
+            self.meter.charge()
+            self.last = None
+            heard = self._instance.ask(inputs)
+            if not isinstance(heard, Reply):
+                self.meter.symbols += len(inputs)
+                self._asked, self.last, self._walk = heard, heard[1], [(inputs, heard[1])]
+                return heard
+            asked = self._end(heard, None, record=False, alone=True)
+        self._asked = asked
+        sound = asked.failure is None and interruptions == self.interruptions
+        return asked.initial, asked.outputs if sound else []
 
-    def answer(self, word: Any) -> Symbol:
-        """`run` a function on one word."""
-        self.meter.charge(len(word))
-        try:
-            answer = self._instance.answer(word)
-        except Unavailable as failure:
-            reply = self._repeated(Reply(Job(word), failure=failure), record=True)
-            if reply.failure is not None:
-                raise reply.failure from None
-            self.answer_entry = reply.entry
-            return reply.outputs[0]
-        if self.log is not None:
-            self.answer_entry = self.log.write(word, (answer,))
-        return answer
+    def recall(self) -> Reply:
+        """The reply to the last `ask`."""
+        if isinstance(asked := self._asked, Reply):
+            return asked
+        return Reply(Job(self._walk[0][0]), asked[1], asked[0], was_reset=self.stepwise)
 
     # Other oracles
 

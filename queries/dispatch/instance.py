@@ -52,8 +52,6 @@ class Instance:
         self.busy = False
         self._calls = 0
         self._walked: list[Stretch] = [((), [])]  # Since the reset. The last is being answered.
-        self.initial: Symbol = None
-        """What the reset returned in the last call of `steps`."""
         self.quick = False
         """Whether the last job took no time to speak of."""
         self._halted = False
@@ -87,17 +85,6 @@ class Instance:
         finally:
             self.busy = False
 
-    def answer(self, word: Any) -> Any:
-        """`call` the system, which is a function, on a word."""
-        self._calls += 1
-        self.busy = True
-        try:
-            return self.system(word)
-        except FAILURES as error:
-            raise self._explain(error, word)  # noqa: B904 (it sets the cause)
-        finally:
-            self.busy = False
-
     def run(self, reply: Reply) -> Reply:
         """Fill in `reply` as the answers to its job come, so that a failure loses none of them."""
         job, outputs = reply.job, reply.outputs
@@ -123,26 +110,29 @@ class Instance:
         self.quick = perf_counter() - started < _QUICK
         return reply
 
-    def steps(self, inputs: Word, outputs: list[Symbol]) -> Reply | None:
-        """`run` a word from the reset without a message. Only a failure gives a reply."""
-        system, was_reset = self.system, False
+    def ask(self, inputs: Any) -> tuple[Symbol, list[Symbol]] | Reply:
+        """`run` a word from the reset without messages. Only a failure gives a reply."""
+        system, initial, was_reset = self.system, None, False
+        outputs: list[Symbol] = []
         self._walked, started = [(inputs, outputs)], perf_counter()
         self._calls += 1
         self.busy = True
         try:
-            self.initial = system.reset()
-            was_reset = True
-            outputs.extend(map(system.step, inputs))
-            if len(outputs) < len(inputs):
-                raise StopIteration  # As the step did, which `map` took for its own end.
+            if self.shape == "words":
+                outputs.append(system(inputs))
+            else:
+                initial = system.reset()
+                was_reset = True
+                for symbol in inputs:
+                    outputs.append(system.step(symbol))
         except (*FAILURES, KeyboardInterrupt) as error:
-            sent = inputs[: len(outputs) + was_reset]
+            sent = inputs if self.shape == "words" else inputs[: len(outputs) + was_reset]
             failure = self._explain(error, sent)
-            return Reply(Job(inputs), outputs, self.initial, was_reset, True, len(sent), failure)
+            return Reply(Job(inputs), outputs, initial, was_reset, True, len(sent), failure)
         finally:
             self.busy = False
         self.quick = perf_counter() - started < _QUICK
-        return None
+        return initial, outputs
 
     def _walk(self, reply: Reply) -> None:
         job, step, append = reply.job, self.system.step, reply.outputs.append

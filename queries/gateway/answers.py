@@ -1,55 +1,32 @@
 """The gateway whose store keeps one answer for each word.
 
-It looks a word up in the observation tree. If the answer is missing, or the conflict policy does
-not trust it yet, it dispatches the word and gives the reply to the policy to store. Each answer is
-stored as it arrives, so a run may end between any two queries and lose nothing. Words are encoded,
-and answers are nodes of the tree.
+It looks a word up in the observation tree, and has its `Fetcher` ask for what is missing or not
+yet trusted. Words are encoded, and answers are nodes of the tree.
 
 Callers ask first and change their own state afterwards. A stored answer changes only when the
-policy overturns or withdraws it, and the driver then starts the learner afresh.
+conflict policy overturns or withdraws it, and the driver then starts the learner afresh.
 """
 
 from abc import abstractmethod
 from collections import deque
-from collections.abc import Callable, Container, Hashable, Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
-from typing import ClassVar, NamedTuple, TypeAlias, TypeGuard, TypeVar
+from typing import ClassVar, TypeGuard, TypeVar
 
-from querist.automata.errors import QueristError, UsageError
+from querist.automata.errors import UsageError
 from querist.automata.machines import DFA, Machine, Mealy, Moore
 from querist.automata.machines.core import probes
 from querist.automata.model import Model
 from querist.automata.parts import MealyProduct
-from querist.automata.symbols import ACCEPT, NO_LABEL, REJECT, Alphabet, Codes, Symbol
-from querist.queries.conflicts import VotingPolicy, audit
-from querist.queries.conflicts.constants import QUERIES_PER_SPOT_CHECK
-from querist.queries.dispatch import Reply
-from querist.queries.errors import LateReply, TakeBack
+from querist.automata.symbols import ACCEPT, NO_LABEL, REJECT, Codes, Symbol
 from querist.queries.evidence import Evidence
+from querist.queries.gateway.auditing import Auditor
 from querist.queries.gateway.base import BaseGateway, GatewaySetup
-from querist.queries.route import Answers, Request, Route
+from querist.queries.gateway.fetching import Fetcher, Walk
 from querist.queries.tree import ROOT, ObservationTree
 
-Walk: TypeAlias = tuple[Codes, Sequence[int], int]
-"""A word, the label expected of each step (`NO_LABEL` for any), and the node to start from.
-
-For a function of a whole word, only the last expected label counts.
-"""
-
-_MAX_WINDOW = 4096
-
 T = TypeVar("T")
-
-
-class Revised(BaseException):
-    """Unwinds a learner or a tester that was built on an answer that has since changed."""
-
-
-class Progress(NamedTuple):
-    end: int
-    request: Request | None
-    """The query that must come back before `end` can be known."""
 
 
 def in_rows(cells: Iterable[T], width: int) -> Iterator[tuple[T, ...]]:
@@ -66,16 +43,14 @@ def not_encoded(word: object) -> UsageError:
 class Gateway(BaseGateway):
     stepwise: ClassVar[bool]
     """Whether asking a word also answers its prefixes."""
-    _on_state: Callable[[int], None] | None = None
 
-    def __init__(self, route: Route, setup: GatewaySetup) -> None:
-        super().__init__(route.dispatcher, setup)
-        self.tree, self._route = route.tree, route
-        self._policy = VotingPolicy(route, fallible=setup.fallible, doubted=setup.doubted)
+    def __init__(self, fetcher: Fetcher, auditor: Auditor, setup: GatewaySetup) -> None:
+        super().__init__(fetcher.route.dispatcher, setup)
+        self.fetcher, self.auditor = fetcher, auditor
+        self.tree, self._policy = fetcher.tree, fetcher.policy
         self.probes = probes(len(self.alphabet), self.labels_edges)
-        self._ahead = 1 if self.width == 1 else 2 * self.width  # So that no worker waits for work.
-        self._announced = self._restartable = 0
-        self._tabular = setup.judge is None and type(self.alphabet) is Alphabet
+        self._tabular = setup.tabular
+        self._on_state: Callable[[int], None] | None = None
 
     @property
     def observations(self) -> ObservationTree:
@@ -90,11 +65,15 @@ class Gateway(BaseGateway):
     def ask_all(self, requests: Sequence[tuple[Codes, int]]) -> list[int]:
         """`ask` each word from its start, in whatever order costs least."""
         nodes = self.tree.reach_all(requests)
-        # Deeper nodes first: a word's prefixes then cost nothing, and workers end close together.
-        order = sorted(nodes, key=lambda n: -len(self.tree.word(n))) if self.stepwise else nodes
-        walks = (((), (), node) for node in order)
-        deque(self._pipelined(walks, self._ahead * self.width, eager=True), maxlen=0)
+        walks = (((), (), node) for node in self._in_order(nodes))
+        deque(self._pipelined(walks, self.fetcher.ahead * self.width, eager=True), maxlen=0)
         return nodes
+
+    def _in_order(self, nodes: list[int]) -> list[int]:
+        return nodes
+
+    def _pipelined(self, walks: Iterable[Walk], ahead: int, *, eager: bool) -> Iterator[int]:
+        return self.fetcher.pipelined(walks, ahead, eager=eager)
 
     def ask_grid(self, starts: Sequence[int], words: Sequence[Codes]) -> list[tuple[int, ...]]:
         """`ask` every word from every start, and give a row of nodes for each start."""
@@ -111,7 +90,7 @@ class Gateway(BaseGateway):
 
     def confirm(self, word: Codes) -> int:
         """`ask` the live system even if the answer is stored, and vote if the two differ."""
-        self._recheck([word], "repeat")
+        self.fetcher.recheck([word], "repeat")
         return self.ask(word)
 
     def sample(self, word: Codes, *, listen: bool = False) -> list[Symbol]:
@@ -119,14 +98,8 @@ class Gateway(BaseGateway):
 
         With `listen`, a connector waits for late data after each step.
         """
-        steps, values = range(len(word) + 1), self.tree.outputs.values
-        waits = steps if listen and self.dispatcher.listens else ()
-        while True:
-            try:
-                return [values[label] for label in self._route.sample(word, waits)]
-            except LateReply as late:
-                self._policy.hear_late(late)
-                self._announce()
+        waits = listen and self.dispatcher.listens
+        return self.fetcher.sample(word, range(len(word) + 1) if waits else ())
 
     @property
     def corrections(self) -> int:
@@ -160,7 +133,7 @@ class Gateway(BaseGateway):
                     drawn.append(word)
                     yield *self._prediction(hypothesis, word), ROOT
 
-        return (drawn.popleft() for _ in self._pipelined(walks(), self._ahead, eager=True))
+        return (drawn.popleft() for _ in self._pipelined(walks(), self.fetcher.ahead, eager=True))
 
     @abstractmethod
     def _prediction(self, hypothesis: Model, word: Codes) -> tuple[Codes, Sequence[int]]:
@@ -186,14 +159,8 @@ class Gateway(BaseGateway):
 
     def admit_state(self, count: int, node: int) -> None:
         """Call before the state at `node` makes a hypothesis `count` states large."""
-        votes, latest = self._policy.votes, self._latest
-        if self._route.pending:  # Callers count on the tree gaining no node here.
-            pass
-        elif votes is None:
-            self._doubt_state(count, node)
-        elif node != ROOT and self._predicts_labels(latest):
-            votes.dispute(audit.evidence_for(self.tree, latest, votes, node))
-            self._complete([])
+        latest = self._latest
+        self.auditor.at_new_state(count, node, latest if self._predicts_labels(latest) else None)
         if self._on_state is not None:
             self._on_state(count)
         if self.growth is not None:
@@ -208,10 +175,6 @@ class Gateway(BaseGateway):
             yield
         finally:
             self._on_state = None
-
-    @abstractmethod
-    def _doubt_state(self, count: int, node: int) -> None:
-        """Look for the faults that show only as states without end."""
 
     def labels_at(self, node: int) -> tuple[int, ...]:
         """The labels of the state at `node`, as far as they are known. Asks nothing."""
@@ -243,190 +206,18 @@ class Gateway(BaseGateway):
     def blank_model(self) -> Machine:
         return self.machine([(0,) * len(self.alphabet)], [self.labels_at(ROOT)])
 
-    # For the driver
-
-    @contextmanager
-    def restartable(self) -> Iterator[None]:
-        """Within this, a call that changes an answer that was given out raises `Revised`."""
-        self._announced = self._policy.revisions
-        self._restartable += 1
-        try:
-            yield
-        finally:
-            self._restartable -= 1
-
-    @property
-    def revised(self) -> bool:
-        """Whether answers have changed that no caller has been told of yet."""
-        policy = self._policy
-        return policy.revisions != self._announced or bool(policy.votes and policy.votes.overturned)
-
-    def spot_check(self) -> None:
-        """Compare a few of an earlier run's answers with the live system."""
-        if self._checks_inherited:
-            words = audit.spot_checks(self.tree, self._policy.inherited, self.stepwise)
-            affordable = min(len(words), self.meter.queries_left / QUERIES_PER_SPOT_CHECK)
-            self._recheck(words[: int(affordable)], "spot-check")
-
-    @property
-    def _checks_inherited(self) -> bool:
-        return bool(self._policy.inherited and (self.dispatcher.log or self.setup.fallible))
+    # At the end of a run
 
     def audit(self, hypothesis: Model) -> Codes | None:
-        """Confirm each part of a final model that rests on an earlier run, or on few answers.
-
-        That may take new queries, and so turn up a counterexample.
-        """
-        if isinstance(hypothesis, MealyProduct):
-            words = [word for part in hypothesis.widened for word in self._audited(part)]
-            return self.test(hypothesis, words)
-        if not self._predicts_labels(hypothesis):
-            return None
-        return self.test(hypothesis, self._audited(hypothesis))
-
-    def _audited(self, hypothesis: Machine) -> list[Codes]:
-        """Ask again what `audit` needs, and give the words to compare with the hypothesis."""
-        policy, tree, words = self._policy, self.tree, list[Codes]()
-        if self._checks_inherited:
-            words = audit.unseen(tree, hypothesis, policy.inherited, self.stepwise)
-            words += audit.separating_words(hypothesis) if policy.doubted else ()
-            self._recheck(words, "spot-check")
-        words += self._confirm(hypothesis)
-        if (votes := policy.votes) is not None:
-            votes.dispute(audit.thinly_supported(tree, hypothesis, votes))
-            self._complete([], final_size=len(hypothesis.minimize()))
-        return words
-
-    @abstractmethod
-    def _confirm(self, hypothesis: Machine) -> list[Codes]:
-        """The part of `audit` that depends on the system's shape. Give the words that were new."""
-
-    def take_back(self) -> None:
-        """Forget the system's last answer."""
-        self._policy.take_back()
-        self._announce()
+        """Confirm what a final model rests on. That may turn up a counterexample."""
+        machines: Sequence[Machine] = [hypothesis] if self._predicts_labels(hypothesis) else []
+        machines = hypothesis.widened if isinstance(hypothesis, MealyProduct) else machines
+        return self.test(hypothesis, [w for each in machines for w in self.auditor.at_end(each)])
 
     def drain(self, *, patient: bool) -> None:
-        route = self._route
-        self.tree.drop_half_made_node()
-        if not patient:
-            self.dispatcher.halt()
-        while route.pending:
-            try:
-                request, reply = route.receive()
-            except (QueristError, KeyboardInterrupt):
-                if patient:
-                    return self.drain(patient=False)
-                route.pending.popleft()
-            else:
-                with suppress(QueristError):
-                    self._policy.keep(route.answers(request, reply))
-        return None
+        self.fetcher.drain(patient=patient)
 
     def remarks(self, evidence: Evidence) -> Evidence:
         votes, notes = self._policy.votes, (*evidence.notes, *self._policy.notes())
         instability = None if votes is None else votes.report()
         return super().remarks(replace(evidence, instability=instability, notes=notes))
-
-    # Dispatching and recording
-
-    @abstractmethod
-    def _pursue(self, walk: Walk) -> Progress:
-        """Follow a walk in the tree, and send for what is missing or not yet trusted."""
-
-    def _complete(self, walks: list[Walk], *, final_size: int | None = None) -> list[int]:
-        """Ask until each walk is answered and trusted, and no answer is in dispute."""
-        policy, tree = self._policy, self.tree
-        while True:
-            ends, requests = zip(*map(self._pursue, walks)) if walks else ((), ())
-            waiting = [request for request in requests if request is not None]
-            if policy.votes is not None:
-                disputed = map(tree.word, policy.votes.open_disputes())
-                waiting += (self._route.repeat(word, "repeat") for word in disputed)
-            for request in waiting:
-                self._collect(request)
-            if waiting:
-                continue
-            revisions = policy.revisions
-            with self._hearing_late():
-                if words := policy.close_votes(final_size):
-                    self._complete([(word, (NO_LABEL,) * len(word), ROOT) for word in words])
-            self._announce()
-            if revisions == policy.revisions:
-                return list(ends)
-
-    def _pipelined(self, walks: Iterable[Walk], ahead: int, *, eager: bool) -> Iterator[int]:
-        """Draw up to `ahead` walks in advance; if `eager`, stored ones do not count as such."""
-        source, pending = iter(walks), self._route.pending
-        window: deque[tuple[Walk, Request | None]] = deque()
-
-        def has_room() -> bool:
-            if eager and window and window[0][1] is not None:
-                return len(pending) < ahead and len(window) < _MAX_WINDOW
-            return len(window) < (1 if eager else ahead)
-
-        while True:
-            while has_room() and (walk := next(source, None)) is not None:
-                window.append((walk, self._pursue(walk).request))
-            if not window:
-                return
-            walk, request = window.popleft()
-            if request is not None:
-                self._collect(request)
-            # Votes on a whole window run side by side, and leave no unconfirmed answer in the tree.
-            batch = [walk]
-            while window and self._policy.votes is not None:
-                batch.append(window.popleft()[0])
-            yield from self._complete(batch)
-
-    def _recheck(
-        self, words: Iterable[Codes], kind: str, listen: Sequence[Container[int]] = ()
-    ) -> None:
-        """Ask the live system whatever is stored, and vote wherever it disagrees."""
-        route, tree = self._route, self.tree
-        left = deque(zip(words, listen) if listen else ((word, ()) for word in words))
-        while left:
-            batch = [left.popleft() for _ in range(min(len(left), self._ahead))]
-            for (word, steps), request in [(w, route.repeat(w[0], kind, w[1])) for w in batch]:
-                self._collect(request)
-                if not request.heard:
-                    left.append((word, steps))
-                elif self._policy.votes is not None:
-                    path = (tree.find(word[:length]) for length in range(len(word) + 1))
-                    self._policy.votes.dispute_contradicted(n for n in path if n is not None)
-        self._complete([])
-
-    def _collect(self, request: Request) -> None:
-        """Hear the replies up to and including this one."""
-        route = self._route
-        while request in route.pending:
-            oldest, reply = route.receive()
-            oldest.heard = self._hear(route.answers(oldest, reply), reply)
-
-    def _hear(self, answers: Answers, reply: Reply) -> bool:
-        """Give a reply to the policy, and say whether it was kept."""
-        policy, heard, revisions = self._policy, False, self._policy.revisions
-        with self._hearing_late():
-            if isinstance(reply.failure, TakeBack):
-                policy.take_back(reply, answers)
-            elif reply.failure is not None:
-                policy.keep(answers)
-                raise reply.failure
-            else:
-                heard = policy.hear(answers, reply)
-        if revisions != policy.revisions:
-            self._announce()
-        return heard
-
-    @contextmanager
-    def _hearing_late(self) -> Iterator[None]:
-        try:
-            yield
-        except LateReply as late:
-            self._policy.hear_late(late)
-
-    def _announce(self) -> None:
-        if self._announced != self._policy.revisions:
-            self._announced = self._policy.revisions
-            if self._restartable:
-                raise Revised

@@ -64,6 +64,11 @@ class GatewaySetup:
     divisible: bool = False
     """Whether a hypothesis may be a `MealyProduct`: no tester or observer needs it as one table."""
 
+    @property
+    def tabular(self) -> bool:
+        """Whether a machine has a column for each input, and its labels are the answers."""
+        return self.judge is None and type(self.alphabet) is Alphabet
+
 
 class BaseGateway(ABC):
     """Any call that asks may raise `Stop` or `SystemFault`."""

@@ -10,8 +10,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from querist.automata.symbols import NO_LABEL, Alphabet, Codes
-from querist.queries.gateway.answers import Walk
 from querist.queries.gateway.base import BaseGateway, Hints
+from querist.queries.gateway.fetching import Walk
 from querist.queries.gateway.steps import StepGateway
 from querist.queries.tree import ROOT, ObservationTree
 
@@ -42,7 +42,7 @@ class RestrictedGateway(StepGateway):
         BaseGateway.__init__(self, whole.dispatcher, replace(setup, hints=hints, divisible=False))
         self.tree = ObservationTree(alphabet, whole.tree.outputs)
         self.probes = [(code,) for code in range(len(alphabet))]
-        self._whole, self._other_states, self._ahead = whole, other_states, whole._ahead
+        self._whole, self._other_states, self.fetcher = whole, other_states, whole.fetcher
         self._inner, self._outer = {ROOT: ROOT}, {ROOT: ROOT}  # Answered nodes, by tree.
         outer = whole.tree
         for node, (parent, code) in enumerate(zip(outer.parent[:nodes], outer.symbol)):
