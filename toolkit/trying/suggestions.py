@@ -10,6 +10,8 @@ _CLOCKS = {
     "date": r"(?:\w{3}, )?\d\d? \w{3} \d{4} \d\d:\d\d:\d\d",
     "timestamp": r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d[\d:.]*",
     "time": r"\b\d\d?:\d\d:\d\d(?:\.\d+)?",
+    "unix_time": r"\b(?:1[7-9]|20)\d{8}\b",
+    "duration": r"\b\d+\.\d+(?: \+ \d+\.\d+)* ?(?:ms|s|secs?|seconds)\b",
 }
 """These are suspect even if two tries agree, since both may fall in one second."""
 _VALUES = {"uuid": r"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}"}
@@ -17,6 +19,7 @@ _FORMATS = {"numbered": re.compile(rb"\d{3}-"), "resp": re.compile(rb"[*$%]\d+\r
 _TOKEN = re.compile(r"(\w(?:[\w.-]*\w)?)")
 _CONTEXT = 12
 _COUNTER_DIGITS = 4
+_UNTIL = " Or, if a pattern fits the end of every reply, give it as `until`, which is quicker."
 _RESET = {
     True: "give `reset` messages or a `reset_command` that clear it, `restart = true`, or "
     "{{fresh}} in the names of what inputs create",
@@ -33,17 +36,20 @@ def about_waits(corrections: Sequence[str], steps: Iterable[Step]) -> Iterator[s
         if "format" in keys and known:
             yield f'Some replies span several lines; set `format = "{known[0]}"`.'
         else:
-            yield f"{message[0].upper()}{message[1:]}."
+            quicker = _UNTIL if "format" in keys else ""
+            yield f"{message[0].upper()}{message[1:]}.{quicker}"
 
 
 def about_clocks(steps: Iterable[Step], described: bool) -> Iterator[str]:
+    inputs, masks = dict[str, None](), dict[str, str]()
     for step in steps:
         text = step.output if isinstance(step.output, str) else ""
         for name, pattern in _CLOCKS.items():
-            if re.search(pattern, text):
-                hide = _hide({name: pattern}, described)
-                yield f"{show_word(step.inputs)} shows the time. {hide}"
-                break
+            text, found = re.subn(pattern, "", text)
+            if found:
+                inputs[show_word(step.inputs)], masks[name] = None, pattern
+    if masks:
+        yield f"There is a time in the output of {', '.join(inputs)}. {_hide(masks, described)}"
 
 
 def about_pairs(
@@ -51,22 +57,29 @@ def about_pairs(
 ) -> Iterator[str]:
     """Each pair has the same inputs, tried at different times. A `described` system has keys."""
     answered = [pair for pair in pairs if pair[0].failure is pair[1].failure is None]
+    yield from about_clocks([first for first, _ in answered], described)
+    reset = _RESET[described] if stepwise else "keep nothing from one word to the next"
     names: dict[str, str] = {}
+    suggested, unexplained = set(_CLOCKS), dict[str, str]()
     for first, second in answered:
         if identity(first.output) == identity(second.output):
-            yield from about_clocks([first], described)
             continue
         outputs = " and then ".join(_quote(step.output) for step in (first, second))
         seen = f"{show_word(first.inputs)} gave {outputs}"
         masks, counts = _masks(show(first.output), show(second.output), names)
-        reset = _RESET[described] if stepwise else "keep nothing from one word to the next"
+        new = {name: pattern for name, pattern in masks.items() if name not in suggested}
+        suggested.update(new)
         if not masks:
-            yield f"{seen}. Either it chooses at random, or state survives a reset: {reset}."
-        elif counts:
-            hide = _hide(masks, described)
+            unexplained.setdefault(show_word(first.inputs), seen)
+        elif new and counts:
+            hide = _hide(new, described)
             yield f"{seen}. If that is state which survives a reset, {reset}. If not: {hide}"
-        else:
-            yield f"{seen}. {_hide(masks, described)}"
+        elif new:
+            yield f"{seen}. {_hide(new, described)}"
+    if unexplained:
+        (_, seen), *others = unexplained.items()
+        seen += f"; {', '.join(dict(others))} changed too" * bool(others)
+        yield f"{seen}. Either it chooses at random, or state survives a reset: {reset}."
     distinct = {identity(step.output) for pair in answered for step in pair}
     if described and stepwise and len(answered) > 1 and len(distinct) == 1:
         yield (

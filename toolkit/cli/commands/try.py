@@ -1,19 +1,20 @@
 """``querist try``"""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import Annotated
 
 import typer
 from typer import Argument, Option
 
-from querist.automata.symbols import Alphabet, Word, identity
+from querist.automata.symbols import Alphabet
 from querist.cli import systems
 from querist.cli.status import Status
 from querist.naming import open_system
 from querist.queries.systems.connectors.base import Connector
 from querist.queries.systems.source import Source
 from querist.trying import suggestions
-from querist.trying.attempts import Attempts, Step, attempts
+from querist.trying.attempts import Step, attempts
+from querist.trying.survey import try_twice
 from querist.trying.transcript import Transcript, printable
 
 
@@ -36,8 +37,8 @@ def command(
 ) -> None:
     """Send WORD to SYSTEM, and show the bytes, the output and the time of each input.
 
-    With no word, try each input twice and suggest what the description lacks. The exit status is
-    0 if there is nothing to suggest, 1 if there is, and 4 if the system failed.
+    With no word, try each input twice, then all in a row, and suggest what the description lacks.
+    The exit status is 0 if there is nothing to suggest, 1 if there is, and 4 if the system failed.
     """
     target = open_system(system, calls=calls or (), reject_on=reject_on or ())
     symbols = systems.choose_alphabet(target, alphabet, inputs)
@@ -60,7 +61,7 @@ def command(
             show(steps := tries.run(chosen))
             advice = list(suggestions.about_clocks(steps, described))
         else:
-            pairs = _try_each_twice(tries, [(symbol,) for symbol in known], show)
+            pairs = try_twice(tries, tuple(known), show)
             steps = [step for pair in pairs for step in pair]
             advice = list(suggestions.about_pairs(pairs, described, tries.stepwise))
     advice = [*suggestions.about_waits(tries.corrections, steps), *advice]
@@ -72,34 +73,3 @@ def command(
     elif word is None and not failed:
         print("\nEach input gave the same output twice. There is nothing to suggest.")
     raise typer.Exit(Status.FAULT if failed else Status.DIFFERENT if advice else Status.OK)
-
-
-def _try_each_twice(
-    tries: Attempts, words: list[Word], show: Callable[[list[Step]], None]
-) -> list[tuple[Step, Step]]:
-    """The second round runs backwards, so that what survives a reset meets other inputs."""
-    while True:
-        corrections, firsts = len(tries.corrections), list[Step]()
-        for word in words:
-            steps = tries.run(word)
-            if firsts and len(tries.corrections) > corrections:
-                break
-            corrections = len(tries.corrections)
-            show(steps[-1:] if firsts else steps)
-            firsts.append(steps[-1])
-            if tries.stepwise and not steps[-1].inputs:  # The reset failed, and would again.
-                return [(steps[-1], steps[-1])]
-        else:
-            pairs = []
-            for first in reversed(firsts):
-                second = first if first.failure else tries.run(first.inputs)[-1]
-                if (second.failure, identity(second.output)) != (
-                    first.failure,
-                    identity(first.output),
-                ):
-                    print("The second time:")
-                    show([second])
-                pairs.append((first, second))
-            if len(tries.corrections) == corrections:
-                return pairs[::-1]
-        print("\nA reply came late. Starting again, with longer waits.\n")

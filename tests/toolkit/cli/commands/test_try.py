@@ -94,6 +94,21 @@ def test_a_reset_that_does_not_reset(described):
     assert re.search(r"get gave 'missing' and then 'found'\. .*`reset_command`", out)
 
 
+def test_what_varies_only_after_other_inputs_is_masked_once(described):
+    def script(client, line):
+        client.on |= line == "login"
+        known = f"ticket {uuid.uuid4().hex} of 1798800000 (0.001 + 0.000 secs)"
+        client.say(known if client.on and line != "login" else line)
+
+    with described(script, ["login", "show", "list"]) as path:
+        advice = querist_command("try", path).out.partition("Suggestions:")[2]
+        masks = re.findall(r"^    (.*)", advice, re.M)
+        append(path, "\n".join(["[mask]", *masks]))
+        status, out, _ = querist_command("try", path)
+    assert (status, len(masks)) == (0, 3)
+    assert "list -> ticket <ticket> of <unix_time> (<duration>)" in out
+
+
 def test_one_answer_to_everything_is_suspect(described):
     with described(lambda client, line: client.say("denied"), ["aa", "bb"]) as path:
         assert "Every input gave 'denied'" in querist_command("try", path).out
