@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, ParamSpec, Self, TypeVar
 from querist.automata.drawing import Diagram
 from querist.automata.errors import LimitError, ModelError, UsageError
 from querist.automata.symbols import Alphabet, Symbol, Word, identity
+from querist.automata.wording import counted
 
 if TYPE_CHECKING:
     import graphviz
@@ -97,7 +98,17 @@ class Model(ABC):
         return f"<{type(self).__name__}: {self._summary()}{mark}>"
 
     def _summary(self) -> str:
-        return f"{len(self)} states, {len(self.alphabet)} inputs"
+        return f"{counted(len(self), 'state')}, {counted(len(self.alphabet), 'input')}"
+
+
+class NamedStates(Model):
+    """A model that remembers what its states were called."""
+
+    names: tuple[str, ...] | None
+    """What the states were called where the model came from."""
+
+    def name(self, state: int) -> str:
+        return f"s{state}" if self.names is None else self.names[state]
 
 
 def keeps_unfinished(function: Callable[P, R]) -> Callable[P, R]:

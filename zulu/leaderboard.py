@@ -7,9 +7,10 @@ from dataclasses import dataclass
 from statistics import fmean
 from typing import NamedTuple
 
-from querist.automata.formats.files import PathLike, write_atomically
+from querist.automata.drawing import PICTURES
+from querist.automata.formats.files import PathLike, checked_suffix, write_atomically
 from querist.learners.experiments.intervals import margin
-from querist.learners.experiments.tables import PICTURES, aligned, as_csv, checked_suffix
+from querist.learners.experiments.tables import aligned, as_csv
 from querist.zulu.matches import Match, mean_score
 
 VERSION = 1
@@ -80,7 +81,7 @@ class Leaderboard:
             from querist.zulu.plots import plot
 
             entrants = list(dict.fromkeys(row.entrant for row in self.standings()))
-            write_atomically(path, plot(self.matches, entrants, suffix[1:]))
+            plot(self.matches, entrants, path)
 
 
 def check_destination(path: PathLike) -> str:

@@ -6,14 +6,14 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal, NamedTuple
 
-from querist.automata.analysis.components import components
-from querist.automata.analysis.traces import Trace, abridged, trace_of
+from querist.automata.analysis.traces import Trace, trace_of
 from querist.automata.errors import ModelError
+from querist.automata.graphs import components
 from querist.automata.machines import DFA, Machine
 from querist.automata.machines.separation import access_codes
 from querist.automata.model import Model
 from querist.automata.symbols import NO_LABEL, Codes, Symbol, Word, identity, show, show_word
-from querist.automata.wording import counted
+from querist.automata.wording import abridged, counted
 
 SHOWN_FINDINGS = 20
 _TRACES_PER_STEP = 5

@@ -14,13 +14,15 @@ from functools import cache
 from itertools import chain
 from typing import Literal, NamedTuple
 
-from querist.automata.analysis.differences import Cause, Diff
+from querist.automata.analysis.differences import Cause, Diff, in_states, shared_inputs
 from querist.automata.analysis.matching import Pair, match_states
-from querist.automata.analysis.traces import Trace, abridged, outputs_of
+from querist.automata.analysis.traces import Trace, outputs_of
 from querist.automata.errors import ModelError
+from querist.automata.graphs import word_to
 from querist.automata.machines import DFA, UNDEFINED, Machine
 from querist.automata.machines.comparison import first_difference
 from querist.automata.symbols import Alphabet, Codes, Outputs, show
+from querist.automata.wording import abridged
 
 _MAX_EXPLAINED_PAIRS = 200
 """How far to look for a difference between two targets that no changed output explains."""
@@ -29,15 +31,10 @@ _MAX_EXPLAINED_PAIRS = 200
 def diff_machines(first: Machine, second: Machine, names: tuple[str, str]) -> Diff:
     if first.labels_edges != second.labels_edges:
         raise ModelError(f"cannot compare a {type(first).__name__} with a {type(second).__name__}")
-    shared = Alphabet(symbol for symbol in first.alphabet if symbol in second.alphabet)
-    ours, theirs = (tuple(s for s in m.alphabet if s not in shared) for m in (first, second))
-    if ours and theirs and not shared:
-        raise ModelError(f"the models share no input: one has {ours[0]!r}, the other {theirs[0]!r}")
+    shared, unshared = shared_inputs(first, second)
     outputs = Outputs((*first.values, *second.values))
     left, right = (_normal_form(machine, shared, outputs) for machine in (first, second))
-    return Diff(
-        names, tuple(_Comparison(left, right, names).causes()), (ours, theirs), (left, right)
-    )
+    return Diff(names, tuple(_Comparison(left, right, names).causes()), unshared, (left, right))
 
 
 def _normal_form(machine: Machine, inputs: Alphabet, outputs: Outputs) -> Machine:
@@ -63,7 +60,7 @@ class _Comparison:
     def __init__(self, left: Machine, right: Machine, names: tuple[str, str]) -> None:
         self._left, self._right, self._names = left, right, names
         self._partner = match_states(left, right)
-        self._arrival: dict[int, tuple[int, int]] = {}  # The last step of a shortest way there.
+        self._arrival: dict[int, tuple[int, int]] = {}  # The last step of a shortest way from 0.
         self._used = [set(chain.from_iterable(machine.labels)) for machine in (left, right)]
         self._separator = cache(self._separate)
         self._edit = cache(self._edit_between)
@@ -189,10 +186,10 @@ class _Comparison:
         members = self._changes[change]
         state, ending = members[0]
         ending = ending if suffix is None else (ending[0], *suffix)
-        word = left.alphabet.decode(self._access(state) + ending)
+        word = left.alphabet.decode(word_to(self._arrival, state) + ending)
         trace = Trace.of(word, {a: outputs_of(left, word), b: outputs_of(right, word)})
         states = tuple(dict.fromkeys(left.name(member) for member, _ in members))
-        where = f"state{'s' * (len(states) > 1)} {abridged(states)}"
+        where = in_states(states)
         _, ours, theirs = trace.steps[-1].shown()
         if not ending:
             text = f"In {where}, {a} answers {ours} and {b} answers {theirs}."
@@ -207,10 +204,3 @@ class _Comparison:
             text = f"From {abridged(steps)}, {a} goes to {ours} but {b} to {theirs}, "
             text += "and these behave differently."
         return Cause(change.kind, text, trace, states)
-
-    def _access(self, state: int) -> Codes:
-        backwards = []
-        while state in self._arrival:
-            state, code = self._arrival[state]
-            backwards.append(code)
-        return tuple(reversed(backwards))

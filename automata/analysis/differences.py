@@ -1,6 +1,6 @@
 """How two models differ in behaviour: the outcome of `diff`, as text and as a picture."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Literal
@@ -11,8 +11,8 @@ from querist.automata.drawing import Diagram, Edge, Node
 from querist.automata.errors import ModelError
 from querist.automata.machines import Machine
 from querist.automata.model import Model
-from querist.automata.symbols import Word, show
-from querist.automata.wording import counted
+from querist.automata.symbols import Alphabet, Word, show
+from querist.automata.wording import abridged, counted
 
 SHOWN_CAUSES = 20
 _SHOWN_RELATED = 8
@@ -135,3 +135,16 @@ class Diff:
         for code in left.alphabet.encode(cause.witness.word):
             p, q = left.transitions[p][code], right.transitions[q][code]
             yield p, q
+
+
+def shared_inputs(first: Model, second: Model) -> tuple[Alphabet, tuple[Word, Word]]:
+    """The inputs that both models have, and those that only the first or the second has."""
+    shared = Alphabet(symbol for symbol in first.alphabet if symbol in second.alphabet)
+    ours, theirs = (tuple(s for s in m.alphabet if s not in shared) for m in (first, second))
+    if ours and theirs and not shared:
+        raise ModelError(f"the models share no input: one has {ours[0]!r}, the other {theirs[0]!r}")
+    return shared, (ours, theirs)
+
+
+def in_states(names: Sequence[str]) -> str:
+    return f"state{'s' * (len(names) > 1)} {abridged(names)}"

@@ -10,8 +10,8 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import NamedTuple
 
-from querist.automata.analysis.differences import Cause, Diff
-from querist.automata.analysis.traces import Step, Trace, abridged
+from querist.automata.analysis.differences import Cause, Diff, in_states, shared_inputs
+from querist.automata.analysis.traces import Step, Trace
 from querist.automata.choosing import ChoosingMachine, NondeterministicMealy
 from querist.automata.choosing.core import DIGITS, Outcomes
 from querist.automata.choosing.picture import percentage
@@ -19,7 +19,7 @@ from querist.automata.drawing import Diagram, Edge, Line, Node
 from querist.automata.errors import ModelError
 from querist.automata.machines import Mealy
 from querist.automata.model import Model
-from querist.automata.symbols import Alphabet, Outputs, show_distinctly
+from querist.automata.symbols import Outputs, show_distinctly
 from querist.automata.wording import counted
 
 FALSE_ALARMS = 0.01
@@ -147,7 +147,7 @@ class OutcomeDiff(Diff):
 
 def diff_outcomes(first: Model, second: Model, names: tuple[str, str]) -> OutcomeDiff:
     one, other = _choosing(first), _choosing(second)
-    shared = Alphabet(symbol for symbol in one.alphabet if symbol in other.alphabet)
+    shared, unshared = shared_inputs(one, other)
     table = Outputs()
     left, right = (m.with_alphabet(shared).with_outputs(table).minimize() for m in (one, other))
     arrival: dict[tuple[int, int], tuple[tuple[int, int], int, int] | None] = {(0, 0): None}
@@ -190,12 +190,13 @@ def diff_outcomes(first: Model, second: Model, names: tuple[str, str]) -> Outcom
         states = tuple(dict.fromkeys([*cause.states, left.name(pair[0])]))
         groups[key] = replace(cause, states=states), groups[key][1]
     causes = [
-        replace(c, description=f"{c.description} ({_where(c.states)}).") for c, _ in groups.values()
+        replace(c, description=f"{c.description} ({in_states(c.states)}).")
+        for c, _ in groups.values()
     ]
     return OutcomeDiff(
         names,
         tuple(causes),
-        (_without(one.alphabet, shared), _without(other.alphabet, shared)),
+        unshared,
         (left, right),
         runs=tuple(run for _, run in groups.values()),
         sampled=any(outcome.seen for m in (left, right) for *_, outcome in m.edges()),
@@ -219,14 +220,6 @@ def _side_by_side(
                     if a.label == b.label and (a.target, b.target) not in arrival:
                         arrival[a.target, b.target] = pair, code, a.label
                         queue.append((a.target, b.target))
-
-
-def _where(states: tuple[str, ...]) -> str:
-    return f"{'state' if len(states) == 1 else 'states'} {abridged(states)}"
-
-
-def _without(alphabet: Alphabet, shared: Alphabet) -> tuple[object, ...]:
-    return tuple(symbol for symbol in alphabet if symbol not in shared)
 
 
 def _choosing(model: Model) -> ChoosingMachine:

@@ -3,12 +3,12 @@
 from dataclasses import replace
 
 from querist.automata.analysis.causes import diff_machines
-from querist.automata.analysis.differences import Cause, Diff
+from querist.automata.analysis.differences import Cause, Diff, shared_inputs
 from querist.automata.errors import ModelError
 from querist.automata.machines import Machine, Mealy
 from querist.automata.model import Model
 from querist.automata.parts import MealyProduct, divide
-from querist.automata.symbols import Alphabet, Codes
+from querist.automata.symbols import Codes
 
 
 class _ProductDiff(Diff):
@@ -21,8 +21,7 @@ class _ProductDiff(Diff):
 def diff_products(first: Model, second: Model, names: tuple[str, str]) -> Diff:
     """Each output comes from one part on either side, so it is enough to compare such pairs."""
     left, right = _as_product(first), _as_product(second)
-    shared = Alphabet(symbol for symbol in left.alphabet if symbol in right.alphabet)
-    ours, theirs = (tuple(s for s in m.alphabet if s not in shared) for m in (left, right))
+    shared, unshared = shared_inputs(left, right)
     if not shared:
         raise ModelError("the models share no input")
     numbers = [left.holders[left.alphabet.code(symbol)][0] + 1 for symbol in shared]
@@ -35,7 +34,7 @@ def diff_products(first: Model, second: Model, names: tuple[str, str]) -> Diff:
             described = replace(cause, description=f"Part {numbers[codes[0]]}: {cause.description}")
             causes.setdefault(shared.encode(cause.witness.word), described)
     shortest_first = tuple(causes[word] for word in sorted(causes, key=len))
-    return _ProductDiff(names, shortest_first, (ours, theirs), (left, right))
+    return _ProductDiff(names, shortest_first, unshared, (left, right))
 
 
 def _as_product(model: Model) -> MealyProduct:

@@ -4,9 +4,9 @@ from collections import deque
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from querist.automata.analysis.components import components
 from querist.automata.analysis.monitors import VIOLATED, Monitor
 from querist.automata.errors import LimitError
+from querist.automata.graphs import components, word_to
 from querist.automata.machines import Machine
 from querist.automata.symbols import NO_LABEL, Codes
 
@@ -19,6 +19,23 @@ class Run(NamedTuple):
     stem: Codes
     loop: Codes = ()
     """Repeats for ever, and ends in the state where it starts. Empty if the stem is enough."""
+
+
+def fair_components(graph: list[list[tuple[int, int, int]]]) -> tuple[list[int], dict[int, int]]:
+    """Each node's component, and the goals of each component in which some edge meets every goal.
+
+    An edge is an input, a target and the goals that it leaves unmet. Those that leave their
+    component are removed.
+    """
+    component = components([[target for _, target, _ in edges] for edges in graph])
+    never_met: dict[int, int] = {}
+    goals: dict[int, int] = {}
+    for here, edges in zip(component, graph):
+        edges[:] = [edge for edge in edges if component[edge[1]] == here]
+        for _, _, unmet in edges:
+            never_met[here] = never_met.get(here, unmet) & unmet
+            goals[here] = goals.get(here, 0) | unmet
+    return component, {here: goals[here] for here in goals if not never_met[here]}
 
 
 class Product:
@@ -54,7 +71,9 @@ class Product:
             if len(ends) >= limit:
                 break
         if ends or not self._monitor.infinite:
-            return [Run((*self._way_to(number), code)) for (_, code), number in ends.items()]
+            return [
+                Run((*word_to(self._arrival, number), code)) for (_, code), number in ends.items()
+            ]
         lasso = self._lasso()
         return [] if lasso is None else [lasso]
 
@@ -76,7 +95,7 @@ class Product:
             for code, _, _ in self._steps[state]:
                 if code in risky[watching]:
                     ends.setdefault((state, code), number)
-        return [(*self._way_to(number), code) for (_, code), number in ends.items()]
+        return [(*word_to(self._arrival, number), code) for (_, code), number in ends.items()]
 
     def _explore(self) -> Iterator[tuple[int, int]]:
         """Build the product, and yield each pair and input that violates the property."""
@@ -98,28 +117,13 @@ class Product:
             if len(pairs) > MAX_PAIRS:
                 raise LimitError(f"the search passes the limit of {MAX_PAIRS:,} pairs of states")
 
-    def _way_to(self, number: int) -> Codes:
-        backwards = []
-        while number:
-            number, code = self._arrival[number]
-            backwards.append(code)
-        return tuple(reversed(backwards))
-
     def _lasso(self) -> Run | None:
-        """An endless violation stays in a component in which some edge meets each goal."""
-        component = components([[target for _, target, _ in edges] for edges in self._edges])
-        never_met: dict[int, int] = {}
-        goals: dict[int, int] = {}
-        for source, edges in enumerate(self._edges):
-            here = component[source]
-            edges[:] = [edge for edge in edges if component[edge[1]] == here]
-            for _, _, unmet in edges:
-                never_met[here] = never_met.get(here, unmet) & unmet
-                goals[here] = goals.get(here, 0) | unmet
+        """An endless violation stays in a fair component."""
+        component, goals = fair_components(self._edges)
         best, length, work = None, MAX_PAIRS**2, 0
         for start, here in enumerate(component):
-            if never_met.get(here) == 0:
-                stem = self._way_to(start)
+            if here in goals:
+                stem = word_to(self._arrival, start)
                 if len(stem) > length or work > _SHORTENING_WORK:
                     break
                 loop, followed = self._cycle(start, goals[here], length)

@@ -136,6 +136,8 @@ class Always(_Pattern):
 
     def _violating(self, named: Atoms, letters: list[int]) -> DFA:
         live = _matching(self._unanchored, named, letters).trim()
+        if (ACCEPT,) not in live.labels:
+            raise UsageError(f"{self}: the pattern matches nothing, so no run can keep to it")
         labels = [(ACCEPT,)] * len(live)
         return ~DFA.from_codes(live.alphabet, live.transitions, labels, live.values, live.initial)
 

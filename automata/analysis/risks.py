@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Self
 
-from querist.automata.analysis.components import components
 from querist.automata.analysis.monitors import VIOLATED, Monitor
+from querist.automata.analysis.product import fair_components
 from querist.automata.analysis.properties import Property, Violation
 from querist.automata.analysis.traces import Step, Trace
 from querist.automata.analysis.verdicts import Verdict
@@ -12,6 +12,7 @@ from querist.automata.choosing import ChoosingMachine, Strategy
 from querist.automata.choosing.intervals import interval
 from querist.automata.choosing.strategies import Goal, Product
 from querist.automata.errors import UsageError
+from querist.automata.graphs import Numbering
 from querist.automata.wording import counted
 
 
@@ -35,18 +36,11 @@ def violating(rule: Property, model: ChoosingMachine) -> Goal:
 
 def _has_endless_violation(monitor: Monitor, letters: set[int]) -> bool:
     """Whether the monitor has a component in which some edge meets each goal."""
-    states, edges = [monitor.initial], []
+    states, edges = Numbering([monitor.initial]), []
     for state in states:
         moves = {move for letter in letters for move in monitor.moves(state, letter)}
-        states += {to for to, _ in moves} - {VIOLATED, *states}
-        edges.append([(states.index(to), unmet) for to, unmet in moves if to != VIOLATED])
-    component = components([[to for to, _ in row] for row in edges])
-    never_met: dict[int, int] = {}
-    for here, row in zip(component, edges):
-        for to, unmet in row:
-            if component[to] == here:
-                never_met[here] = never_met.get(here, unmet) & unmet
-    return 0 in never_met.values()
+        edges.append([(0, states.number(to), unmet) for to, unmet in moves if to != VIOLATED])
+    return bool(fair_components(edges)[1])
 
 
 @dataclass(frozen=True, kw_only=True)

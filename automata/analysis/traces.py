@@ -99,8 +99,3 @@ def trace_of(machine: Machine, codes: Codes, loop: int = 0) -> Trace:
 
 def indented(blocks: Iterable[object]) -> str:
     return "\n".join(f"  {line}" for block in blocks for line in str(block).splitlines())
-
-
-def abridged(names: Sequence[str]) -> str:
-    """The first few of a list, and how many more there are."""
-    return ", ".join(names[:4]) + (f" and {len(names) - 4:,} more" if len(names) > 4 else "")

@@ -6,7 +6,8 @@ from collections.abc import Iterable
 
 from querist.automata.balls.edits import Alignment
 from querist.automata.drawing import Diagram, Edge, Node, check_size
-from querist.automata.errors import LimitError, ModelError
+from querist.automata.errors import ModelError
+from querist.automata.graphs import tabulate
 from querist.automata.machines import DFA
 from querist.automata.model import Model, common_alphabet, keeps_unfinished
 from querist.automata.symbols import Alphabet, Symbol, Word, identity, show, show_word
@@ -59,21 +60,17 @@ class Ball(Model):
     def to_dfa(self) -> DFA:
         """The minimal DFA. It grows exponentially with the radius."""
         centre, beyond = self.alphabet.encode(self.centre), self.radius + 1
-        columns = [tuple([min(position, beyond) for position in range(len(centre) + 1)])]
-        number, rows = {columns[0]: 0}, []
-        for column in columns:
-            row = []
+
+        def successors(column: tuple[int, ...]) -> Iterable[tuple[int, ...]]:
             for code in range(len(self.alphabet)):
                 after = [min(column[0] + 1, beyond)]
                 for symbol, diagonal, beside in zip(centre, column, column[1:]):
-                    after.append(
-                        min(diagonal + (symbol != code), beside + 1, after[-1] + 1, beyond)
-                    )
-                row.append(number.setdefault(tuple(after), len(columns)))
-                columns += [tuple(after)] * (row[-1] == len(columns))
-            rows.append(row)
-            if len(columns) > MAX_DFA_STATES:
-                raise LimitError(f"the ball's DFA passes the limit of {MAX_DFA_STATES:,} states")
+                    cheapest = min(diagonal + (symbol != code), beside + 1, after[-1] + 1)
+                    after.append(min(cheapest, beyond))
+                yield tuple(after)
+
+        first = tuple([min(position, beyond) for position in range(len(centre) + 1)])
+        columns, rows = tabulate(first, successors, MAX_DFA_STATES, "the ball's DFA")
         inside = [state for state, column in enumerate(columns) if column[-1] < beyond]
         return DFA(self.alphabet, rows, inside).minimize()
 

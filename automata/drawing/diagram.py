@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from querist.automata.drawing.elements import Edge, Elements
 from querist.automata.drawing.limits import MAX_SPAN, check_size, too_large
+from querist.automata.drawing.markup import joined
 from querist.automata.drawing.order import NodeOrder
 from querist.automata.errors import UsageError
 from querist.automata.symbols import Symbol, identity
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
     import graphviz
     import networkx
 
-PICTURE_FORMATS = ("svg", "png", "pdf")
+PICTURES = (".svg", ".png", ".pdf")
 
 
 class Diagram(Elements):
@@ -54,16 +55,16 @@ class Diagram(Elements):
         for node in self.nodes:
             graph.add_node(node.state, label="\n".join(node.lines), accepting=node.accepting)
         for edge in self.edges:
-            lines = [line if isinstance(line, str) else " / ".join(line) for line in edge.lines]
-            graph.add_edge(edge.source, edge.target, label="\n".join(lines), inputs=edge.inputs)
+            label = "\n".join(map(joined, edge.lines))
+            graph.add_edge(edge.source, edge.target, label=label, inputs=edge.inputs)
         return graph
 
     def render(self, format: str) -> bytes:
         """The picture as the content of an ``svg``, ``png`` or ``pdf`` file."""
         from querist.automata.drawing.layout import lay_out
 
-        if format not in PICTURE_FORMATS:
-            raise UsageError(f"a picture is one of {', '.join(PICTURE_FORMATS)}, not {format!r}")
+        if f".{format}" not in PICTURES:
+            raise UsageError(f"a picture is one of svg, png, pdf, not {format!r}")
         return lay_out([self._source()], format)[0]
 
     def _source(self) -> str:

@@ -9,13 +9,13 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from querist.automata.drawing import PICTURE_FORMATS, Diagram
+from querist.automata.drawing import PICTURES, Diagram
 from querist.automata.errors import FormatError, QueristError, UsageError
 from querist.automata.formats.codec import decode_symbol, encode_symbol
 from querist.automata.formats.files import (
     PathLike,
     blaming,
-    check_writable,
+    checked_suffix,
     read_text,
     write_atomically,
 )
@@ -55,7 +55,10 @@ WRITERS = {
 
 def load(path: PathLike) -> Model:
     """Read a model from a JSON, DOT, KISS2 or lark file."""
-    reader = import_module(READERS[_suffix(path, list(READERS), "read a model from")])
+    if (suffix := Path(path).suffix.lower()) not in READERS:
+        known = " ".join(READERS)
+        raise FormatError(f"cannot read a model from {path}: the name must end in one of {known}")
+    reader = import_module(READERS[suffix])
     text = read_text(path)
     with blaming(path), _collector_paused():
         model: Model = reader.loads(text)
@@ -105,9 +108,7 @@ def unfinished_path(path: PathLike) -> Path:
 
 def check_destination(path: PathLike) -> str:
     """Fail before any long work if `save` could not write to `path`. Gives the suffix."""
-    suffix = _suffix(path, [*WRITERS, *(f".{name}" for name in PICTURE_FORMATS)], "write")
-    check_writable(path)
-    return suffix
+    return checked_suffix(path, [*WRITERS, *PICTURES], "a model or its picture")
 
 
 @contextmanager
@@ -120,10 +121,3 @@ def _collector_paused() -> Iterator[None]:
     finally:
         if was_enabled:
             gc.enable()
-
-
-def _suffix(path: PathLike, known: list[str], action: str) -> str:
-    suffix = Path(path).suffix.lower()
-    if suffix not in known:
-        raise FormatError(f"cannot {action} {path}: the name must end in one of {' '.join(known)}")
-    return suffix

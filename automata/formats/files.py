@@ -2,7 +2,7 @@
 
 import os
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -60,6 +60,16 @@ def write_atomically(path: PathLike, content: str | bytes) -> None:
     finally:
         with suppress(OSError):
             draft.unlink()
+
+
+def checked_suffix(path: PathLike, known: Sequence[str], what: str) -> str:
+    """The suffix of `path`. Fails now if writing `what` there is bound to fail later."""
+    suffix = Path(path).suffix.lower()
+    if suffix not in known:
+        choices = " or ".join(filter(None, [", ".join(known[:-1]), known[-1]]))
+        raise FormatError(f"cannot write {path}: the name of {what} must end in {choices}")
+    check_writable(path)
+    return suffix
 
 
 def check_writable(path: PathLike) -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from querist.automata.graphs import closure
+from querist.automata.graphs import Numbering, closure
 from querist.automata.patterns.elimination import Table
 
 _Position = tuple[bool, int]
@@ -52,14 +52,12 @@ class _Search:
     def ends(self, start: int) -> set[int]:
         """Where the words of `whole` lead from `start`; nowhere if one of them cannot be read."""
         rows, whole = self._content.rows, self._whole
-        pairs = [(whole.start, start)]
-        seen = set(pairs)
+        pairs = Numbering([(whole.start, start)])
         for theirs, ours in pairs:
             if not whole.rows[theirs].keys() <= rows[ours].keys():
                 return set()
-            fresh = {(target, rows[ours][c]) for c, target in whole.rows[theirs].items()} - seen
-            pairs += fresh
-            seen |= fresh
+            for code, target in whole.rows[theirs].items():
+                pairs.number((target, rows[ours][code]))
         return {ours for theirs, ours in pairs if theirs in whole.accepting}
 
     def step(self, positions: Iterable[_Position], code: int, after: int) -> frozenset[_Position]:
@@ -71,13 +69,10 @@ class _Search:
 
     def within(self, start: int, positions: Iterable[_Position], after: int) -> bool:
         """Whether every way from `start` to the content's end is also one from `positions`."""
-        pairs = [(start, frozenset(positions))]
-        seen = set(pairs)
+        pairs = Numbering([(start, frozenset(positions))])
         for state, others in pairs:
             if not others or (state in self._content.accepting and (False, state) not in others):
                 return False
-            row = self._content.rows[state]
-            fresh = {(target, self.step(others, c, after)) for c, target in row.items()} - seen
-            pairs += fresh
-            seen |= fresh
+            for code, target in self._content.rows[state].items():
+                pairs.number((target, self.step(others, code, after)))
         return True

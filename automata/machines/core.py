@@ -12,7 +12,7 @@ from functools import cached_property
 from itertools import chain
 from typing import ClassVar, TypeAlias
 
-from querist.automata.model import Model
+from querist.automata.model import NamedStates
 from querist.automata.symbols import Codes, Outputs, Symbol, show_distinctly
 
 UNDEFINED = -1
@@ -22,7 +22,7 @@ Table: TypeAlias = Iterable[Iterable[int | None]]
 """Transitions as users write them: a row for each state, with None where there is none."""
 
 
-class MachineTables(Model):
+class MachineTables(NamedStates):
     """The part of a `Machine` that the algorithms and pictures of this package read."""
 
     labels_edges: ClassVar[bool]
@@ -35,14 +35,9 @@ class MachineTables(Model):
     values: tuple[Symbol, ...]
     """The values of an `Outputs` table. Some may be unused."""
     initial: int
-    names: tuple[str, ...] | None
-    """What the states were called where the machine came from."""
 
     def __len__(self) -> int:
         return len(self.transitions)
-
-    def name(self, state: int) -> str:
-        return f"s{state}" if self.names is None else self.names[state]
 
     @abstractmethod
     def trace(self, codes: Iterable[int], state: int) -> list[int]:

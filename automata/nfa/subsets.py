@@ -5,6 +5,7 @@ from heapq import heappop, heappush
 from typing import TypeAlias
 
 from querist.automata.errors import LimitError
+from querist.automata.graphs import Numbering, word_to
 from querist.automata.symbols import Codes
 
 States: TypeAlias = frozenset[int]
@@ -28,15 +29,10 @@ def subset_construction(
     rows: Rows, initial: States, limit: int
 ) -> tuple[list[States], list[list[int]]]:
     """The reachable subsets, and the transitions between them."""
-    subsets, number, table, steps = [initial], {initial: 0}, [], 0
+    subsets, table, steps = Numbering([initial]), [], 0
     for subset in subsets:
-        row = []
-        for code in range(len(rows[0])):
-            reached = after(rows, subset, code)
-            row.append(number.setdefault(reached, len(subsets)))
-            subsets += [reached] * (row[-1] == len(subsets))
-        table.append(row)
-        steps += len(subset) * len(row)
+        table.append([subsets.number(after(rows, subset, code)) for code in range(len(rows[0]))])
+        steps += len(subset) * len(rows[0])
         _check("determinising the NFA", len(subsets), limit, steps)
     return subsets, table
 
@@ -55,11 +51,7 @@ def first_difference(rows: Rows, accepting: States, left: States, right: States)
         depth, _, index = heappop(waiting)
         ours, theirs, _, _ = pairs[index]
         if accepting.isdisjoint(ours) != accepting.isdisjoint(theirs):
-            word = []
-            while index:
-                _, _, index, code = pairs[index]
-                word.append(code)
-            return tuple(reversed(word))
+            return word_to(pairs, index)
         if theirs <= _saturated(ours, rules) and ours <= _saturated(theirs, rules):
             continue
         if len(rules) < 2 * _MAX_RULES:

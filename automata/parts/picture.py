@@ -15,7 +15,10 @@ def side_by_side(pictures: Sequence[Diagram], sizes: Sequence[int]) -> Diagram:
             lines = (f"{number}.{node.lines[0]}", *node.lines[1:])
             nodes.append(replace(node, state=offset + node.state, lines=lines))
         for edge in picture.edges:
-            edges.append(replace(edge, source=offset + edge.source, target=offset + edge.target))
+            source, target, *through = (
+                offset + s for s in (edge.source, edge.target, *edge.through)
+            )
+            edges.append(replace(edge, source=source, target=target, through=tuple(through)))
         initial += [offset + state for state in picture.initial]
         notes += [f"Part {number}: {note}" for note in picture.notes]
         offset += size

@@ -14,7 +14,7 @@ from querist.automata.machines import UNDEFINED, Mealy
 from querist.automata.model import Model, common_alphabet, keeps_unfinished
 from querist.automata.parts.picture import side_by_side
 from querist.automata.symbols import NO_LABEL, UNKNOWN, Alphabet, Codes, Outputs, Symbol, Word, show
-from querist.automata.wording import counted
+from querist.automata.wording import abridged, counted
 
 Joint: TypeAlias = tuple[int, ...]
 """A state of each of several machines."""
@@ -218,7 +218,9 @@ class MealyProduct(Model):
         return [*lines, f"shared: {_listed(shared)}"] if shared else lines
 
     def _summary(self) -> str:
-        return f"{len(self.parts)} parts, {len(self)} states in all, {len(self.alphabet)} inputs"
+        return (
+            f"{counted(len(self.parts), 'part')}, {super()._summary().replace(', ', ' in all, ')}"
+        )
 
     # Comparing
 
@@ -251,8 +253,7 @@ class MealyProduct(Model):
 
 
 def _listed(inputs: Sequence[Symbol]) -> str:
-    more = f" and {len(inputs) - _LISTED} more" if len(inputs) > _LISTED else ""
-    return (", ".join(map(show, inputs[:_LISTED])) or "no input of its own") + more
+    return abridged(list(map(show, inputs)), _LISTED) or "no input of its own"
 
 
 class _Simulation:

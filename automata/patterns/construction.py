@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from querist.automata.errors import LimitError
-from querist.automata.graphs import closure
+from querist.automata.graphs import Numbering, closure
 from querist.automata.patterns.syntax import Anchor, Atom, Choice, Expression, Repeat, Sequence
 from querist.automata.symbols import Alphabet
 
@@ -109,8 +109,7 @@ def build(
     ]
     columns = {codes: {class_of[code] for code in codes} for codes in distinct}
 
-    subsets = [frozenset([_START])]
-    number = {subsets[0]: 0}
+    subsets = Numbering([frozenset([_START])])
     rows, accepting, work = [], [], 0
     for state, subset in enumerate(subsets):
         members, before_newline, _ = closures = nfa.closures(subset, at_start=not state)
@@ -125,13 +124,7 @@ def build(
         for atom, target in (edge for member in before_newline for edge in nfa.reading[member]):
             for column in columns[matched[atom]] & columns[newline]:
                 moves[column].add(~target)
-        row = []
-        for column in range(len(classes)):
-            successor = frozenset(moves.get(column, ()))
-            row.append(number.setdefault(successor, len(subsets)))
-            if row[-1] == len(subsets):
-                subsets.append(successor)
-        rows.append(row)
+        rows.append([subsets.number(frozenset(moves.get(c, ()))) for c in range(len(classes))])
         work += sum(map(len, closures)) + len(alphabet)
         if len(subsets) > MAX_STATES or work > MAX_WORK:
             raise _too_large()

@@ -12,7 +12,7 @@ from collections.abc import Iterator, Mapping, Set
 from typing import NamedTuple
 
 from querist.automata.errors import LimitError
-from querist.automata.graphs import closure
+from querist.automata.graphs import Numbering, closure
 from querist.automata.patterns.terms import (
     EMPTY,
     OneOf,
@@ -165,17 +165,12 @@ def _reversed(table: Table) -> Table | None:
     for state, row in table.rows.items():
         for code, target in row.items():
             sources[target].append((code, state))
-    subsets, rows = [frozenset(table.accepting)], {}
-    number = {subsets[0]: 0}
+    subsets, rows = Numbering([frozenset(table.accepting)]), {}
     for index, subset in enumerate(subsets):
         moves = defaultdict(set)
         for code, source in (edge for state in subset for edge in sources[state]):
             moves[code].add(source)
-        rows[index] = row = {}
-        for code in sorted(moves):
-            row[code] = number.setdefault(frozenset(moves[code]), len(subsets))
-            if row[code] == len(subsets):
-                subsets.append(frozenset(moves[code]))
+        rows[index] = {code: subsets.number(frozenset(moves[code])) for code in sorted(moves)}
         if len(subsets) > 2 * len(table.rows) + 8:
             return None
     return Table(rows, 0, {i for i, subset in enumerate(subsets) if table.start in subset})

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 
 from querist.automata.errors import LimitError, ModelError
+from querist.automata.graphs import Numbering
 from querist.automata.patterns.compiling import compile_pattern
 from querist.automata.patterns.elimination import Table, term_of
 from querist.automata.patterns.terms import Choice, OneOf, Repeat, Sequence, Term, words_whole
@@ -84,13 +85,11 @@ def _by_name(alphabet: Alphabet) -> Callable[[frozenset[int]], str]:
 def _matches_exactly(pattern: str, alphabet: Alphabet, table: Table) -> bool:
     compiled = compile_pattern(pattern, alphabet)
     steps = set(zip(alphabet.encode(compiled.alphabet), compiled.columns))
-    accepting, pairs = set(compiled.accepting), [(table.start, 0)]
-    seen = set(pairs)
+    accepting, pairs = set(compiled.accepting), Numbering([(table.start, 0)])
     for ours, theirs in pairs:
         if (ours in table.accepting) != (theirs in accepting):
             return False
         row = table.rows.get(ours, {})
-        following = {(row.get(code, -1), compiled.rows[theirs][column]) for code, column in steps}
-        pairs += following - seen
-        seen |= following
+        for code, column in steps:
+            pairs.number((row.get(code, -1), compiled.rows[theirs][column]))
     return True

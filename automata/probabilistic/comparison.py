@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 from typing import Any
 
+from querist.automata.graphs import word_to
 from querist.automata.model import common_alphabet
 from querist.automata.probabilistic.weighted import TOLERANCE, WeightTables, close
 from querist.automata.symbols import Codes, Word
@@ -46,12 +47,7 @@ def _by_ratios(left: WeightTables, right: WeightTables) -> Iterator[Codes]:
     ratios = {(p, q): [queue[0][2]]}
     for index, (p, q, ratio, steps, _, _) in enumerate(queue):
         if not close(ratio * finals[0][p], finals[1][q], steps, TOLERANCE / 2):
-            word = []
-            position = index
-            while position:
-                *_, position, code = queue[position]
-                word.append(code)
-            yield tuple(reversed(word))
+            yield word_to(queue, index)
         for code in sorted(fans[0][p].keys() | fans[1][q].keys()):
             [(a, ours)] = fans[0][p].get(code, [nowhere])
             [(b, theirs)] = fans[1][q].get(code, [nowhere])

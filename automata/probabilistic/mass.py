@@ -13,7 +13,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TypeAlias
 
 from querist.automata.errors import ModelError
-from querist.automata.graphs import closure
+from querist.automata.graphs import Numbering, closure
 from querist.automata.probabilistic.weighted import Move, Vector
 
 Pair: TypeAlias = tuple[int, int]
@@ -24,16 +24,8 @@ def explore(
     starts: Iterable[Pair], leaving: Callable[[int, int], Iterable[tuple[int, float, Pair]]]
 ) -> tuple[list[Pair], list[list[Move]]]:
     """The reachable part of a product of two automata, numbered from its `starts`."""
-    pairs = list(starts)
-    number = {pair: index for index, pair in enumerate(pairs)}
-    moves: list[list[Move]] = []
-    for pair in pairs:
-        moves.append([])
-        for code, weight, target in leaving(*pair):
-            if number.setdefault(target, len(pairs)) == len(pairs):
-                pairs.append(target)
-            if weight:
-                moves[-1].append((code, weight, number[target]))
+    pairs = Numbering(starts)
+    moves = [[(c, w, pairs.number(target)) for c, w, target in leaving(*p) if w] for p in pairs]
     return pairs, moves
 
 

@@ -9,7 +9,8 @@ from collections.abc import Iterable, Mapping
 from functools import cached_property
 from itertools import accumulate
 
-from querist.automata.errors import LimitError, ModelError, UsageError
+from querist.automata.errors import ModelError, UsageError
+from querist.automata.graphs import tabulate
 from querist.automata.machines import DFA, UNDEFINED
 from querist.automata.model import common_alphabet, keeps_unfinished
 from querist.automata.probabilistic.comparison import first_difference
@@ -214,18 +215,14 @@ class PFA(WeightedAutomaton):
     @keeps_unfinished
     def support(self) -> DFA:
         """The words that have a positive probability."""
-        subsets = [frozenset(self.start)]
-        number, rows = {subsets[0]: 0}, []
-        for subset in subsets:
-            row = []
+
+        def successors(subset: frozenset[int]) -> Iterable[frozenset[int]]:
             for code in range(len(self.alphabet)):
-                reached = frozenset(t for s in subset for _, t in self.fans[s].get(code, ()))
-                row.append(number.setdefault(reached, len(subsets)))
-                subsets += [reached] * (row[-1] == len(subsets))
-            rows.append(row)
-            if len(subsets) > len(self) + MAX_SUBSETS:
-                raise LimitError(f"the support needs more than the limit of {MAX_SUBSETS:,} states")
-        ending = [index for subset, index in number.items() if any(self.final[s] for s in subset)]
+                yield frozenset(t for s in subset for _, t in self.fans[s].get(code, ()))
+
+        limit = len(self) + MAX_SUBSETS
+        subsets, rows = tabulate(frozenset(self.start), successors, limit, "the support")
+        ending = [n for n, subset in enumerate(subsets) if any(self.final[s] for s in subset)]
         return DFA(self.alphabet, rows, ending).minimize()
 
     def probability_of(self, language: DFA) -> float:

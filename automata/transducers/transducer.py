@@ -14,6 +14,7 @@ from typing import Self
 
 from querist.automata.drawing import Diagram, Edge, Node, check_size
 from querist.automata.errors import ModelError
+from querist.automata.graphs import word_to
 from querist.automata.machines import DFA, UNDEFINED
 from querist.automata.machines.core import Rows, Table
 from querist.automata.machines.refinement import Refinement
@@ -211,11 +212,7 @@ class Transducer(Model):
         for index, ((p, q), (ours, theirs), _, _) in enumerate(queue):
             a, b = left.endings[p], right.endings[q]
             if (a is None) != (b is None) or (a is not None and ours + a != f"{theirs}{b}"):
-                word = []
-                while index:
-                    _, _, index, code = queue[index]
-                    word.append(code)
-                return inputs.decode(reversed(word))
+                return inputs.decode(word_to(queue, index))
             for code, pair in enumerate(zip(left.transitions[p], right.transitions[q])):
                 lag = cancel(ours + left.writes[p][code], theirs + right.writes[q][code])
                 seen = lags.setdefault(pair, [])

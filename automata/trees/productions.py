@@ -10,6 +10,7 @@ import lark
 from lark.load_grammar import load_grammar
 
 from querist.automata.errors import FormatError, LimitError
+from querist.automata.graphs import Numbering
 from querist.automata.symbols import Alphabet, Symbol
 from querist.automata.trees.search import Rule
 from querist.automata.trees.tree import Ranked
@@ -98,16 +99,13 @@ def determinized(
         for hole, name in enumerate(body):
             uses[name].append((head, code, body, hole))
 
-    subsets: list[frozenset[str]] = []
-    number: dict[frozenset[str], int] = {}
+    subsets = Numbering[frozenset[str]]()
     holding: dict[str, list[int]] = defaultdict(list)
     rules: dict[Rule, int] = {}
 
     def settle() -> None:
         for rule, names in heads.items():
-            rules[rule] = number.setdefault(frozenset(names), len(subsets))
-            if rules[rule] == len(subsets):
-                subsets.append(frozenset(names))
+            rules[rule] = subsets.number(frozenset(names))
         heads.clear()
 
     settle()

@@ -3,12 +3,6 @@
 import csv
 import io
 from collections.abc import Iterable, Sequence
-from pathlib import Path
-
-from querist.automata.errors import UsageError
-from querist.automata.formats.files import PathLike, check_writable
-
-PICTURES = (".svg", ".png", ".pdf")
 
 
 def aligned(rows: Sequence[Sequence[str]], names: int = 1) -> str:
@@ -34,12 +28,3 @@ def _cell(value: object) -> object:
         # A spreadsheet would run text that begins like a formula.
         return "'" + value if value.lstrip().startswith(("=", "+", "-", "@")) else value
     return round(value, 4) if isinstance(value, float) else value
-
-
-def checked_suffix(path: PathLike, known: Sequence[str], what: str) -> str:
-    """The suffix of `path`. Fails now if saving there is bound to fail later."""
-    suffix = Path(path).suffix.lower()
-    if suffix not in known:
-        raise UsageError(f"cannot write {path}: {what} is saved as {' '.join(known)}")
-    check_writable(path)
-    return suffix

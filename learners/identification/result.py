@@ -73,7 +73,7 @@ class Coverage(Outcome):
         ]
         spent = counted(cost.resets, "call")
         if self.model is not None:
-            spent = f"{cost.resets:,} queries, {cost.symbols:,} inputs"
+            spent = f"{counted(cost.resets, 'query')}, {counted(cost.symbols, 'input')}"
         blocks = {
             "Found": [counted(count, "outcome"), *found],
             "Monomial": [

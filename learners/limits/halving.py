@@ -7,6 +7,7 @@ seldom in the class, and its DFA can be exponentially larger than any candidate.
 from collections.abc import Iterable, Sequence
 
 from querist.automata.errors import LimitError
+from querist.automata.graphs import Numbering
 from querist.automata.machines import DFA, UNDEFINED
 from querist.automata.symbols import ACCEPT
 from querist.learners.limits.candidates import CandidateLearner, narrow
@@ -19,8 +20,8 @@ MAX_VOTES = 2_000_000
 def majority(candidates: Sequence[DFA]) -> DFA:
     """The words that more than half of the candidates accept. They share one order of inputs."""
     half, inputs = len(candidates) / 2, candidates[0].alphabet
-    places = [tuple([(voter, dfa.initial) for voter, dfa in enumerate(candidates)])]
-    number, rows, accepting, votes = {places[0]: 0}, [], [], 0
+    places = Numbering([tuple([(voter, dfa.initial) for voter, dfa in enumerate(candidates)])])
+    rows, accepting, votes = [], [], 0
     for state, place in enumerate(places):
         if sum(candidates[voter].labels[s][0] == ACCEPT for voter, s in place) > half:
             accepting.append(state)
@@ -28,9 +29,7 @@ def majority(candidates: Sequence[DFA]) -> DFA:
         for code in range(len(inputs)):
             steps = ((voter, candidates[voter].transitions[s][code]) for voter, s in place)
             alive = tuple([step for step in steps if step[1] != UNDEFINED])
-            alive = alive if len(alive) > half else ()
-            row.append(number.setdefault(alive, len(places)))
-            places += [alive] * (row[-1] == len(places))
+            row.append(places.number(alive if len(alive) > half else ()))
         rows.append(row)
         votes += len(place)
         if votes > MAX_VOTES:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Any
 
+from querist.automata.choosing.intervals import interval
 from querist.automata.errors import UsageError
 from querist.queries.errors import SystemFault
 from querist.queries.induced.cells import Cells
@@ -113,9 +114,5 @@ class _Rejection(Induced):
         raise NoMass(self._tries)
 
     def mass(self, rng: random.Random) -> float:
-        """The Clopper-Pearson bound."""
-        from scipy.special import betaincinv
-
         hits = sum(self._draw(rng) in self._region for _ in range(ESTIMATING_DRAWS))
-        misses = ESTIMATING_DRAWS - hits
-        return float(betaincinv(hits + 1, misses, 0.95)) if misses else 1.0
+        return interval(hits, ESTIMATING_DRAWS, 0.9)[1]  # One end of it holds at 95%.

@@ -117,7 +117,7 @@ def test_the_command(tmp_path, monkeypatch):
     [
         ("-e nobody", "no entrant 'nobody'"),
         ("--tasks 25", "1-24"),
-        ("-o board.xlsx", "saved as"),
+        ("-o board.xlsx", "must end in .csv"),
         ("--scale 0", "scale"),
         ("--time-limit nan", "time limit"),
         ("--seeds 9999999", "matches"),

@@ -1,26 +1,31 @@
 """A plot of a benchmark: a panel for each measure, and a row for each model."""
 
-import io
 from collections.abc import Sequence
 from itertools import cycle
 
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
+from querist.automata.formats.files import PathLike
 from querist.benchmarking.summaries import MEASURES, Summary
+from querist.learners.experiments.figures import (
+    MARKERS,
+    add_legend,
+    label_rows,
+    offset,
+    save_figure,
+)
 
-_MARKERS = "osD^vPX"
 
-
-def plot(rows: Sequence[Summary], unit: str, kind: str) -> bytes:
+def plot(rows: Sequence[Summary], unit: str, path: PathLike) -> None:
     if len({row.model for row in rows}) == 2:  # "All" would repeat the only model.
         rows = [row for row in rows if row.model is not None]
     models = {model: place for place, model in enumerate(dict.fromkeys(r.model for r in rows))}
     pairs = list(dict.fromkeys((row.learner, row.tester) for row in rows))
     measures = list(dict.fromkeys(row.measure for row in rows))
     styles = {
-        pair: (0.7 * ((index + 0.5) / len(pairs) - 0.5), f"C{index}", marker)
-        for index, (pair, marker) in enumerate(zip(pairs, cycle(_MARKERS)))
+        pair: (offset(index, len(pairs)), f"C{index}", marker)
+        for index, (pair, marker) in enumerate(zip(pairs, cycle(MARKERS)))
     }
     height = min(100, 2 + len(models) * (0.15 + 0.09 * len(pairs)))
     figure = Figure((4.5 + 4 * len(measures), height), layout="constrained")
@@ -37,12 +42,9 @@ def plot(rows: Sequence[Summary], unit: str, kind: str) -> bytes:
             axes.plot([row.geometric_low, row.geometric_high], [place] * 2, color=colour, lw=1)
         axes.plot(row.geometric_mean, place, marker, color=colour, mfc=face, ms=5)
     for axes, measure in zip(panels, measures):
-        for place in range(0, len(models), 2):
-            axes.axhspan(place - 0.5, place + 0.5, color="0.94", zorder=0)
-        axes.set(title=MEASURES[measure], xscale="log", ylim=(len(models) - 0.5, -0.5))
+        label_rows(axes, ["All models" if model is None else model for model in models])
+        axes.set(title=MEASURES[measure], xscale="log")
         axes.grid(axis="x", which="both", alpha=0.3)
-    names = ["All models" if model is None else model for model in models]
-    panels[0].set_yticks(range(len(models)), names, parse_math=False)
     figure.supxlabel(f"Cost ({unit}): geometric mean over seeds, and 95% interval", size="medium")
 
     several = len({tester for _, tester in pairs}) > 1
@@ -55,8 +57,5 @@ def plot(rows: Sequence[Summary], unit: str, kind: str) -> bytes:
         if shown:
             labels.append(label)
             marks.append(Line2D([], [], color="0.3", mfc="white", marker=marker, ms=5, ls=""))
-    for text in figure.legend(marks, labels, loc="outside right upper").get_texts():
-        text.set_parse_math(False)
-    picture = io.BytesIO()
-    figure.savefig(picture, format=kind, dpi=120)
-    return picture.getvalue()
+    add_legend(figure, marks, labels)
+    save_figure(figure, path)

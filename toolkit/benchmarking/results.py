@@ -4,10 +4,11 @@ import textwrap
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 
-from querist.automata.formats.files import PathLike, write_atomically
+from querist.automata.drawing import PICTURES
+from querist.automata.formats.files import PathLike, checked_suffix, write_atomically
 from querist.automata.wording import counted
 from querist.benchmarking.summaries import MEASURES, Run, Summary, summarise
-from querist.learners.experiments.tables import PICTURES, aligned, as_csv, checked_suffix
+from querist.learners.experiments.tables import aligned, as_csv
 
 _HEADINGS = "Learner", "Tester", "Exact", "Geometric mean", "Ratio", "Arithmetic mean", "Seconds"
 
@@ -67,7 +68,7 @@ class Benchmark:
             from querist.benchmarking.plots import plot
 
             rows = [*self.summary(), *self.summary(by_model=True)]
-            write_atomically(path, plot(rows, self._unit(), suffix[1:]))
+            plot(rows, self._unit(), path)
 
     def _unit(self) -> str:
         return f"{self.reset_cost:g} × " * (self.reset_cost != 1) + "resets + inputs"

@@ -7,7 +7,11 @@ from pathlib import Path
 from querist.automata.analysis.traces import outputs_of
 from querist.automata.errors import FormatError, ModelError
 from querist.automata.formats import encode_symbol
-from querist.automata.formats.files import PathLike, check_writable, write_atomically
+from querist.automata.formats.files import (
+    PathLike,
+    checked_suffix,
+    write_atomically,
+)
 from querist.automata.model import Model
 from querist.automata.symbols import Symbol
 from querist.checking.replay import inputs_for
@@ -93,9 +97,7 @@ def export_pytest(
 
 def check_test_path(path: PathLike) -> None:
     """An earlier export may be replaced, but never someone's own code."""
-    if Path(path).suffix != ".py":
-        raise FormatError(f"cannot write {path}: the name of a test file must end in .py")
-    check_writable(path)
+    checked_suffix(path, [".py"], "a test file")
     old = Path(path).read_bytes() if os.path.exists(path) else b""
     if old.strip() and _HEADING.encode() not in old:
         raise FormatError(f"cannot write {path}: it exists, and querist did not write it")

@@ -2,13 +2,15 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from pathlib import Path
 from typing import Literal, NamedTuple
 from xml.etree import ElementTree
 
 from querist.automata.analysis import Trace
-from querist.automata.errors import FormatError
-from querist.automata.formats.files import PathLike, check_writable, write_atomically
+from querist.automata.formats.files import (
+    PathLike,
+    checked_suffix,
+    write_atomically,
+)
 from querist.automata.wording import counted
 from querist.checking.outcome import Check, Verdict
 from querist.queries.budget import StopReason
@@ -57,9 +59,7 @@ def write_junit(outcome: Check, path: PathLike, name: str = "querist") -> None:
 
 
 def check_junit_path(path: PathLike) -> None:
-    if Path(path).suffix.lower() != ".xml":
-        raise FormatError(f"cannot write {path}: the name of a JUnit file must end in .xml")
-    check_writable(path)
+    checked_suffix(path, [".xml"], "a JUnit file")
 
 
 def _cases(outcome: Check) -> Iterator[_Case]:

@@ -12,6 +12,7 @@ from querist.automata.errors import UsageError
 from querist.automata.formats.codec import Json, decode_symbol
 from querist.automata.model import Model
 from querist.automata.symbols import Alphabet, Codes, Symbol, identity, show
+from querist.automata.text import is_characters
 from querist.queries.gateway import Gateway, open_gateway
 from querist.queries.systems.source import Source
 
@@ -31,8 +32,7 @@ def inputs_for(system: object, machine: Model, alphabet: Iterable[Symbol] | None
             if symbol not in known:
                 raise UsageError(f"the {whose} has no input {symbol!r}")
     given = own if alphabet is None else alphabet
-    characters = all(type(symbol) is str and len(symbol) == 1 for symbol in inputs)
-    text = isinstance(given, str) or (given is None and characters)
+    text = isinstance(given, str) or (given is None and is_characters(inputs))
     return "".join(inputs) if text else inputs
 
 

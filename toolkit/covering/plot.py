@@ -1,17 +1,22 @@
 """A picture of a search over two parameters."""
 
-import io
 from collections import defaultdict
-from pathlib import Path
 from typing import Any
 
+from querist.automata.drawing import PICTURES
 from querist.automata.errors import UsageError
-from querist.automata.formats.files import PathLike, check_writable, write_atomically
+from querist.automata.formats.files import (
+    PathLike,
+    checked_suffix,
+)
 from querist.automata.symbols import show_distinctly
+from querist.learners.experiments.figures import (
+    add_legend,
+    save_figure,
+)
 from querist.learners.identification import Coverage
 from querist.queries.induced import Axis, Point, Polygon, Space
 
-SUFFIXES = (".png", ".svg", ".pdf")
 MAX_LEGEND = 20
 
 
@@ -21,9 +26,7 @@ def check_plot(space: Space, path: PathLike) -> None:
         raise UsageError(f"a plot needs exactly two parameters, not {len(space)}")
     if any(max(-axis.low, axis.high) > 1e300 for axis in space.axes):
         raise UsageError("a plot needs ranges within 1e300 of zero")
-    if Path(path).suffix.lower() not in SUFFIXES:
-        raise UsageError(f"cannot write {path}: a plot is one of {', '.join(SUFFIXES)}")
-    check_writable(path)
+    checked_suffix(path, PICTURES, "a plot")
 
 
 def plot_coverage(result: Coverage, path: PathLike) -> None:
@@ -39,7 +42,6 @@ def plot_coverage(result: Coverage, path: PathLike) -> None:
     for point, outcome in oracle.samples:
         tried[outcome].append(point)
     values = [oracle.outcomes.values[outcome] for outcome in tried]
-    content = io.BytesIO()
     with rc_context({"text.parse_math": False, "text.usetex": False}):
         figure = Figure(figsize=(8, 5.5), layout="constrained")
         plot, stars, names = figure.subplots(), [], show_distinctly(values)
@@ -54,11 +56,9 @@ def plot_coverage(result: Coverage, path: PathLike) -> None:
         for ruler, name, axis in zip((plot.xaxis, plot.yaxis), space.names, space.axes):
             _label(ruler, name, axis)
         plot.set_title(f"{len(result.witnesses):,} outcomes in {len(oracle.samples):,} calls")
-        labels = [f" {name:.30}" for name in names[:MAX_LEGEND]]  # A leading _ would hide one.
-        if labels:
-            figure.legend(stars[:MAX_LEGEND], labels, loc="outside right upper", frameon=False)
-        figure.savefig(content, format=Path(path).suffix[1:].lower(), dpi=130)
-    write_atomically(path, content.getvalue())
+        if names:
+            add_legend(figure, stars[:MAX_LEGEND], [f"{name:.30}" for name in names[:MAX_LEGEND]])
+        save_figure(figure, path)
 
 
 def _columns(points: Any) -> tuple[list[float], list[float]]:

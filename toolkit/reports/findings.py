@@ -6,7 +6,6 @@ from dataclasses import replace
 
 from querist.automata.analysis import findings
 from querist.automata.analysis.audit import Findings, NoWayBack, UnusualStep, WayToOutput
-from querist.automata.analysis.traces import abridged
 from querist.automata.choosing.core import ChoosingMachine
 from querist.automata.errors import LimitError
 from querist.automata.languages import NestedAutomaton
@@ -16,7 +15,7 @@ from querist.automata.probabilistic import WeightedAutomaton
 from querist.automata.symbols import Word, identity, show, show_word
 from querist.automata.transducers import Transducer
 from querist.automata.trees import Tree, TreeAutomaton
-from querist.automata.wording import counted
+from querist.automata.wording import abridged, counted
 from querist.reports.content import Entry, Page
 from querist.reports.graphs import Graph, Move
 from querist.reports.views import View

@@ -6,8 +6,11 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from querist.automata.errors import FormatError
-from querist.automata.formats.files import PathLike, check_writable, write_atomically
+from querist.automata.formats.files import (
+    PathLike,
+    checked_suffix,
+    write_atomically,
+)
 
 if TYPE_CHECKING:
     from querist.automata.analysis import Diff
@@ -37,9 +40,7 @@ def report(
 
 
 def check_report_path(path: PathLike) -> None:
-    if Path(path).suffix.lower() not in (".html", ".htm"):
-        raise FormatError(f"cannot write {path}: the name of a report must end in .html")
-    check_writable(path)
+    checked_suffix(path, [".html", ".htm"], "a report")
 
 
 def _render(template: str, title: str, page: object) -> str:

@@ -79,3 +79,8 @@ def test_a_step_of_a_dfa_shows_whether_the_word_so_far_is_accepted():
 def test_slips_are_errors_and_never_a_pass(pattern, message):
     with pytest.raises(QueristError, match=message):
         Never(pattern).violations(DOOR)
+
+
+def test_a_pattern_that_no_run_can_keep_to_does_not_hold():
+    with pytest.raises(QueristError, match="matches nothing"):
+        Always(". [^a b]").violations(Mealy("ab", [[0, 0]], [["x", "y"]]))

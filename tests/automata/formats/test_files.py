@@ -82,7 +82,7 @@ def test_a_failed_save_leaves_the_older_file(tmp_path, monkeypatch):
         save(Moore("a", [[0]], [object()]), path)
     with pytest.raises(FormatError, match="there is no folder"):
         save(DOOR, tmp_path / "missing" / "model.json")
-    with pytest.raises(FormatError, match=r"must end in one of \.json"):
+    with pytest.raises(FormatError, match=r"must end in \.json"):
         save(DOOR, tmp_path / "model")
     monkeypatch.setattr(os, "fsync", full_disk)
     with pytest.raises(FormatError, match="No space left"):
