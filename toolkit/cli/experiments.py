@@ -1,14 +1,27 @@
-"""What `bench` and `zulu` show while their runs go on."""
+"""The options that `bench` and `zulu` share, and what they show while their runs go on."""
 
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any
+from pathlib import Path
+from typing import Annotated, Any
 
 import typer
+from typer import Option
 
-from querist.cli.outputs import complain
+from querist.cli.messages import complain
 from querist.cli.status import Status
+
+Journal = Annotated[
+    Path, Option(metavar="FILE", help="Keeps finished runs, to go on after an interruption.")
+]
+Workers = Annotated[int, Option(metavar="N", help="Runs that go on at once.")]
+Cluster = Annotated[
+    str | None,
+    Option(
+        "--cluster", "--executor", metavar="ADDRESS", help="Make the runs on this Dask scheduler."
+    ),
+]
 
 
 @contextmanager

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, redirect_stdout, suppress
 from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Option
 
@@ -17,16 +17,15 @@ from querist.automata.errors import QueristError, UsageError
 from querist.automata.formats import WRITERS, envelope, save
 from querist.automata.model import Model
 from querist.automata.wording import headed, laid_out
-from querist.cli import complain as complain
+from querist.cli.messages import complain
+
+
+def files_option(help: str) -> Any:
+    return Option("--output", "-o", metavar="FILE", help=f"{help} Repeatable.")
+
 
 ModelFiles = Annotated[
-    list[Path] | None,
-    Option(
-        "--output",
-        "-o",
-        metavar="FILE",
-        help="Write the model: .json .dot .svg .png .pdf. Repeatable.",
-    ),
+    list[Path] | None, files_option("Write the model: .json .dot .svg .png .pdf.")
 ]
 Report = Annotated[
     Path | None, Option("--report", metavar="PAGE.html", help="Write a self-contained HTML page.")

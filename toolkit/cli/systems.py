@@ -8,6 +8,7 @@ from typer import Option
 
 from querist.automata.errors import UsageError
 from querist.automata.symbols import Alphabet, Symbol, Word, show_distinctly
+from querist.automata.text import is_characters
 from querist.queries.dispatch.cluster import connect
 from querist.queries.systems.source import Source
 
@@ -91,7 +92,7 @@ def share_code(system: str, cluster: str | None) -> None:
 def parse_word(text: str, alphabet: Iterable[Symbol]) -> Word:
     """Characters if every input is one; else names, quoted as in a shell if they hold spaces."""
     inputs = Alphabet(alphabet)
-    if all(type(symbol) is str and len(symbol) == 1 for symbol in inputs):
+    if is_characters(inputs):
         return tuple(text if " " in inputs else text.replace(" ", ""))
     try:
         return _by_name([text] if text in inputs else shlex.split(text), inputs)

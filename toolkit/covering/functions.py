@@ -109,7 +109,7 @@ def cover(
     if goal.count is not None and (max_queries, max_seconds) != (None, None):
         patience = math.inf
     meter = Meter(Budget(max_queries, max_seconds=max_seconds))
-    source = Source(AtPoint(_Catching(call, catch), space), "words")
+    source = Source(AtPoint(_catching(call, catch), space), "words")
     with open_dispatcher(source, meter, settings, _fingerprint(function, space)) as dispatcher:
         oracle = InducedOracle(dispatcher, space, distribution, seed=seed)
         with live_status(lambda: _status(oracle)) if progress else nullcontext():
@@ -154,26 +154,36 @@ def by_name(function: Callable[..., Symbol], space: Space) -> Callable[..., Symb
     except TypeError as error:
         names = ", ".join(space.names)
         raise UsageError(f"the function cannot be called with {names}: {error}") from None
-    return (lambda **arguments: spread(function, arguments)) if leading else function
+    return Wrapped(function, spread) if leading else function
 
 
-class _Catching:
-    """A function whose exceptions of some classes are outcomes."""
+class Wrapped:
+    """A function that is called through another. It keeps its fingerprint, and its own copies."""
 
-    def __init__(self, function: Callable[..., Symbol], catch: Any) -> None:
-        self._function = function
-        self._kinds = tuple(catch) if isinstance(catch, tuple | list) else (catch,)
-        if not all(isinstance(kind, type) and issubclass(kind, Exception) for kind in self._kinds):
-            raise UsageError(f"catch is a class of exception, or a tuple of them; not {catch!r}")
+    def __init__(self, function: Any, call: Callable[[Any, dict[str, Any]], Symbol]) -> None:
+        self._function, self._call = function, call
+        self.fingerprint = Source.of(function).fingerprint
 
     def __call__(self, /, **arguments: Any) -> Symbol:
+        return self._call(self._function, arguments)
+
+    def spawn(self, index: int) -> "Wrapped":
+        return Wrapped(Source(self._function, "words").spawn(index), self._call)
+
+
+def _catching(function: Callable[..., Symbol], catch: Any) -> Wrapped:
+    """A function whose exceptions of some classes are outcomes."""
+    kinds = tuple(catch) if isinstance(catch, tuple | list) else (catch,)
+    if not all(isinstance(kind, type) and issubclass(kind, Exception) for kind in kinds):
+        raise UsageError(f"catch is a class of exception, or a tuple of them; not {catch!r}")
+
+    def call(function: Any, arguments: dict[str, Any]) -> Symbol:
         try:
-            return self._function(**arguments)
-        except self._kinds as error:
+            return function(**arguments)
+        except kinds as error:
             return f"raises {type(error).__name__}"
 
-    def spawn(self, index: int) -> "_Catching":
-        return _Catching(Source(self._function, "words").spawn(index), self._kinds)
+    return Wrapped(function, call)
 
 
 def _status(oracle: InducedOracle) -> str:

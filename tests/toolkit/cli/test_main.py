@@ -6,7 +6,8 @@ import sys
 import pytest
 from cli import querist_command
 
-from querist.cli import COMMANDS, commands
+from querist.cli import commands
+from querist.cli.app import COMMANDS
 
 SLOW = """
 import time
@@ -55,3 +56,35 @@ def test_a_signal_keeps_the_model(number, tmp_path):
         process.communicate()
     assert process.returncode == 130
     assert (tmp_path / "m.json").exists()
+
+
+def test_ctrl_c_during_the_first_import_is_one_line():
+    program = """
+import sys
+
+class Interrupt:
+    def find_spec(self, name, *_):
+        if name not in ("querist", "querist.cli"):
+            raise KeyboardInterrupt
+
+sys.meta_path.insert(0, Interrupt())
+from querist.cli import main
+main()
+"""
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (130, "querist: interrupted\n")
+
+
+@pytest.mark.parametrize("option", ["--cluster", "--executor"])
+@pytest.mark.parametrize("command", ["zulu", "bench"])
+def test_experiments_name_a_cluster_as_other_commands_do(command, option):
+    assert option in querist_command(command, "--help").out
+
+
+def test_learn_does_not_write_over_its_examples(tmp_path):
+    (examples := tmp_path / "examples.json").write_text("[1]\n")
+    status, _, err = querist_command(
+        "learn", "json:loads", "--text", "--examples", examples, "-o", examples
+    )
+    assert (status, examples.read_text()) == (2, "[1]\n")
+    assert "is read by this command" in err

@@ -303,8 +303,10 @@ def test_the_command_line_runs_random_draws_side_by_side(tmp_path):
     assert querist_command("cover", f"{tmp_path}/meeting.py:meet", *options, 0)[0] == 2
 
 
-def test_workers_each_run_their_own_copy_of_a_program():
-    arguments = ["-r", "n=0..11", "--method", "random", "--workers", 3, "--", "echo", "{{n}}"]
+@pytest.mark.parametrize("wanted", [[], ["--want", "nothing"]])
+def test_workers_each_run_their_own_copy_of_a_program(wanted):
+    program = ["sh", "-c", "sleep 0.02; echo $0; exit $(($0 + 1))", "{{n}}"]
+    arguments = ["-r", "n=0..11", "--method", "random", "--workers", 3, *wanted, "--", *program]
     status, out, _ = querist_command("cover", *arguments)
-    assert status == 0
-    assert all(re.search(rf"\b{n}\W+n={n}\b", out) for n in range(12))
+    assert status == (3 if wanted else 0)
+    assert all(re.search(rf"\b{n} \(exit {n + 1}\) +n={n}\b", out) for n in range(12))

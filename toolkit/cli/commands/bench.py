@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from typer import Argument, Option
 
-from querist.automata.formats.files import write_atomically
-from querist.cli.experiments import progress, resumable
-from querist.cli.outputs import check_distinct
+from querist.automata.formats.files import checked_suffix, write_atomically
+from querist.cli.experiments import Cluster, Journal, Workers, progress, resumable
+from querist.cli.outputs import check_distinct, files_option
 from querist.cli.status import Status
 
 if TYPE_CHECKING:
@@ -21,11 +21,7 @@ class Measure(StrEnum):
     STOP = "stop"
 
 
-def register(app: typer.Typer) -> None:
-    app.command("bench")(bench)
-
-
-def bench(
+def command(
     models: Annotated[
         list[str],
         Argument(
@@ -78,30 +74,19 @@ def bench(
     ] = 300,
     by_model: Annotated[bool, Option("--by-model", help="Print rows for each model too.")] = False,
     output: Annotated[
-        list[Path] | None,
-        Option(
-            "--output",
-            "-o",
-            metavar="FILE",
-            help="Write the summary as .csv, or a plot as .svg .png .pdf. Repeatable.",
-        ),
+        list[Path] | None, files_option("Write the summary as .csv, or a plot as .svg .png .pdf.")
     ] = None,
     runs: Annotated[Path | None, Option(metavar="FILE", help="Write every run as .csv.")] = None,
-    journal: Annotated[
-        Path, Option(metavar="FILE", help="Keeps finished runs, to go on after an interruption.")
-    ] = Path("bench.journal"),
+    journal: Journal = Path("bench.journal"),
     reuse: Annotated[
         bool, Option("--reuse", help="Take runs from the journal even if its benchmark finished.")
     ] = False,
-    workers: Annotated[int, Option(metavar="N", help="Runs that go on at once.")] = 1,
-    executor: Annotated[
-        str | None, Option(metavar="ADDRESS", help="Make the runs on this Dask scheduler.")
-    ] = None,
+    workers: Workers = 1,
+    cluster: Cluster = None,
 ) -> None:
     """Compare what learners and testers spend on known models, and how often they are right."""
     from querist import benchmarking
     from querist.benchmarking.results import check_destination
-    from querist.learners.experiments.tables import checked_suffix
 
     paths = output or []
     for path in paths:
@@ -125,7 +110,7 @@ def bench(
             journal=journal,
             reuse=reuse,
             workers=workers,
-            executor=executor,
+            executor=cluster,
             on_run=on_run,
         )
     print(results.table(by_model=by_model))

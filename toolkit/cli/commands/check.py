@@ -23,10 +23,6 @@ from querist.reports.page import check_report_path
 from querist.traces import read_traces
 
 
-def register(app: typer.Typer) -> None:
-    app.command("check")(command)
-
-
 def command(
     source: Annotated[Path, Argument(metavar="MODEL", help="A model file.")],
     system: Annotated[str | None, Argument(metavar="[SYSTEM]", help=systems.SYSTEM_HELP)] = None,

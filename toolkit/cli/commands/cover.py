@@ -4,9 +4,7 @@ import builtins
 import math
 import re
 import shlex
-from collections.abc import Callable
 from contextlib import ExitStack
-from functools import wraps
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -17,7 +15,7 @@ from querist.automata.errors import UsageError
 from querist.automata.symbols import Symbol, show
 from querist.cli.outputs import check_distinct, print_lines
 from querist.cli.status import Status
-from querist.covering.functions import METHODS, STEP_TIMEOUT, by_name, cover
+from querist.covering.functions import METHODS, STEP_TIMEOUT, Wrapped, by_name, cover
 from querist.covering.plot import check_plot, plot_coverage
 from querist.queries.induced import Space
 from querist.queries.systems.importing import resolve
@@ -27,10 +25,6 @@ TARGET_HELP = (
     "stands for each parameter."
 )
 RANGE_HELP = "A parameter: x=0.0..1.0 (real), n=1..10 (integer) or flag=bool. Repeatable."
-
-
-def register(app: typer.Typer) -> None:
-    app.command("cover")(command)
 
 
 def command(
@@ -150,13 +144,11 @@ def _exception(name: str) -> Any:
     return getattr(builtins, name) if hasattr(builtins, name) else resolve(name)
 
 
-def _as_printed(function: Any, space: Space, wanted: list[str]) -> Callable[..., Symbol]:
+def _as_printed(function: Any, space: Space, wanted: list[str]) -> Wrapped:
     """On a command line, ``404`` may stand for a number and ``True`` for a Boolean."""
-    call = by_name(function, space)
 
-    @wraps(function)
-    def printed(**arguments: Any) -> Symbol:
-        outcome = call(**arguments)
+    def printed(function: Any, arguments: dict[str, Any]) -> Symbol:
+        outcome = function(**arguments)
         return next((text for text in (show(outcome), str(outcome)) if text in wanted), outcome)
 
-    return printed
+    return Wrapped(by_name(function, space), printed)

@@ -13,25 +13,16 @@ from querist.automata.analysis.differences import SHOWN_CAUSES
 from querist.automata.errors import UsageError
 from querist.automata.formats import check_destination, load, save
 from querist.cli import outputs
+from querist.cli.outputs import files_option
 from querist.cli.status import Status
 from querist.reports.page import check_report_path
-
-
-def register(app: typer.Typer) -> None:
-    app.command("diff")(command)
 
 
 def command(
     first: Annotated[Path, Argument(metavar="A", help="A model file.")],
     second: Annotated[Path, Argument(metavar="B", help="Another model file.")],
     output: Annotated[
-        list[Path] | None,
-        Option(
-            "--output",
-            "-o",
-            metavar="FILE",
-            help="Draw the differences: .svg .png .pdf. Repeatable.",
-        ),
+        list[Path] | None, files_option("Draw the differences: .svg .png .pdf.")
     ] = None,
     report: outputs.Report = None,
     as_json: outputs.AsJson = False,

@@ -15,12 +15,8 @@ from querist.automata.machines import DFA
 from querist.automata.pushdown.generation import generate
 from querist.automata.symbols import show_word
 from querist.automata.wording import counted
-from querist.cli import complain
+from querist.cli.messages import complain
 from querist.cli.status import Status
-
-
-def register(app: typer.Typer) -> None:
-    app.command("generate")(command)
 
 
 def command(

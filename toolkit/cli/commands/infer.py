@@ -24,12 +24,13 @@ from querist.automata.symbols import (
     show_distinctly,
     show_word,
 )
-from querist.automata.wording import counted, headed
+from querist.automata.wording import abridged, counted, headed
 from querist.cli import logs, outputs
 from querist.cli.status import Status
 from querist.cli.steps import PASSIVE, Recorder, Steps
 from querist.inference import LEARNERS, infer_in_detail, learner_name, read_file, suitable_learner
 
+_LISTED = 20  # Symbols.
 _SETTINGS = {
     "alpha": ("alergia", "ioalergia"),
     "smoothing": ("alergia",),
@@ -37,10 +38,6 @@ _SETTINGS = {
     "effort": ("tolerant",),
     "brackets": ("nested",),
 }
-
-
-def register(app: typer.Typer) -> None:
-    app.command("infer")(command)
 
 
 def command(
@@ -135,13 +132,8 @@ def _describe_log(log: Log, sample: Sample) -> list[tuple[str, str]]:
     return [
         ("Log", f"{counted(len(log.traces), 'session')}, {steps}"),
         *headed("Columns", [", ".join(taken) + order] if taken else []),
-        ("Inputs", _symbols(sample, ", ")),
+        ("Inputs", abridged(show_distinctly(sample.alphabet), _LISTED)),
     ]
-
-
-def _symbols(sample: Sample, separator: str) -> str:
-    names = show_distinctly(sample.alphabet)
-    return separator.join(names[:20]) + (f" and {len(names) - 20:,} more" if names[20:] else "")
 
 
 def _list(overruled: list[Overruled]) -> list[str]:
@@ -157,12 +149,13 @@ def _list(overruled: list[Overruled]) -> list[str]:
 def _describe(sample: Sample) -> list[tuple[str, str]]:
     """Enough to notice that a file was not read as its author meant it."""
     answers = [sample.answers.get(word, UNKNOWN) for word in sample.counts]
-    parts = [f"{len(sample):,} words, {len(answers):,} distinct"]
+    parts = [f"{counted(len(sample), 'word')}, {len(answers):,} distinct"]
     if sample.answers and sample.is_boolean:
         parts += [f"{answers.count(True):,} accepted, {answers.count(False):,} rejected"]
     if sample.answers and UNKNOWN in answers:
         parts += [f"{answers.count(UNKNOWN):,} unlabelled and not used"]
-    return [("Sample", "; ".join(parts)), ("Symbols", _symbols(sample, " "))]
+    symbols = abridged(show_distinctly(sample.alphabet), _LISTED, " ")
+    return [("Sample", "; ".join(parts)), ("Symbols", symbols)]
 
 
 def _score(model: Any, sample: Sample) -> str:

@@ -7,21 +7,17 @@ from pathlib import Path
 from typing import Annotated
 from urllib.parse import SplitResult, quote, urljoin, urlsplit
 
-import typer
 from typer import Argument, Option
 
 from querist.automata.errors import UsageError
-from querist.automata.formats.files import blaming, check_writable, write_atomically
+from querist.automata.formats.files import blaming, checked_suffix, write_atomically
+from querist.automata.wording import counted
 from querist.drafting.draft import Draft, Input, printable
 from querist.drafting.selection import Selection
 from querist.drafting.source import is_address, read_draft
 from querist.queries.systems.connectors.http.cookies import is_loopback
 from querist.queries.systems.connectors.http.settings import HttpSettings
 from querist.queries.systems.connectors.variables import REFERENCE
-
-
-def register(app: typer.Typer) -> None:
-    app.command("init")(command)
 
 
 def command(
@@ -53,9 +49,7 @@ def command(
     force: Annotated[bool, Option("--force", help="Replace FILE.toml if it exists.")] = False,
 ) -> None:
     """Write a description of a web application, from OpenAPI 3 or a HAR recording."""
-    if output.suffix.lower() != ".toml":
-        raise UsageError(f"--output: a description's name ends in .toml, and {output} does not")
-    check_writable(output)
+    checked_suffix(output, [".toml"], "a description")
     if output.exists() and not force:
         raise UsageError(f"{output} exists and may hold your edits; to replace it, add --force")
     draft = read_draft(source, Selection(tag or (), path or ()), url or "")
@@ -115,8 +109,7 @@ def _split(url: str) -> SplitResult:
 
 
 def _summarise(draft: Draft, output: Path) -> None:
-    count = len(draft.inputs)
-    print(f"Wrote {output}: {count} input{'s' * (count != 1)} for {draft.url}")
+    print(f"Wrote {output}: {counted(len(draft.inputs), 'input')} for {draft.url}")
     captured = dict.fromkeys(name for each in draft.inputs.values() for name in each.capture)
     if captured or draft.capture:
         print("Captured from replies:", ", ".join([*captured, *draft.capture]))

@@ -22,6 +22,7 @@ from querist.automata.text import TEXT
 from querist.automata.wording import counted
 from querist.cli import logs, outputs, properties, systems, testers, workspace
 from querist.cli.learned import Destinations
+from querist.cli.messages import complain
 from querist.cli.status import Status
 from querist.cli.steps import ACTIVE, Recorder, Steps
 from querist.learners.registry import LEARNERS, make_learner, name_of
@@ -43,10 +44,6 @@ SYSTEM_HELP = f"{systems.SYSTEM_HELP} Or `person` or `operator`, to answer at th
 class Place(StrEnum):
     STATES = "states"
     TRANSITIONS = "transitions"
-
-
-def register(app: typer.Typer) -> None:
-    app.command("learn")(command)
 
 
 def command(
@@ -124,7 +121,8 @@ def command(
         check_destination(path)
     if report is not None:
         check_report_path(report)
-    outputs.check_distinct([*paths, report, steps, journal], [system, *(traces or ())])
+    read = [system, *(traces or ()), *(example_files or ())]
+    outputs.check_distinct([*paths, report, steps, journal], read)
     if text and (alphabet or inputs):
         raise UsageError("--text rules out --alphabet and --input")
     if no_journal and (journal or reuse_answers):
@@ -222,7 +220,7 @@ def _outcome(run: Callable[[], Result[Any]], borrowed: Path | None) -> Result[An
     try:
         return run()
     except NondeterminismError as error:
-        outputs.complain(error)
+        complain(error)
         result: Result[Any] = error.result
         return result
     except JournalError:

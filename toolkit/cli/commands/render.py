@@ -3,7 +3,6 @@
 from pathlib import Path
 from typing import Annotated
 
-import typer
 from typer import Argument, Option
 
 from querist.automata.errors import UsageError
@@ -11,25 +10,18 @@ from querist.automata.formats import check_destination, load, save
 from querist.automata.languages import NestedAutomaton, TextDFA
 from querist.automata.machines import DFA, Machine
 from querist.automata.model import Model
-from querist.cli import complain
-from querist.cli.outputs import check_distinct
+from querist.cli.messages import complain
+from querist.cli.outputs import check_distinct, files_option
 from querist.cli.systems import parse_word
-
-
-def register(app: typer.Typer) -> None:
-    app.command("render")(command)
 
 
 def command(
     source: Annotated[Path, Argument(metavar="MODEL", help="A model file.")],
     output: Annotated[
         list[Path] | None,
-        Option(
-            "--output",
-            "-o",
-            metavar="FILE",
-            help="Write .svg .png .pdf .json .dot or .lark. Repeatable. "
-            "By default, an SVG named after MODEL in the current folder.",
+        files_option(
+            "Write .svg .png .pdf .json .dot or .lark. "
+            "By default, an SVG named after MODEL in the current folder."
         ),
     ] = None,
     show_all: Annotated[

@@ -9,8 +9,9 @@ import typer
 from typer import Argument, Option
 
 from querist.automata.errors import QueristError, UsageError
-from querist.cli.experiments import progress, resumable
-from querist.cli.outputs import check_distinct, complain
+from querist.cli.experiments import Cluster, Journal, Workers, progress, resumable
+from querist.cli.messages import complain
+from querist.cli.outputs import check_distinct, files_option
 from querist.cli.status import Status
 from querist.queries.systems.importing import resolve
 
@@ -28,14 +29,10 @@ _ENTRANT = (
 )
 
 
-def register(app: typer.Typer) -> None:
-    zulu = typer.Typer(rich_markup_mode=None)
-    zulu.callback(invoke_without_command=True)(compete)
-    zulu.command("serve")(serve)
-    zulu.command("play")(play)
-    app.add_typer(zulu, name="zulu")
+command = typer.Typer(rich_markup_mode=None)
 
 
+@command.callback(invoke_without_command=True)
 def compete(
     context: typer.Context,
     entrant: Annotated[
@@ -59,20 +56,11 @@ def compete(
     ] = 300,
     output: Annotated[
         list[Path] | None,
-        Option(
-            "--output",
-            "-o",
-            metavar="FILE",
-            help="Write the leaderboard as .csv or .json, or a plot as .svg .png .pdf. Repeatable.",
-        ),
+        files_option("Write the leaderboard as .csv or .json, or a plot as .svg .png .pdf."),
     ] = None,
-    journal: Annotated[
-        Path, Option(metavar="FILE", help="Keeps finished matches, to go on after an interruption.")
-    ] = Path("zulu-tournament.journal"),
-    workers: Annotated[int, Option(metavar="N", help="Matches that run at once.")] = 1,
-    executor: Annotated[
-        str | None, Option(metavar="ADDRESS", help="Run the matches on this Dask scheduler.")
-    ] = None,
+    journal: Journal = Path("zulu-tournament.journal"),
+    workers: Workers = 1,
+    cluster: Cluster = None,
 ) -> None:
     """Run a tournament: who learns the most accurate DFA from a fixed number of queries?"""
     if context.invoked_subcommand is not None:
@@ -96,7 +84,7 @@ def compete(
             time_limit=time_limit,
             journal=journal,
             workers=workers,
-            executor=executor,
+            executor=cluster,
             on_match=on_match,
         )
     print(board)
@@ -105,6 +93,7 @@ def compete(
         print(f"Wrote {path}")
 
 
+@command.command()
 def serve(
     state: Annotated[
         Path, Argument(metavar="[FILE]", help="The competition's SQLite file; made if need be.")
@@ -153,6 +142,7 @@ def serve(
             create_server(competition).run([listener])
 
 
+@command.command()
 def play(
     url: Annotated[str, Argument(metavar="URL", help="The server's address.")],
     key: Annotated[str, Argument(metavar="KEY", help="The task's 8-digit key.")],
@@ -207,8 +197,8 @@ def _refuse_own_options(context: typer.Context) -> None:
     for name in context.params:
         source = context.get_parameter_source(name)
         if source is not None and source.name == "COMMANDLINE":
-            option, command = name.replace("_", "-"), context.invoked_subcommand
-            raise UsageError(f"--{option} before `{command}` has no effect; options go after it")
+            option, chosen = name.replace("_", "-"), context.invoked_subcommand
+            raise UsageError(f"--{option} before `{chosen}` has no effect; options go after it")
 
 
 def _loss(match: "Match") -> str:

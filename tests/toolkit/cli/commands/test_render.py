@@ -45,7 +45,7 @@ def test_options_reach_the_picture_and_the_converted_file():
     ("arguments", "message"),
     [
         (["absent.dot"], "cannot read absent.dot: No such file"),
-        (["door.v2.json", "-o", "a.svg", "-o", "a.gif"], "must end in one of"),
+        (["door.v2.json", "-o", "a.svg", "-o", "a.gif"], "must end in .json"),
         (["door.v2.json", "-o", "door.v2.json"], "is read by this command"),
         (["door.v2.json", "--trace", "close"], "'close' is not in the alphabet"),
         (["large.json"], "too large to draw: 600 states"),
