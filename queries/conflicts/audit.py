@@ -117,31 +117,49 @@ def separating_words(machine: Machine) -> list[Codes]:
     return [word + suffix for state, word in access.items() for suffix in identifiers[state]]
 
 
-def transition_tour(machine: Machine) -> Iterator[tuple[Codes, set[int]]]:
-    """Words that take every transition, each with the numbers of steps after which to listen.
+def transition_tour(machine: Machine, *, whole: bool) -> Iterator[tuple[Codes, set[int]]]:
+    """Words that take transitions, each with the numbers of steps after which to listen.
 
-    Those are the first step of each kind, and a step into each state: a reply that is taken for
-    the next input's makes a state of its own, and every way into that state has the late data.
+    They take every transition if `whole`, and otherwise only those after which to listen.
     """
     rows, access = machine.transitions, access_codes(machine)
-    left = {state: [c for c, target in enumerate(rows[state]) if target >= 0] for state in access}
-    unheard = set(random.Random(0).sample(list(access), min(len(access), LISTENED_STATES)))
-    heard: set[tuple[int, int, bool]] = set()
-    for source, way in access.items():
+    unheard = _listened(machine, access)
+    left = {
+        state: [
+            c for c, to in enumerate(rows[state]) if (whole and to >= 0) or (state, c) in unheard
+        ]
+        for state in access
+    }
+    greeting = {0}
+    for source in reversed(access):  # The way to a deep state takes transitions of others.
         while left[source]:
-            state, word, listen = source, list(way), {0} if not heard else set()
-            while left[state]:
+            state, word, listen = machine.initial, list[int](), greeting
+            way, greeting = list(access[source])[::-1], set()
+            while way or left[state]:
                 loops = [code for code in left[state] if rows[state][code] == state]
-                left[state].remove(code := (loops or left[state])[0])
-                word.append(code)
-                kind = code, machine.trace((code,), state)[0], bool(loops)
+                word.append(code := way.pop() if way else (loops or left[state])[0])
+                if code in left[state]:
+                    left[state].remove(code)
+                    listen |= {len(word)} if (state, code) in unheard else set()
                 state = rows[state][code]
-                if kind not in heard or (state in unheard and not loops):
-                    heard.add(kind)
-                    listen.add(len(word))
-                    if not loops:
-                        unheard.discard(state)
             yield tuple(word), listen
+
+
+def _listened(machine: Machine, access: dict[int, Codes]) -> set[tuple[int, int]]:
+    """A transition into each state, and one of each kind, as near the start as they come.
+
+    A reply that is taken for the next input's makes a state of its own, and every way into that
+    state has the late data.
+    """
+    rows, ways = machine.transitions, [way for way in access.values() if way]
+    ways = random.Random(0).sample(ways, min(len(ways), LISTENED_STATES))
+    entries = [(machine.follow(way[:-1], machine.initial), way[-1]) for way in ways]
+    edges = ((state, c) for state in access for c, to in enumerate(rows[state]) if to >= 0)
+    kinds: dict[tuple[int, int, bool], tuple[int, int]] = {}
+    for state, code in chain(entries, edges):
+        kind = code, machine.trace((code,), state)[0], rows[state][code] == state
+        kinds.setdefault(kind, (state, code))
+    return {*entries, *kinds.values()}
 
 
 def evidence_for(tree: ObservationTree, machine: Machine, votes: Votes, state: int) -> list[int]:

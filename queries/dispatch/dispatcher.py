@@ -53,6 +53,8 @@ class Dispatcher:
         """Whether the system is in this thread."""
         self.initial_output = initial_output
         """Whether what a reset returns is an output."""
+        self.waits_for_silence = waits_for_silence
+        """Tells whether the system has steps that can be hurried."""
         self._hurrying = Hurrying(waits_for_silence)
         self.listens = listens
         """Whether the system can be asked to wait for late data."""

@@ -96,10 +96,11 @@ class StepAuditor(Auditor):
                 self._fetcher.recheck([tree.word(node)] * (node not in inherited), "repeat")
 
     def _confirm(self, hypothesis: Machine) -> list[Codes]:
-        """Establish that replies belong to their inputs: take every transition unhurried."""
-        tour = dict(
-            audit.transition_tour(hypothesis.minimize()) if self._dispatcher.listens else ()
-        )
+        """Establish that replies belong to their inputs: listen, and take each step unhurried."""
+        if not self._dispatcher.listens:
+            return []
+        whole = self._dispatcher.waits_for_silence()
+        tour = dict(audit.transition_tour(hypothesis.minimize(), whole=whole))
         self._fetcher.recheck(tour, "unhurried", list(tour.values()))
         return list(tour)
 

@@ -115,13 +115,17 @@ def test_a_familiar_surprise_is_taken_again_with_two_waits():
     assert waits == [1 + len(word), 1 + 2]
 
 
-def test_the_tour_listens_on_entering_each_state():
+@pytest.mark.parametrize("whole", [True, False])
+def test_the_tour_listens_on_entering_each_state_and_after_each_kind_of_step(whole):
     model = querist.random_mealy(40, "abc", "xy", seed=1).minimize()
-    entered = set()
-    for word, listen in transition_tour(model):
+    entered, kinds, taken = set(), set(), set()
+    for word, listen in transition_tour(model, whole=whole):
         states = [model.follow(word[:steps], model.initial) for steps in range(len(word) + 1)]
         entered |= {states[n] for n in listen if not n or states[n] != states[n - 1]}
-    assert len(entered) == len(model)
+        kinds |= {(word[n - 1], model.trace(word, model.initial)[n - 1]) for n in listen if n}
+        taken |= set(zip(states, word))
+    assert (len(entered), len(kinds)) == (len(model), 6)
+    assert (len(taken) == 3 * len(model)) == whole
 
 
 class Shifted(RecordingSystem):
