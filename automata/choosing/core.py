@@ -23,7 +23,7 @@ from querist.automata.graphs import closure
 from querist.automata.machines import Mealy
 from querist.automata.machines.named import MAX_CELLS
 from querist.automata.machines.refinement import Refinement
-from querist.automata.model import Model, common_alphabet, keeps_unfinished
+from querist.automata.model import NamedStates, common_alphabet, keeps_unfinished
 from querist.automata.symbols import (
     Alphabet,
     Outputs,
@@ -55,7 +55,7 @@ WeightedEdge: TypeAlias = tuple[Hashable, Symbol, Symbol, Hashable, float, int]
 """Source, input, output, target, probability (1 if there is none) and count."""
 
 
-class ChoosingMachine(Model):
+class ChoosingMachine(NamedStates):
     """A machine in which an input and the output chosen for it determine the next state."""
 
     has_chances: ClassVar[bool]
@@ -66,7 +66,6 @@ class ChoosingMachine(Model):
     values: tuple[Symbol, ...]
     """The values of an `Outputs` table. Some may be unused."""
     initial: int
-    names: tuple[str, ...] | None
 
     @classmethod
     def from_codes(
@@ -160,9 +159,6 @@ class ChoosingMachine(Model):
     def __len__(self) -> int:
         return len(self.outcomes)
 
-    def name(self, state: int) -> str:
-        return f"s{state}" if self.names is None else self.names[state]
-
     def choices(self, state: int, symbol: Symbol) -> dict[Symbol, int]:
         """Each output that `symbol` can give in `state`, with the state that follows."""
         return {self.values[o.label]: o.target for o in self._cell(state, symbol)}
@@ -206,9 +202,7 @@ class ChoosingMachine(Model):
         return Simulator(self.alphabet, self.outcomes, self.values, self.initial, seed)
 
     def _cell(self, state: int, symbol: Symbol) -> Outcomes:
-        if type(state) is not int or not 0 <= state < len(self):
-            raise ModelError(f"{state!r} is not a state: they are numbered 0 to {len(self) - 1}")
-        return self.outcomes[state][self.alphabet.code(symbol)]
+        return self.outcomes[self._state(state)][self.alphabet.code(symbol)]
 
     # Evidence
 

@@ -12,9 +12,7 @@ from querist.automata.machines.machine import Machine
 from querist.automata.machines.moore import StateLabelled
 from querist.automata.machines.named import NamedTable
 from querist.automata.model import keeps_unfinished
-from querist.automata.patterns.writing import write_pattern
 from querist.automata.pushdown import Pushdown
-from querist.automata.pushdown.generation import generate
 from querist.automata.symbols import ACCEPT, REJECT, Alphabet, Outputs, Symbol, Word
 
 _YES, _NO = (ACCEPT,), (REJECT,)
@@ -150,6 +148,8 @@ class DFA(StateLabelled):
         Over symbols that are not characters, it is in `regex_dfa`'s notation for names.
         Raises `LimitError` if it would be too long to read.
         """
+        from querist.automata.patterns.writing import write_pattern  # Few runs need these.
+
         smallest = self.minimize().trim()
         return write_pattern(smallest.alphabet, smallest.table)
 
@@ -161,6 +161,8 @@ class DFA(StateLabelled):
         The covering words come first. With `rejected`, the words are near misses instead.
         Over characters, they are strings.
         """
+        from querist.automata.pushdown.generation import generate
+
         return generate(self.alphabet, self.table, count, seed, rejected)
 
     def _comparable(self, inputs: Alphabet) -> Machine:

@@ -11,7 +11,7 @@ from collections.abc import Hashable
 from querist.automata.errors import FormatError
 from querist.automata.formats.dot.labels import plain
 from querist.automata.formats.dot.states import StateGraph
-from querist.automata.languages.nested import NestedAutomaton
+from querist.automata.model import Model
 
 _STACK = re.compile(r"(.+?)\s*/\s*(push|pop)\(\s*(.*?)\s*\)", re.DOTALL)
 _SINGLE_ENTRY = re.compile(r"(.+?)\s*/\s*\(\s*'?(.+?)'?\s*,\s*'?(.+?)'?\s*\)", re.DOTALL)
@@ -25,7 +25,9 @@ def fits(graph: StateGraph) -> bool:
     return bool(slashed) and any(all(map(d.fullmatch, slashed)) for d in (_STACK, _SINGLE_ENTRY))
 
 
-def read(graph: StateGraph) -> NestedAutomaton:
+def read(graph: StateGraph) -> Model:
+    from querist.automata.languages.nested import NestedAutomaton
+
     states, initial = graph.states, graph.initial
     edges = []
     calls: list[tuple[str, str, Hashable, str]] = []

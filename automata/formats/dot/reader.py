@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from querist.automata.errors import FormatError
+from querist.automata.errors import FormatError, ModelError
 from querist.automata.formats.dot import pushdown
 from querist.automata.formats.dot.header import KINDS, PART, Header, find_header
 from querist.automata.formats.dot.labels import (
@@ -20,16 +20,17 @@ from querist.automata.formats.dot.syntax import parse
 from querist.automata.machines import DFA, Machine, Mealy, Moore
 from querist.automata.machines.named import NamedTable
 from querist.automata.model import Model
-from querist.automata.parts import MealyProduct
 from querist.automata.symbols import Symbol
 
+_PART = rf"^{PART.strip()}\s*$"
 _EMPTY_WORD = ("", "ε", "ϵ")
 
 
 def loads(text: str) -> Model:
-    first, *others = re.split(rf"(?m)^{PART.strip()}\s*$", text)
-    if others and not first.strip():
-        parts: list[Any] = list(map(loads, others))
+    if re.match(rf"\s*{_PART}", text, re.MULTILINE):
+        from querist.automata.parts import MealyProduct
+
+        parts: list[Any] = list(map(loads, re.split(_PART, text, flags=re.MULTILINE)[1:]))
         product, reason = MealyProduct(parts), parts[0].unfinished
         return product.as_unfinished(reason) if reason else product
     parsed, header = parse(text), find_header(text)
@@ -43,13 +44,18 @@ def loads(text: str) -> Model:
         return pushdown.read(graph)
     kind = header.kind if header else declared or _kind(graph)
 
-    model: Model
-    if kind in ("nondeterministic", "mdp"):
+    model: Model | None = None
+    if kind not in ("nondeterministic", "mdp"):
+        try:
+            model = _own(graph, header) if header else _foreign(graph, kind)
+        except ModelError:  # Two transitions on one input.
+            if header or declared or kind != "mealy" or not _has_choices(graph):
+                raise
+            kind = "nondeterministic"
+    if model is None:
         from querist.automata.formats.dot import choosing
 
         model = choosing.read(graph, header or Header(kind, {}, {}, {}), text)
-    else:
-        model = _own(graph, header) if header else _foreign(graph, kind)
     for symbol in () if header or declared else _EMPTY_WORD:
         if symbol in model.alphabet:
             raise FormatError(
@@ -105,7 +111,7 @@ def _kind(graph: StateGraph) -> str:
             )
         return "dfa" if None in shown else "moore"
     if any(map(shows_output, graph.labels)):
-        return "nondeterministic" if _has_choices(graph) else "mealy"
+        return "mealy"
     if any(output is not None for output in shown):
         bare = list(graph.states)[shown.index(None)]
         raise FormatError(f"state {bare} has no output, but other states do")

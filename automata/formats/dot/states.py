@@ -69,6 +69,8 @@ def _arrows(graph: Graph) -> list[tuple[str, Label, str]]:
         label_of(edge, {}) if _is_usual(edge) else None  # Else it takes more than a look-up.
         for edge in graph.edge_attributes
     ]
+    if all(usual):
+        return [(tail, usual[at], head) for tail, at, head in graph.edges]  # type: ignore[misc]
     arrows = []
     for tail, position, head in graph.edges:
         if label := usual[position]:

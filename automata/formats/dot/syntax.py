@@ -10,7 +10,7 @@ from itertools import pairwise, product
 from typing import NamedTuple
 
 from querist.automata.errors import FormatError, LimitError
-from querist.automata.formats.dot.tokens import END, Attributes, Tokens
+from querist.automata.formats.dot.tokens import END, KEYWORDS, Attributes, Tokens
 
 MAX_NESTING = 100
 MAX_GROUP_EDGES = 1_000_000
@@ -65,7 +65,20 @@ class _Scope:
         while not self._tokens.skip("}"):
             self._statement(depth)
             self._tokens.skip(";")
+            self._plain_nodes()
             self._familiar_edges()
+
+    def _plain_nodes(self) -> None:
+        """Read statements ``a [...];`` that name a node in one token."""
+        tokens, nodes, defaults = self._tokens, self._graph.nodes, self._defaults["node"]
+        items = tokens.items
+        while (name := items[tokens.at]).isidentifier() and items[tokens.at + 1].endswith("];"):
+            if name.lower() in KEYWORDS:
+                return
+            tokens.at += 1
+            nodes[name] = nodes.get(name, defaults) | tokens.attributes()
+            self._known_nodes[name], self._members[name] = name, None
+            tokens.skip(";")
 
     def _familiar_edges(self) -> None:
         """Read statements ``a -> b [...]`` whose tokens were all seen before: most of a file."""

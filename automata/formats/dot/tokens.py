@@ -21,9 +21,9 @@ _TOKEN = re.compile(
     r"|(?:[\"<\[]|/\*).*|.)",
     re.DOTALL | re.ASCII,
 )
-_SIMPLE_PAIR = re.compile(r'\b([a-z]++)=(")?((?(2)[^"\\]*+|[A-Za-z]\w*+))(?(2)"),? *')
+_SIMPLE_PAIR = re.compile(r'\b([a-z_]++)=(")?((?(2)[^"\\]*+|[A-Za-z]\w*+))(?(2)"),? *')
 _NUMBER = re.compile(r"-?(?:\.[0-9]+|[0-9]+\.?[0-9]*)")
-_KEYWORDS = ("digraph", "edge", "graph", "node", "strict", "subgraph")
+KEYWORDS = ("digraph", "edge", "graph", "node", "strict", "subgraph")
 _ESCAPES = {'\\"': '"', "\\\n": ""}
 
 Attributes: TypeAlias = dict[str, str]
@@ -67,7 +67,7 @@ class Tokens:
             self.at += 1
             return Html(token[1:-1])
         is_name = token.isidentifier() or (not token.isascii() and token[0] != "[")
-        if not (is_name or _NUMBER.fullmatch(token)) or token.lower() in _KEYWORDS:
+        if not (is_name or _NUMBER.fullmatch(token)) or token.lower() in KEYWORDS:
             self._unexpected()
         self.at += 1
         return token
@@ -86,15 +86,13 @@ class Tokens:
         """The content of any lists in square brackets."""
         found: Attributes = {}
         while (token := self.items[self.at])[0] == "[":
-            found.update(self._pairs(token[1 : token.rindex("]")]))
+            parts = _SIMPLE_PAIR.split(text := token[1 : token.rindex("]")])
+            simple = not any(parts[::4])  # Nothing lies between the pairs.
+            found.update(zip(parts[1::4], parts[3::4]) if simple else self._pairs(text))
             self.at += 1
         return found
 
     def _pairs(self, text: str) -> Iterator[tuple[str, str]]:
-        parts = _SIMPLE_PAIR.split(text)
-        if not any(parts[::4]):  # Nothing lies between them.
-            yield from zip(parts[1::4], parts[3::4])
-            return
         inner = Tokens(text, self)
         while inner.peek() != END:
             name = inner.identifier()
