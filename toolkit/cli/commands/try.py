@@ -18,10 +18,6 @@ from querist.trying.survey import try_twice
 from querist.trying.transcript import Transcript, printable
 
 
-def register(app: typer.Typer) -> None:
-    app.command("try")(command)
-
-
 def command(
     system: Annotated[str, Argument(metavar="SYSTEM", help=systems.SYSTEM_HELP)],
     word: Annotated[

@@ -81,11 +81,18 @@ class LateReplies:
         try:
             if not silent:
                 raise LateReply(f"{what} and never falls silent; set `ignore` to a pattern for it")
-            if connection.rest and not connection.ends_by_silence and not self.timed_out:
-                raise LateReply(
-                    f"{what}, which does not end as a reply does; if it is a prompt, give it as "
-                    "`prompt`, or else end replies with `until`, `frame`, or `quiet` alone"
+            # Last words need no proper end: the closing ends them.
+            unended = connection.rest and not (
+                connection.ends_by_silence or connection.channel.ended
+            )
+            if unended and not self.timed_out:
+                advice = (
+                    "if it is a prompt, give it as `prompt`, or else end replies with `until`, "
+                    "`frame`, or `quiet` alone"
                 )
+                if self._settings.until is not None:
+                    advice = "make `until` fit its end too, or end replies with `quiet` alone"
+                raise LateReply(f"{what}, which does not end as a reply does; {advice}")
             overdue_since = connections.overdue_since
             if not self._timing.greeting and connection.has_data and self._greets():
                 self._timing.greeting = True

@@ -1,4 +1,5 @@
 import pickle
+import socket
 import time
 
 import pytest
@@ -128,6 +129,17 @@ def test_what_no_wait_can_mend_names_its_setting():
             settled(system, "a")
     with scripted(ticking, inputs=["a"], ignore="^tick") as system:
         assert settled(system, "a") == (["ok"], "")
+
+
+def test_last_words_that_do_not_end_as_a_reply_join_their_step():
+    def leaving(client, line):
+        client.say("a OK\r\n* BYE")
+        client.request.shutdown(socket.SHUT_WR)
+
+    with scripted(leaving, inputs=["a"], until="a OK\r\n") as system:
+        outputs, advice = settled(system, "a", "a")
+    assert outputs == ["a OK + * BYE + closed", "closed"]
+    assert "`quiet = " in advice
 
 
 HOUR = 3600
