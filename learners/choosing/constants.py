@@ -22,6 +22,8 @@ CONTEXT = 6
 # Experiments
 LEAST_ODDS = 0.04
 """A trace that is less likely than this is not replayed."""
+REPEATS = 5
+"""An output that the system chooses somewhere must come so often in a row to count as certain."""
 MAX_SURPRISES = 6
 """A batch of tests ends after so many outcomes that the model lacked."""
 WALK = 50

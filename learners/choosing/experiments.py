@@ -39,6 +39,8 @@ class Experiments:
         self._attempts: Counter[tuple[int, int, int]] = Counter()
         self._answers: dict[tuple[int, ...], int] = {}
         self._measured = 0
+        self._basis = [1]
+        """A position in each state that was added as apart from all others."""
 
     @property
     def saw_chance(self) -> bool:
@@ -68,6 +70,8 @@ class Experiments:
             found = positions[np.union1d(pairs, pairs + 1)]
             edges = model.state[found] * len(model.input) + model.letters[found]
             self._proofs = np.union1d(self._proofs, found[np.unique(edges, return_index=True)[1]])
+            for pair in set(zip(letters[pairs].tolist(), letters[pairs + 1].tolist())):
+                self._repair.apartness.alternatives |= {pair, pair[::-1]}
 
     def vanished(self) -> list[int]:
         """The first position of each outcome that was last seen before its cell gave any other."""
@@ -100,10 +104,10 @@ class Experiments:
             samples = int(model.samples[state, model.input[letter]])
             key = state, letter, samples.bit_length()
             if self._attempts[key] < _ATTEMPTS and self.unproven()[state, letter]:
-                if self._measured != self._repair.changes:
-                    self._measure()
+                self._attempts[key] += 1
                 with suppress(_Inconclusive):
-                    self._explain(position, key)
+                    while (position := self._explain(position)) and len(store) < size + budget:
+                        pass
                 model.update()
             if len(store) > size + budget:
                 break
@@ -115,55 +119,79 @@ class Experiments:
         self._measured = self._repair.changes
         chance = model.chance
         self._chance = np.where(self.unproven(), np.maximum(chance, 0.5), chance)
-        self._starts = walk_starts(model.letters)
+        starts = walk_starts(model.letters)
         surprisal = -np.log(np.where(chance > 0, self._chance, 1))
-        rarity = sums_before(model.at_positions(surprisal), self._starts)
-        self._effort = np.log(np.arange(len(rarity)) - self._starts + 2) + rarity
+        rarity = sums_before(model.at_positions(surprisal), starts)
+        self._effort = np.log(np.arange(len(rarity)) - starts + 2) + rarity
+        self._effort[self._basis] -= 0.7
         least = np.full(len(chance), np.inf)
         np.minimum.at(least, model.state[:-1], self._effort)
         (best,) = (self._effort <= least[model.state[:-1]] + 1e-9).nonzero()
-        self._access = np.zeros(len(chance), dtype=np.intp)
-        self._access[model.state[best[::-1]]] = best[::-1]
+        states, first = np.unique(model.state[best], return_index=True)
+        self._access = dict(zip(states.tolist(), map(model.trace, best[first].tolist())))
 
-    def _trace(self, position: int) -> list[int]:
-        return self._model.letters[self._starts[position] : position].tolist()  # type: ignore[no-any-return]
-
-    def _access_trace(self, state: int) -> list[int]:
-        return self._trace(self._access[state])
-
-    def _explain(self, position: int, key: tuple[int, int, int]) -> None:
-        model, steps = self._model, self._trace(position)
+    def _explain(self, position: int) -> int:
+        """Correct one edge before an outcome. Gives where it is still unexplained, or else 0."""
+        if self._measured != self._repair.changes:
+            self._measure()
+        model, access, steps = self._model, self._access, self._model.trace(position)
         states = model.state[position - len(steps) : position + 1].tolist()
-        if steps == self._access_trace(states[-1]):
-            return  # The cell's other outcomes are the ones to explain.
-        self._attempts[key] += 1
+        if steps == access[states[-1]]:
+            return 0  # The cell's other outcomes are the ones to explain.
         self._answers.clear()
         letter = int(model.letters[position])
         last = open_letter(int(model.input[letter]))
 
-        def trace(state: int, rest: Sequence[int]) -> list[int]:
-            return [*self._access_trace(state), *rest, last]
-
         def shows(state: int, rest: Sequence[int]) -> bool:
-            return self._ask(trace(state, rest)) == letter
+            return self._ask([*access[state], *rest, last]) == letter
 
-        if not shows(states[-1], ()) and _shorten(states, steps, shows):
-            self._insist(trace(states[0], steps), trace(states[1], steps[1:]), len(steps))
+        if shows(states[-1], ()) or not _shorten(states, steps, shows):
+            return 0
+        frontier, suffix = [*access[states[0]], steps[0]], steps[1:]
+        apartness = self._repair.apartness
+        old = [*access[states[1]], *suffix, last]
+        chosen = any(letter in pair for pair in apartness.alternatives)
+        for _ in range(constants.REPEATS - 1 if chosen else 0):
+            self._ask([*frontier, *suffix, last], again=True)
+            self._ask(old, again=True)
+        rival = self._identify(frontier, [*suffix, letter])
+        self._repair.impose(states[0], steps[0], rival)
+        if rival is None:
+            self._basis.append(apartness.node(frontier).position)
+            self._repair.exposures.append(model.input[[*suffix, letter]].tolist())
+        position = apartness.node([*frontier, *suffix, letter]).position - 1
+        return position if self.unproven()[model.state[position], letter] else 0
 
-    def _insist(self, showing: list[int], other: list[int], length: int) -> None:
-        """Repeat two traces that the model confuses, until the evidence pays for a change."""
-        model = self._model
-        self._ask(showing, again=True)
-        position, repeats = len(model.store) - 2, 1
+    def _identify(self, frontier: list[int], evidence: list[int]) -> int | None:
+        """A state that is not apart from a trace, not even on the steps that refuted its own."""
+        apartness, access = self._repair.apartness, self._access
+        left, apart, tried = list(access), [], set[tuple[int, ...]]()
         while True:
-            model.update()
-            enough = repeats > constants.STATE_COST * (length + 2)
-            if self._repair.split(position, length) or enough:
-                return
-            chance = model.chance[model.state[position], model.letters[position]]
-            for _ in range(more := 1 + repeats // 2):
-                self._ask(showing if chance < 0.5 else other, again=True)
-            repeats += more
+            apart += [state for state in left if apartness.witness(frontier, access[state])]
+            left = [state for state in left if state not in apart]
+            if not left or (left[0],) in tried:
+                break
+            pair = tuple(left[:2])
+            if len(pair) == 2 and pair not in tried:
+                if steps := apartness.witness(access[left[0]], access[left[1]]):
+                    self._probe(frontier, steps)
+            else:
+                pair = pair[:1]
+                self._probe(access[left[0]], evidence)
+            tried.add(pair)
+        apartness.keep_apart(frontier, [access[state] for state in apart])
+        return left[0] if left else None
+
+    def _probe(self, trace: list[int], steps: list[int]) -> None:
+        """Take `steps` after a trace, and again while chance may be why the outputs differ."""
+        plan, repeats = [*trace, *steps], 0
+        for _ in range(int(4 * constants.REPEATS / constants.LEAST_ODDS)):
+            taken = self._gateway.walk(plan)
+            if len(taken) > len(trace):
+                repeats += 1
+                expected = plan[len(taken) - 1]
+                if repeats >= self._repair.apartness.repeats(taken[-1], expected):
+                    return
 
     def _ask(self, trace: list[int], again: bool = False) -> int:
         """The last letter of a walk whose other steps are as in `trace`."""

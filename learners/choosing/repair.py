@@ -9,6 +9,7 @@ from collections.abc import Hashable, Iterator
 import numpy as np
 
 from querist.learners.choosing import constants
+from querist.learners.choosing.apartness import Apartness
 from querist.learners.choosing.model import Change, WorkingModel, description_length
 from querist.learners.choosing.rivals import Rivals, best_start, compare_targets
 from querist.queries.counting.store import RESET, Array
@@ -23,6 +24,7 @@ class Repair:
         self._model, self._rng = model, rng
         self._failed: dict[Hashable, float] = {}
         self._searched = 0
+        self.apartness = Apartness(model)
         self.exposures: list[list[int]] = []
         """The inputs that exposed each new state."""
         self.changes = 0
@@ -58,11 +60,22 @@ class Repair:
         return due
 
     def _accept(self, change: Change) -> bool:
-        if change.gain < constants.LEAST_GAIN:
+        if change.gain < constants.LEAST_GAIN or not self.apartness.allows(change.state):
             return False
         self._model.apply(change)
         self.changes += 1
         return True
+
+    def impose(self, state: int, letter: int, rival: int | None) -> None:
+        """Send an edge to `rival`, or else to a copy of its target, whatever the score says."""
+        model = self._model
+        target, [copy] = model.with_free_states(1)
+        if rival is None:
+            row = target[old := target[state, letter]]
+            target[copy], target[copy, RESET] = np.where(row == old, copy, row), 0
+        target[state, letter] = copy if rival is None else rival
+        model.apply(model.try_targets(target, model.uses(state, letter)))
+        self.changes += 1
 
     def _redirect(self, rivals: Rivals) -> None:
         model, best = self._model, rivals.advantage.max(axis=1)

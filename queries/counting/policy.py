@@ -6,9 +6,8 @@ one and the same trace, and so rest on no hypothesis.
 """
 
 import random
-from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from itertools import count, pairwise
+from itertools import pairwise
 from math import comb
 
 import numpy as np
@@ -34,6 +33,7 @@ _QUESTIONS = 30  # Those tested in one review.
 _GLANCE, _TRIALS = 12, 144  # Of an experiment: between looks at the evidence, and at most.
 _MOST = 8  # Experiments, if the stored steps show some dependence.
 _LONGEST_HISTORY = 150
+_TICK = 40  # The most repeats of a trace that are spent on waiting for a clock to go on.
 _ODDS = 1000  # Against an outcome's coming only at first by luck.
 
 _STAMPED = f"{STAMPED} (it took more than {MAX_OUTCOMES} values)"
@@ -63,7 +63,7 @@ class Independence:
         starts, suspects = walk_starts(letters), []
         for visits in _varying(letters, np.array(store.input)):
             trace, outputs = self._trace(letters, visits[0]), letters[visits]
-            self._require_few_outputs(trace, Counter(outputs.tolist()))
+            self._require_few_outputs(trace, outputs.tolist())
             evidence, share = max(_dependence(outputs, c) for c in _pasts(letters, starts, visits))
             if evidence > _EVIDENCE:
                 if share > _DETERMINED:
@@ -100,16 +100,21 @@ class Independence:
         """The last letter, if the walk got that far."""
         return self._walk(trace)[len(trace) - 1 :]
 
-    def _require_few_outputs(self, trace: Sequence[int], seen: Counter[int]) -> None:
-        """Ask again for as long as most answers are new, and the trace is easy to repeat."""
-        before = seen.total()
-        for attempt in count():
-            if len(seen) > MAX_OUTCOMES:
-                raise self._error(trace, list(seen), _STAMPED)
-            missed = attempt > 3 + 4 * (seen.total() - before)
-            if len(seen) < 3 or 2 * len(seen) < seen.total() or missed:
+    def _require_few_outputs(self, trace: Sequence[int], outputs: list[int]) -> None:
+        """Ask again for as long as most answers are new, or new ones keep replacing the old."""
+        ranks: dict[int, int] = {}
+        returned, total, waited = set(), 0, 0
+        while True:
+            for letter in outputs:
+                waited *= letter in ranks
+                if ranks.setdefault(letter, len(ranks)) < len(ranks) - 2:
+                    returned.add(letter)
+            total, waited = total + len(outputs), waited + (1 if outputs else 4)
+            if len(ranks) > MAX_OUTCOMES:
+                raise self._error(trace, list(ranks), _STAMPED)
+            if len(ranks) < 4 or waited > _TICK or (len(returned) > 1 and 2 * len(ranks) < total):
                 return
-            seen.update(self._ask(trace))
+            outputs = self._ask(trace)
 
     def _vary_history(self, trace: tuple[int, ...], histories: list[list[list[int]]]) -> None:
         """Ask a trace after the walks that came before one output of it, or before another."""

@@ -88,6 +88,16 @@ def test_a_deterministic_system_gives_its_machine(learner):
     assert querist.learn(machine, learner=learner).model.to_mealy().equivalent(machine)
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_states_that_only_long_words_tell_apart_are_not_multiplied(seed):
+    rng, size = random.Random(seed), 12
+    edges = [(s, "a", "xy"[s == 0], (s + 1) % size, 1) for s in range(size)]
+    edges += [(s, symbol, "x", rng.randrange(size), 1) for s in range(size) for symbol in "bc"]
+    truth = MDP.from_edges(edges, 1)
+    result = querist.learn(truth, learner="nondeterministic", max_states=size + 2, **QUICK)
+    assert result.model.equivalent(truth)
+
+
 def test_the_same_seed_gives_the_same_run():
     first, second = (querist.learn(target(1), learner=MDPLearner, **QUICK) for _ in range(2))
     assert first.cost == second.cost
@@ -187,7 +197,7 @@ def test_a_timestamp_is_an_error(ticks, loss):
     with pytest.raises(NondeterminismError, match="timestamp") as error:
         querist.learn(Shop(stamp=clock, loss=loss), learner=MDPLearner)
     assert error.value.word[-1] == "view"
-    assert error.value.result.cost.total < 20_000
+    assert error.value.result.cost.total < 10_000
 
 
 def test_loss_alone_is_no_error():
