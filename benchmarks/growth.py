@@ -2,8 +2,8 @@
 
 Usage: python benchmarks/growth.py [PATTERN]
 
-Prints a Markdown table. A job's size is the bytes that the command reads and writes, or the work
-that it reports. Growth is what the command takes beyond the same command on a tiny job.
+Prints a Markdown table of processor time and peak memory, each command in a fresh process. Growth
+is the ratio of the two times, less the time of a tiny job, where the usual job takes clearly longer.
 """
 
 import contextlib

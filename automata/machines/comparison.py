@@ -1,5 +1,6 @@
 """The first difference and the product of two machines, which share one order of inputs."""
 
+from querist.automata.graphs import word_to
 from querist.automata.machines.core import MachineTables
 from querist.automata.symbols import Codes, Outputs
 
@@ -16,13 +17,6 @@ def first_difference(left: MachineTables, right: MachineTables) -> Codes | None:
     leader: dict[int, int] = {offset + right.initial: left.initial}
     queue = [(left.initial, right.initial, 0, 0)]  # Two states, their parent's index, an input.
 
-    def word_to(index: int) -> Codes:
-        word = []
-        while index:
-            _, _, index, code = queue[index]
-            word.append(code)
-        return tuple(reversed(word))
-
     def find(member: int) -> int:
         while member in leader:
             above = leader[member]
@@ -31,12 +25,12 @@ def first_difference(left: MachineTables, right: MachineTables) -> Codes | None:
 
     for index, (ours, theirs, _, _) in enumerate(queue):
         if ours < 0 or theirs < 0:
-            return word_to(index)
+            return word_to(queue, index)
         shown = right.labels[theirs]
         if left.labels[ours] != (shown if same_codes else tuple([recode[c] for c in shown])):
             for probe, expected, label in zip(left.probes, left.labels[ours], shown):
                 if expected != recode[label]:
-                    return word_to(index) + probe
+                    return word_to(queue, index) + probe
         for code, (p, q) in enumerate(zip(left.transitions[ours], right.transitions[theirs])):
             if leader.get(offset + q) == p and q >= 0:
                 continue
