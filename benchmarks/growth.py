@@ -3,7 +3,7 @@
 Usage: python benchmarks/growth.py [PATTERN]
 
 Prints a Markdown table of processor time and peak memory, each command in a fresh process. Growth
-is the ratio of the two times, less the time of a tiny job, where the usual job takes clearly longer.
+is the ratio of the two times, less the time of a tiny job, if the usual job takes clearly longer.
 """
 
 import contextlib
