@@ -65,7 +65,8 @@ class Http(Networked[HttpSettings]):
         self._prepare_server()
         for request in self.settings.reset:
             status, _ = self._exchange(request)
-            if status is None or status >= 400:
+            gone = request.method == "DELETE" and status in (404, 410)
+            if status is None or (status >= 400 and not gone):
                 message = f"`reset` failed: {request.send} gave {status or 'no reply'}"
                 if status in (429, 502, 503, 504) or (status is None and self._has_answered):
                     raise Unavailable(self._variables.conceal(message))

@@ -16,8 +16,8 @@ class Site(BaseHTTPRequestHandler):
         body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
         self.server.requests.append((self.path, self.headers, body))
         signed_in = self.headers.get("Cookie") == "session=1"
-        status = {"/private": 200 if signed_in else 302, "/broken": 500}.get(self.path, 200)
-        self.send_response(status)
+        statuses = {"/private": 200 if signed_in else 302, "/broken": 500, "/none": 404}
+        self.send_response(statuses.get(self.path, 200))
         self.send_header("Location", f"http://{self.server.address}/login?state={time.time()}")
         if self.path == "/login":
             self.send_header("Set-Cookie", "session=1")
@@ -27,7 +27,7 @@ class Site(BaseHTTPRequestHandler):
             self.wfile.write(b".")
             time.sleep(0.01)
 
-    do_POST = do_GET
+    do_POST = do_DELETE = do_GET
 
     def log_message(self, *_):
         pass
@@ -45,6 +45,11 @@ def test_cookies_last_until_a_reset_and_redirects_are_outputs(site):
         assert run(system, "see", "in", "see") == ["302 /login", "200", "200"]
         assert run(system, "see") == ["302 /login"]
     assert len(site.requests) == 4
+
+
+def test_a_reset_may_delete_what_is_not_there(site):
+    with Http(url=site.url, inputs=["GET /"], reset="DELETE /none") as system:
+        assert run(system, "GET /") == ["200"]
 
 
 def test_a_captured_value_stays_one_value_wherever_it_goes(site):
@@ -83,6 +88,7 @@ def test_a_proxy_in_the_environment_sees_nothing(site, monkeypatch):
     [
         ({"inputs": ["GET /endless"], "timeout": 0.2}, "within 0.2 s"),
         ({"inputs": ["GET /"], "reset": "POST /broken"}, "POST /broken gave 500"),
+        ({"inputs": ["GET /"], "reset": "POST /none"}, "POST /none gave 404"),
     ],
 )
 def test_faults(site, settings, message):
