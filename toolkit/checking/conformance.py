@@ -54,6 +54,12 @@ def check_machine(model: Tested, system: object, settings: CheckSettings) -> Che
         raise UsageError("a partial model can only be checked with the default tests")
     if isinstance(system, Tested) and system.labels_edges != machine.labels_edges:
         raise UsageError(f"a {type(system).__name__} cannot follow a {type(model).__name__}")
+    if hasattr(system, "expect_steps"):
+        parts = machine.parts if isinstance(machine, MealyProduct) else [machine]
+        steps = {
+            (x, m.values[n]) for m in parts for row in m.labels for x, n in zip(m.alphabet, row)
+        }
+        system.expect_steps(steps)
     outputs_on = "transitions" if machine.labels_edges else "states"
 
     def test(system: object, meter: Meter) -> Check:

@@ -7,7 +7,7 @@ into replies, and the `Codec` and `Replies` name those.
 import re
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
 from typing import Any, ClassVar, Self, TypeVar
@@ -134,8 +134,20 @@ class Dialogue(Connector[D], ABC):
             output = self._control.step(symbol, partial(self._perform, message, expected))
             if expected is None and self._connections.unheard_until is not None:  # It was skipped.
                 output = self._finish_hurried(output)
+            if (symbol, output) in self.timing.continued and not self.timing.quiet:
+                self._late.await_closing()
         self._late.step = symbol, output
         return output
+
+    def expect_steps(self, steps: Iterable[tuple[Hashable, Hashable]]) -> None:
+        """Take note of the inputs and outputs of a model that is about to be checked.
+
+        If its run had to correct `quiet`, it has ``221 + closed`` where the description alone gives
+        ``221``. The same correction is then made again, in place of reporting a difference.
+        """
+        for symbol, output in steps:
+            parts = str(output).split(" + ")
+            self.timing.continued |= {(symbol, " + ".join(parts[:n])) for n in range(1, len(parts))}
 
     def listen(self) -> None:
         """Wait well beyond the usual time, and raise `LateReply` if anything arrives."""

@@ -46,6 +46,17 @@ class LateReplies:
             self.check(left)
         self.check()
 
+    def await_closing(self) -> None:
+        """Raise `LateReply` if a connection closes now, which only `quiet` makes part of a step."""
+        connections, since = self._connections, self._connections.last_activity
+        while not any(each.has_data for each in connections):
+            for connection in connections:
+                if connection.channel.ended and connection.ending is None:
+                    self._report(connection, since, connections.last_activity)
+            if not connections.live() or (left := since + LISTEN_FIRST - time.monotonic()) <= 0:
+                return
+            connections.read(left)
+
     def check_before_reset(self) -> None:
         connections = self._connections
         if time.monotonic() - connections.last_activity < MAX_QUIET:

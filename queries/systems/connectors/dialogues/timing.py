@@ -35,6 +35,8 @@ class Timing:
         # Listening must end before the timers that inputs are there to show.
         timers = [each.wait or self.timeout for each in messages if each.wait or each.listen]
         self._max_listening = min(timers, default=float("inf")) / 4
+        self.continued: set[Hashable] = set()
+        """Each input and beginning of an output that, in a model under test, goes on."""
         self._latency = 0.0
         self._listened: set[Hashable] = set()
         self._routines: dict[Hashable, tuple[str | None, int]] | None = {}

@@ -206,3 +206,21 @@ def test_a_run_corrects_itself(script, keys, states, word, outputs):
         result = querist.learn(system, effort=0.02)
     assert (result.converged, len(result.model)) == (True, states)
     assert result.model.run(word.split()) == outputs
+
+
+@pytest.mark.parametrize("workers", [1, 2])
+def test_a_model_whose_run_corrected_quiet_passes_without_the_setting(workers):
+    def script(client, line):
+        client.say("one\r\ntwo" if line == "long" else "ok")
+        return "close" if line == "bye" and closes else None
+
+    closes, keys = True, {"inputs": ["bye", "long"], "independent": True}
+    with scripted(script, format="line", quiet=0.2, **keys) as system:
+        system.reset()
+        farewell = system.step("bye")
+    edges = [(0, "bye", farewell, 1), (0, "long", "one + two", 0)]
+    model = querist.Mealy.from_edges(edges + [(1, x, "closed", 1) for x in keys["inputs"]], 0)
+    assert farewell == "ok + closed"
+    for closes in (True, False):
+        with scripted(script, **keys) as system:
+            assert querist.check(model, system, effort=0.1, workers=workers).passed == closes
