@@ -134,7 +134,11 @@ class Connector(Generic[S]):
             self._variables.fixed["tmp"] = self._scratch.name
 
     def _start(self, arguments: Sequence[str], **options: Any) -> Child:
-        return Child(list(map(self._variables.fill, arguments)), self.settings.folder, **options)
+        filled = list(map(self._variables.fill, arguments))
+        try:
+            return Child(filled, self.settings.folder, **options)
+        except SystemFault as fault:
+            raise self._fault(str(fault)) from None
 
     def _run_reset_command(self, seconds: float) -> None:
         if self.settings.reset_command is not None:

@@ -1,5 +1,7 @@
 """From an HTTP reply to an output."""
 
+import re
+
 from querist.queries.systems.connectors.http.json_paths import parse_json, text_at
 from querist.queries.systems.connectors.http.settings import HttpSettings, Request
 from querist.queries.systems.connectors.http.wire import Response
@@ -8,6 +10,8 @@ from querist.queries.systems.connectors.variables import Variables
 
 CLOSED = "closed"
 REDIRECTS = frozenset({301, 302, 303, 307, 308})
+_VALUES = re.compile(r"\?.*|#[^?]*=.*|;[^/?#]*=[^/?#]*|(?<=://)[^/?#]*@")
+"""Where an address holds tokens and one-time values: ``user:pw@``, ``;sid=1``, ``?a``, ``#t=1``."""
 
 
 class Outputs:
@@ -34,9 +38,8 @@ class Outputs:
     def _spell_out(self, request: Request, response: Response, origin: str) -> str:
         replies, parts = self._replies, [str(response.status)]
         if response.status in REDIRECTS and (target := response.header("location")) is not None:
-            # Workers' servers differ in their ports, and the query often holds a one-time value.
-            target = target.partition("?")[0]
-            if f"{target}/".startswith(f"{origin}/"):
+            target = _VALUES.sub("", target)
+            if f"{target}/".startswith(f"{origin}/"):  # Workers' servers differ in their ports.
                 target = target.removeprefix(origin)
             parts.append(replies.masked(target, request.patterns))
         if self._keeps and (kept := replies.kept(replies.masked(response.body, request.patterns))):

@@ -117,6 +117,10 @@ def test_the_path_is_sent_as_written(base, path, sent):
 @pytest.mark.parametrize(
     ("location", "shown"),
     [
+        ("/cb#access_token=SECRET&state=1", "/cb"),
+        ("/#/orders?id=7", "/#/orders"),
+        ("/home;jsessionid=SECRET?a=1", "/home"),
+        ("https://ann:SECRET@other.example/@ann", "https://other.example/@ann"),
         ("myapp:callback?code=1", "myapp:callback"),
         ("http://[bad", "http://[bad"),
         ("{url}/next", "/next"),
