@@ -196,11 +196,16 @@ class _Comparison:
         elif change.kind == "output":
             text = f"In {where}, {show(word[-1])} gives {ours} in {a} but {theirs} in {b}."
         else:
-            steps = [f"{left.name(s)} on {show(left.alphabet[end[0]])}" for s, end in members]
+            steps = dict.fromkeys((left.name(s), show(left.alphabet[end[0]])) for s, end in members)
+            inputs = list(dict.fromkeys(symbol for _, symbol in steps))
             ours, theirs = (
-                "no state" if target == UNDEFINED else f"its {machine.name(target)}"
+                "no state" if target == UNDEFINED else machine.name(target)
                 for machine, target in ((left, change.ours), (right, change.theirs))
             )
-            text = f"From {abridged(steps)}, {a} goes to {ours} but {b} to {theirs}, "
-            text += "and these behave differently."
+            if len(steps) == len(states) * len(inputs):
+                lead = f"the inputs {abridged(inputs)} lead" if inputs[1:] else f"{inputs[0]} leads"
+                text = f"In {where}, {lead}"
+            else:
+                text = f"The steps {abridged([f'{symbol} in {s}' for s, symbol in steps])} lead"
+            text += f" to {ours} in {a} but to {theirs} in {b}, which behave differently."
         return Cause(change.kind, text, trace, states)

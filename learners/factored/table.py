@@ -17,6 +17,7 @@ from typing import Any, Protocol
 from querist.automata.machines import UNDEFINED
 from querist.automata.symbols import Codes, Symbol, Word, show_word
 from querist.learners.base import Learner
+from querist.learners.bisection import last_holding
 from querist.queries.errors import SystemFault
 from querist.queries.gateway import Gateway
 from querist.queries.tree import ROOT
@@ -77,13 +78,9 @@ class FactoredTableLearner(Learner):
     def refine(self, counterexample: Codes) -> None:
         rows = self._path(counterexample)
         # The whole word is wrong, and nothing is left to be wrong about at the end of its path.
-        wrong, right = 0, len(rows) - 1
-        while right - wrong > 1:
-            middle = (wrong + right) // 2
-            if self._explains(rows, counterexample, middle):
-                right = middle
-            else:
-                wrong = middle
+        last = len(rows) - 1
+        wrong = last_holding(0, last, lambda at: not self._explains(rows, counterexample, at))
+        right = min(wrong + 1, last)
         self._add_experiment(counterexample[right:])
         if rows[right] in self.red or self._parts[rows[right]] is None:
             word = show_word(self._gateway.alphabet.decode(counterexample))

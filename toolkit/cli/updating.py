@@ -1,8 +1,9 @@
 """``querist check --update``: learn the system again, and replace its model."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
@@ -45,8 +46,14 @@ class Update:
         return {"result": reports.as_json(self.result), "changes": changes}
 
     def __str__(self) -> str:
-        unchanged = "The model was left as it was; run the command again to go on."
-        return f"Learning again:\n{self.result}\n\n{self.changes or unchanged}"
+        result, unchanged = (
+            self.result,
+            "The model was left as it was; run the command again to go on.",
+        )
+        if self.changes is not None:  # They follow in full, so the evidence need not list them.
+            notes = takewhile(lambda note: "the earlier model" not in note, result.evidence.notes)
+            result = replace(result, evidence=replace(result.evidence, notes=tuple(notes)))
+        return f"Learning again:\n{result}\n\n{self.changes or unchanged}"
 
 
 class Updater:

@@ -179,3 +179,11 @@ def test_an_input_that_no_longer_does_anything_is_one_cause():
     old = Mealy("nb", [[(s + 1) % 5, max(s - 1, 0)] for s in range(5)], outputs)
     new = Mealy("nb", [[(s + 1) % 5, s] for s in range(5)], outputs)
     assert len(diff(old, new).causes) == len(diff(new, old).causes) == 1
+
+
+def test_steps_that_lead_elsewhere_are_named_once():
+    outputs = [["x", "x", "off"], ["y", "y", "on"]]
+    old = Mealy("abc", [[0, 0, 1], [1, 1, 0]], outputs)
+    new = Mealy("abc", [[1, 1, 1], [1, 1, 0]], outputs)
+    [cause] = diff(old, new, ("old", "new")).causes
+    assert cause.description.startswith("In state s0, the inputs a, b lead to s0 in old but to s1")

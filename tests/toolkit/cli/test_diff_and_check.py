@@ -103,6 +103,7 @@ def test_update_follows_the_systems_inputs_and_finishes_an_unfinished_model():
     Path("more.py").write_text(DOOR.format(inputs=["get", "ping", "login"], keeps=True))
     status, out, _ = querist_command("check", "old.json", "more.py:Door", "--update")
     assert (status, "Only new has the inputs ping" in out) == (1, True)
+    assert out.count("the inputs ping") == 1
     querist.save(querist.load("old.json").as_unfinished("interrupted"), "guess.json")
     assert querist_command("check", "guess.json", "new.dot", "--update").status == 0
     assert querist_command("diff", "guess.json", "new.dot").status == 0

@@ -220,7 +220,8 @@ def _outcome(run: Callable[[], Result[Any]], borrowed: Path | None) -> Result[An
     try:
         return run()
     except NondeterminismError as error:
-        complain(error)
+        if not sys.stdout.isatty():  # There, the summary says it on the next lines.
+            complain(error)
         result: Result[Any] = error.result
         return result
     except JournalError:
