@@ -174,6 +174,13 @@ def evidence_for(tree: ObservationTree, machine: Machine, votes: Votes, state: i
     ]
 
 
+def first_walk_through(tree: ObservationTree, node: int) -> list[int]:
+    """The end of the oldest word that begins with that of `node`, if it is answered."""
+    while tree.children[node]:
+        node = min(tree.children[node].values())
+    return [node] if tree.label[node] else []
+
+
 def _against(tree: ObservationTree, machine: Machine, start: int, state: int) -> Iterator[int]:
     """The answers that show the node `start` not to be `state`, nearest first."""
     rows, labels, on_edges = machine.transitions, machine.labels, machine.labels_edges

@@ -42,7 +42,10 @@ UNIQUE_OUTPUTS = 8
 FIRST_DOUBT, DOUBTS, QUERIES_PER_DOUBT = 33, 8, 1000
 """At so many states of a function and at each doubling: counterexamples, as the budget allows."""
 LONG_CHAIN = 4
-"""States in a row with one way in, past which the last may rest on one wrong answer."""
+"""States in a row with one way in, past which the last may rest on one wrong answer.
+
+While states are added, the word behind a chain of twice as many is repeated, and at each doubling.
+"""
 
 CONTROLS = 2
 """Known words that must all fail before the system counts as down."""

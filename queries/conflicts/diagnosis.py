@@ -22,6 +22,7 @@ _NUMBER = re.compile(r"[0-9a-fA-F]*\d[0-9a-fA-F]*")
 STAMPED = "the output contains a timestamp or an id, which must be masked"
 COUNTED = "the output contains a counter or a timestamp; mask it, or make the reset clear it"
 LEAKING = "the reset leaves state behind, so an answer depends on earlier queries"
+DOWN_AT_FIRST = f"the system was down at first, so run again; or {LEAKING}"
 INCOMPARABLE = "the answers are objects that equal only themselves; return bool(...) or text"
 RANDOM = (
     "the system chooses at random, or races with a timeout, or its reset leaves state behind; "
@@ -47,13 +48,24 @@ def diagnose(
     cause = INCOMPARABLE if lookalikes else _cause(texts, in_a_row)
     counts = Counter(in_a_row) + (tried if tried and word == tree.word(node) else Counter())
     if cause == LEAKING and tried:  # The longer series has more to say than a chance cycle.
-        cause, word, counts = RANDOM, tree.word(node), tried
+        word, counts, seen = tree.word(node), tried, [*tried, *seen]
+        never_again = len(tried) > tried.total() / 2
+        texts = [show(tree.outputs.values[label]) for label in tried]
+        cause = _cause(texts, list(tried)) if never_again else RANDOM
+    if cause == LEAKING and _was_down(votes):
+        cause = DOWN_AT_FIRST
     frequencies: list[int] = []
     if cause == RANDOM and len(counts) > 1:
         seen = [label for label, _ in counts.most_common(2)]
         frequencies = [counts[seen[0]], counts[seen[1]], counts.total()]
     first, second = (tree.outputs.values[label] for label in seen[:2])
     return NondeterminismError(tree.alphabet.decode(word), first, second, cause, frequencies)
+
+
+def _was_down(votes: Votes) -> bool:
+    """Whether several inputs gave one and the same output where they now give others."""
+    old = votes.first_changes(votes.dissent)
+    return len(old) > len({label for _, label in old}) == 1
 
 
 def _shortest_unstable(route: Route, votes: Votes, node: int) -> tuple[Codes, list[int]]:

@@ -27,16 +27,22 @@ class Outages:
         self._backoff: Backoff | None = None
         self._refusals: Counter[Codes] = Counter()
 
-    def detect(self, heard: int, node: int) -> set[int]:
-        """The symptoms, if the system is down. It has just given the label `heard` at `node`."""
+    def detect(self, heard: int, node: int, *, passed: bool = False) -> set[int]:
+        """The symptoms, if the system is down. It has just given the label `heard` at `node`.
+
+        With `passed`, an outage that ends among the controls counts too.
+        """
         route, tree = self._route, self._tree
         controls = self._controls(heard, node)
         steps: set[tuple[int, int, bool]] = set()
+        wrong: list[int] = []
         for control in controls + controls[:1]:
             shown = route.shown(control)
             labels = route.sample(tree.word(control))
+            wrong += [now for n, now in zip(shown, labels) if now != tree.label[n]]
             if labels[-1] == tree.label[control]:
-                return set()
+                ended = passed and len(wrong) > 1 and set(wrong) == {heard}
+                return {heard} if ended and self._is_answered(controls[0]) else set()
             steps |= {(tree.symbol[n], now, now == tree.label[n]) for n, now in zip(shown, labels)}
         symptoms = {label for _, label, _ in steps}
         # The message may name the input. But so may a new version, against an old journal.
@@ -48,6 +54,10 @@ class Outages:
             and symptoms.isdisjoint(map(tree.label.__getitem__, tree.answered[: -c.RECENT]))
         )
         return symptoms | {heard} if symptoms and (symptoms == {heard} or by_input) else set()
+
+    def _is_answered(self, node: int) -> bool:
+        stored = map(self._tree.label.__getitem__, self._route.shown(node))
+        return self._route.sample(self._tree.word(node)) == list(stored)
 
     def rate_limit(self, *labels: int) -> int | None:
         """The one of two conflicting answers that names a rate limit, which becomes a symptom.
@@ -61,14 +71,16 @@ class Outages:
         self.symptoms.add(named[0])
         return named[0]
 
-    def heard_meanwhile(self, symptoms: set[int]) -> list[int]:
-        """The stored answers that the outage may have given."""
+    def heard_meanwhile(self, symptoms: set[int], heard: int, doubted: int) -> list[int]:
+        """The stored answers that the outage may have given. The controls must stay, to end it."""
         answered, label = self._tree.answered, self._tree.label
         run = list(takewhile(lambda node: label[node] in symptoms, reversed(answered)))
         recent = answered[-(len(run) + c.RECENT) :]
         older = map(label.__getitem__, answered[: -len(recent)])
         self.symptoms |= {each for each in symptoms.difference(older) if each > ACCEPT}
-        return [node for node in recent if label[node] in symptoms and node not in self._inherited]
+        kept = set[int]().union(*map(self._route.shown, self._controls(heard, doubted)))
+        suspects = (node for node in recent if label[node] in symptoms and node not in kept)
+        return [node for node in suspects if node not in self._inherited]
 
     def wait(self, heard: int, node: int) -> None:
         """Pause until the controls are answered again, or raise `SystemFault`."""
@@ -109,7 +121,8 @@ class Outages:
                     break
         found = list(controls.values())[1:]
         if stepwise and found:  # A changed system may give one output to all short words.
-            others = islice((node for node in tree.answered if tree.label[node] != heard), c.RECENT)
+            among = c.RECENT * (20 if found[0] in self._inherited else 1)
+            others = islice((node for node in tree.answered if tree.label[node] != heard), among)
             found.append(max(others, key=lambda node: len(tree.word(node))))
         # One control of a yes-or-no function may be as wrong as the doubted answer.
         return found if stepwise or heard > ACCEPT or len(found) == c.CONTROLS else []

@@ -19,11 +19,17 @@ from querist.automata.symbols import ACCEPT, Codes, show_word
 from querist.automata.wording import counted
 from querist.queries.budget import Stop
 from querist.queries.conflicts import constants as c
-from querist.queries.conflicts.diagnosis import diagnose
+from querist.queries.conflicts.diagnosis import LEAKING, diagnose
 from querist.queries.conflicts.outages import Outages
 from querist.queries.conflicts.votes import Votes
 from querist.queries.dispatch import Reply
-from querist.queries.errors import LateReply, StaleJournalError, SystemFault, TakeBack
+from querist.queries.errors import (
+    LateReply,
+    NondeterminismError,
+    StaleJournalError,
+    SystemFault,
+    TakeBack,
+)
 from querist.queries.route import Answers, Route
 from querist.queries.tree import ROOT
 
@@ -114,6 +120,7 @@ class VotingPolicy:
                 self._forget(self._like([conflict.node], self.inherited))
                 return False
             if conflict and self.votes is None:
+                self._route.discard_pending()  # They may share the cause, and so outvote the truth.
                 self.listen(self._tree.word(conflict.node))
         except TakeBack:  # The conflict was a slip.
             self._dispatcher.withdraw(reply)
@@ -175,8 +182,9 @@ class VotingPolicy:
         elif limit := outages.rate_limit(*conflicting):
             node, heard = ROOT, limit
             dropped = [each for each in self._tree.answered if label[each] == limit]
-        elif conflict and (symptoms := outages.detect(conflict.heard, conflict.node)):
-            (node, heard), dropped = conflict, outages.heard_meanwhile(symptoms)
+        elif conflict and (symptoms := outages.detect(conflict.heard, conflict.node, passed=True)):
+            node, heard = conflict
+            dropped = outages.heard_meanwhile(symptoms, heard, node)
         else:
             return False
         self._dispatcher.withdraw(reply)
@@ -301,6 +309,24 @@ class VotingPolicy:
         elif len(tree) <= c.CONFIRM_ALL_WITHIN:  # Noise that shows this soon has struck before.
             return sorted(map(tree.word, tree.leaves()), key=len, reverse=True)
         return []
+
+    def try_new_instance(self) -> None:
+        """Tell a leak from one wrong answer, if the system can be started afresh.
+
+        Only state that outlives the reset brings the first answer back, once.
+        """
+        votes, route = self.votes, self._route
+        changes = votes.unexplained() if votes is not None else []
+        if not (changes and self.fallible) or self.inherited:
+            return
+        node, first = min(changes, key=lambda change: len(self._tree.word(change[0])))
+        word, values = self._tree.word(node), self._tree.outputs.values
+        with suppress(Stop, SystemFault):
+            if self._dispatcher.renew() and route.sample(word)[-1] == first:
+                self._dispatcher.doubt_journal()
+                later = values[self._tree.label[node]]
+                shown = self._tree.alphabet.decode(word)
+                raise NondeterminismError(shown, values[first], later, LEAKING)
 
     def _examine(self, votes: Votes) -> None:
         if votes.unstable is not None:

@@ -9,7 +9,7 @@ deterministic.
 """
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from itertools import takewhile
 
 from querist.queries.conflicts import constants as c
@@ -36,7 +36,9 @@ class Votes:
         """A node that no vote can settle."""
         self.recoveries = 0
         """How often a node went back to its label after giving another: the mark of noise."""
-        self._changes: Counter[int] = Counter()
+        self._changes: Counter[int] = (
+            Counter()
+        )  # Overturned nodes, by how much each suggests a leak.
         self._heard = self._repeated = self._wrong = self._last_wrong = 0
         self._last_surprise = len(tree)
         self._wrong_labels: set[int] = set()
@@ -109,8 +111,12 @@ class Votes:
         if votes[label] > support:
             labels[node], self._support[node], votes[old] = label, votes.pop(label), support
             del self._streak[node]
+            if label == self._first[node]:
+                self.recoveries += 1
+                self._changes.pop(node, None)
             if node not in self.fresh:
                 self.overturned.append((node, old))
+            if node not in self.fresh and label != self._first[node]:
                 self._changes[node] += support * self._is_new(node, label)
         else:
             self._wrong_at[self._tree.symbol[node], old] += 1
@@ -180,8 +186,26 @@ class Votes:
         quiet = not self.recoveries and self._repeated >= enough
         # A system that is never reset soon gets stuck in one state, and is calm from then on.
         stuck = states == 1 and (not self.recoveries or self._last_wrong * 10 < self._heard)
-        changed = quiet and self._changes.total() >= c.MAX_CHANGES
+        changed = quiet and self._changes.total() >= c.MAX_CHANGES and not self._one_burst()
         return self._changes.most_common(1)[0][0] if changed or stuck else None
+
+    def _one_burst(self) -> bool:
+        """Whether each walk that changed did so from one output, which its input gives elsewhere.
+
+        A brief outage leaves just that. After a leak, the first answers are not heard again.
+        """
+        tree, old = self._tree, self.first_changes(self._changes)
+        now = {(tree.symbol[n], tree.label[n]) for n in self._support if self.lead(n) > 1}
+        return len({label for _, label in old}) == 1 and old <= now
+
+    def first_changes(self, nodes: Collection[int]) -> set[tuple[int, int]]:
+        """The input and the first label of each of these nodes that lies below no other."""
+        firsts = (n for n in nodes if not any(above in nodes for above in self._tree.path(n)[:-1]))
+        return {(self._tree.symbol[node], self._first[node]) for node in firsts}
+
+    def unexplained(self) -> list[tuple[int, int]]:
+        """The answers that changed for good, with their first labels, if nothing else was wrong."""
+        return [] if self.recoveries else [(node, self._first[node]) for node in self._changes]
 
     def gathering(self) -> int | None:
         """The shallowest node of a kind of step at which wrong answers have newly gathered."""

@@ -16,7 +16,7 @@ from querist.queries.journal.log import ReplyLog
 from querist.queries.journal.store import START
 from querist.queries.outputs import frozen
 
-OnReply: TypeAlias = Callable[[Any, Sequence[Symbol]], object]
+Listener: TypeAlias = Callable[[Any, Sequence[Symbol]], object]
 """Is given a word and its outputs from the reset on, or a function's argument and one answer."""
 
 _LOST_WORKERS = 3  # How often a job is run again after its worker went away.
@@ -34,14 +34,18 @@ class Dispatcher:
         workers: Runner | None = None,
         *,
         log: ReplyLog | None = None,
-        on_reply: OnReply | None = None,
+        listeners: Sequence[Listener] = (),
         reset_cost: float | None = None,
         initial_output: bool = False,
         waits_for_silence: Callable[[], bool] = lambda: False,
         listens: bool = False,
+        renewed: Callable[[], Any] | None = None,
     ) -> None:
-        """`instance` runs in this thread. It has the system unless there are `workers`."""
-        self.meter, self.log = meter, log
+        """`instance` runs in this thread. It has the system unless there are `workers`.
+
+        `renewed` makes another system to take its place.
+        """
+        self.meter, self.log, self._renewed = meter, log, renewed
         self._instance = instance or Instance()
         self._runner = workers or self._instance
         self.shape, self.limit = self._instance.shape, self._instance.limit
@@ -65,8 +69,8 @@ class Dispatcher:
         self._entry: int | None = None  # Their number in the journal.
         self.notes: list[str] = []
         """What the evidence should say about how the system was asked."""
-        self._on_reply = on_reply
-        self._plain = self.local and on_reply is None and log is None and self.shape != "traces"
+        self._listeners = listeners
+        self._plain = self.local and not listeners and log is None and self.shape != "traces"
         self._asked: Reply | tuple[Symbol, list[Symbol]] = None, []
         self.interruptions = 0
         """How often a job has found the system `Unavailable`."""
@@ -113,6 +117,14 @@ class Dispatcher:
     def halt(self) -> None:
         """Cut short the jobs that are under way, and start no others."""
         self._runner.halt()
+
+    def renew(self) -> bool:
+        """Close the system and open it anew, if it is in this thread and that can be done."""
+        if self._renewed is None or not self.local:
+            return False
+        self.last = None
+        self._instance.reopen(self._renewed)
+        return True
 
     def note_outage(self, waited: float) -> None:
         """The system is back after so many seconds. If that is frequent, steps are spaced out."""
@@ -177,13 +189,14 @@ class Dispatcher:
         walk.append((reply.job.inputs, reply.outputs))
         if alone and self._remembers and reply.failure is None:
             self.last, self._entry, self._walk = reply.outputs, reply.entry, walk
-        if self._on_reply is not None and reply.outputs:
+        if self._listeners and reply.outputs:
             word = answered_inputs(walk) if self.stepwise else reply.job.inputs
             heard = [output for _, outputs in walk for output in outputs]
-            try:
-                self._on_reply(word, heard if self.stepwise else list(map(frozen, heard)))
-            except Stop as stop:
-                reply.failure = reply.failure or stop
+            for listener in self._listeners:
+                try:
+                    listener(word, heard if self.stepwise else list(map(frozen, heard)))
+                except Stop as stop:
+                    reply.failure = reply.failure or stop
         return reply
 
     def _count(self, reply: Reply, kind: str | None) -> None:

@@ -74,6 +74,12 @@ class Instance:
                 raise fault.__cause__ from None
             raise
 
+    def reopen(self, make: Callable[[], Any]) -> None:
+        """The old system is closed first, since it may hold a port or a device."""
+        self.close()
+        self.system = self.call(make)
+        self._unclosed.release()
+
     def call(self, function: Callable[..., Any], *arguments: Any) -> Any:
         """Call any of the user's functions."""
         self._calls += 1

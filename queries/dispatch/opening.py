@@ -2,15 +2,16 @@
 
 import math
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from concurrent.futures import Executor
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
+from functools import partial
 from typing import Literal
 
 from querist.automata.errors import UsageError
 from querist.queries.budget import Meter, check_positive
-from querist.queries.dispatch.dispatcher import Dispatcher, OnReply
+from querist.queries.dispatch.dispatcher import Dispatcher, Listener
 from querist.queries.dispatch.instance import Instance
 from querist.queries.dispatch.watchdog import watchdog
 from querist.queries.journal.log import ReplyLog
@@ -31,8 +32,8 @@ class DispatchSettings:
     workers: int = 1
     executor: Executor | str | None = None
     reset_cost: float | None = None
-    on_reply: OnReply | None = None
-    """Sees every reply, outvoted ones too. It may raise `Stop`."""
+    listeners: Sequence[Listener] = ()
+    """Each sees every reply, outvoted ones too. It may raise `Stop`."""
 
     def __post_init__(self) -> None:
         _check_place(self.outputs_on)
@@ -92,13 +93,14 @@ def open_dispatcher(
             instance,
             pool,
             log=log,
-            on_reply=settings.on_reply,
+            listeners=settings.listeners,
             reset_cost=settings.reset_cost,
             initial_output=source.stepwise and not settings.labels_edges(source),
             waits_for_silence=lambda: getattr(system, "waits_for_silence", False) is True,
             listens=source.stepwise
             and hasattr(system, "listen")
             and hasattr(system, "waits_for_silence"),
+            renewed=partial(source.spawn, 0) if source.shape == "steps" and source.spawns else None,
         )
         stack.callback(dispatcher.halt)
         yield dispatcher

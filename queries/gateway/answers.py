@@ -212,7 +212,10 @@ class Gateway(BaseGateway):
         """Confirm what a final model rests on. That may turn up a counterexample."""
         machines: Sequence[Machine] = [hypothesis] if self._predicts_labels(hypothesis) else []
         machines = hypothesis.widened if isinstance(hypothesis, MealyProduct) else machines
-        return self.test(hypothesis, [w for each in machines for w in self.auditor.at_end(each)])
+        found = self.test(hypothesis, [w for each in machines for w in self.auditor.at_end(each)])
+        if found is None:
+            self._policy.try_new_instance()
+        return found
 
     def drain(self, *, patient: bool) -> None:
         self.fetcher.drain(patient=patient)

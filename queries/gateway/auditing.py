@@ -29,6 +29,8 @@ class Auditor(ABC):
         self._route, self._tree, self._policy = fetcher.route, fetcher.tree, fetcher.policy
         self._dispatcher = fetcher.route.dispatcher
         self._meter = self._dispatcher.meter
+        self._confirmed: set[int] = set()
+        self._chain = ROOT, 0  # The newest state, and how many in a row followed each other.
 
     def at_start(self) -> None:
         """Compare a few of an earlier run's answers with the live system."""
@@ -43,9 +45,18 @@ class Auditor(ABC):
             return
         if (votes := self._policy.votes) is None:
             self._doubt_state(count, node)
+            self._doubt_chain(node)
         elif node != ROOT and latest is not None:
             votes.dispute(audit.evidence_for(self._tree, latest, votes, node))
             self._fetcher.complete()
+
+    def _doubt_chain(self, node: int) -> None:
+        """A learner fits one wrong answer to a long word with a state for each of its steps."""
+        last, length = self._chain
+        length = length + 1 if self._tree.parent[node] == last else 1
+        self._chain = node, length
+        if self._setup.fallible and length >= 2 * c.LONG_CHAIN and length.bit_count() == 1:
+            self._repeat(audit.first_walk_through(self._tree, node))
 
     def at_end(self, hypothesis: Machine) -> list[Codes]:
         """Confirm each part of a final model that rests on an earlier run, or on few answers.
@@ -58,10 +69,20 @@ class Auditor(ABC):
             words += audit.separating_words(hypothesis) if policy.doubted else ()
             self._fetcher.recheck(words, "spot-check")
         words += self._confirm(hypothesis)
+        if self._setup.fallible:
+            self._repeat(audit.lone_answers(self._tree, hypothesis.minimize()))
         if (votes := policy.votes) is not None:
             votes.dispute(audit.thinly_supported(self._tree, hypothesis, votes))
             self._fetcher.complete(final_size=len(hypothesis.minimize()))
         return words
+
+    def _repeat(self, nodes: Iterable[int]) -> None:
+        """Ask once more for each answer that has not been repeated in this way."""
+        affordable = int(min(self._meter.queries_left, len(self._tree)))
+        new = (node for node in dict.fromkeys(nodes) if node not in self._confirmed)
+        self._confirmed.update(chosen := list(islice(new, affordable)))
+        if chosen:
+            self._fetcher.recheck(map(self._tree.word, chosen), "repeat")
 
     @property
     def _checks_inherited(self) -> bool:
@@ -110,7 +131,6 @@ class WordAuditor(Auditor):
         super().__init__(fetcher, setup)
         self._refutations: deque[int] = deque(maxlen=c.DOUBTS)
         self._doubt_at = c.FIRST_DOUBT
-        self._confirmed: set[int] = set()
 
     def note_refutation(self, node: int) -> None:
         if node not in self._refutations:
@@ -134,15 +154,7 @@ class WordAuditor(Auditor):
             )
 
     def _confirm(self, hypothesis: Machine) -> list[Codes]:
-        if self._setup.fallible and self._policy.votes is None:
-            lone = audit.lone_answers(self._tree, hypothesis.minimize())
-            self._repeat(node for node in lone if node not in self._confirmed)
         return []
-
-    def _repeat(self, nodes: Iterable[int]) -> None:
-        affordable = int(min(self._meter.queries_left, len(self._tree)))
-        self._confirmed.update(chosen := list(islice(dict.fromkeys(nodes), affordable)))
-        self._fetcher.recheck(map(self._tree.word, chosen), "repeat")
 
     def _check_shape(self) -> None:
         """If every answer so far is as long as its word, try a long word and its beginning."""

@@ -1,5 +1,6 @@
 """Systems that contradict themselves: noise is outvoted, and anything worse is named."""
 
+import collections
 import itertools
 import random
 import re
@@ -316,3 +317,75 @@ def test_confirming_the_answers_that_look_wrong_is_not_taken_for_chance():
     for seed in range(8):
         function = NoisyFunction(target, Noise([False, True], f"noise {seed}", rate=0.03))
         assert querist.learn(function, "abc", seed=seed).converged
+
+
+class Registry:
+    """The reset keeps the name, which a new instance has not got."""
+
+    alphabet = ("login", "create")
+
+    def __init__(self):
+        self.name = False
+
+    def reset(self):
+        self.inside = False
+
+    def step(self, symbol):
+        self.inside |= symbol == "login"
+        if symbol == "login" or not self.inside:
+            return self.inside
+        known, self.name = self.name, True
+        return "exists" if known else "created"
+
+
+@pytest.mark.parametrize("learner", LEARNERS)
+def test_a_first_answer_that_a_new_instance_gives_again_is_a_leak(learner):
+    with pytest.raises(NondeterminismError, match=r"created and then exists.*reset") as caught:
+        querist.learn(Registry, learner=learner, effort=0.1)
+    assert caught.value.word[-1] == "create"
+
+
+@pytest.mark.parametrize("learner", LEARNERS)
+def test_a_first_answer_that_a_new_instance_does_not_give_was_wrong(learner):
+    calls, closed = itertools.count(), []
+
+    class Glitching(Session):
+        def __init__(self):
+            super().__init__(lambda: "exists" if next(calls) else "created")
+
+        def close(self):
+            closed.append(self)
+
+    result = querist.learn(Glitching, learner=learner, effort=0.1)
+    assert result.converged
+    assert result.model.run(["login", "status"]) == ("ok", "exists")
+    assert len(closed) == len(set(closed)) == 2
+
+
+def test_a_wrong_answer_at_the_end_of_a_long_test_does_not_become_a_chain_of_states():
+    target, word = querist.random_mealy(4, "ab", "xy", seed=2), tuple("ab" * 5 + "b" * 30 + "a")
+    for learner in ("auto", "ttt"):
+        calls = itertools.count()
+
+        class Once(RecordingSystem):
+            def step(self, symbol, calls=calls):
+                output = super().step(symbol)
+                return "?" if tuple(self.words[-1]) == word and not next(calls) else output
+
+        result = querist.learn(Once(target), "ab", learner, examples=[word], effort=0.1)
+        assert result.model.equivalent(target)
+        assert max(size for size, *_ in result.rounds) < 20
+
+
+def test_a_word_that_was_wrong_twice_does_not_keep_states_of_its_own():
+    # Two of this machine's states differ in their own answer alone.
+    target = DFA("ab", [[1, 2], [3, 1], [3, 1], [1, 3]], [1])
+    calls = collections.Counter()
+
+    def function(word):
+        calls[word] += 1
+        wrong = (word == "b" and calls[word] <= 2) or calls.total() % 50 == 0
+        return target.accepts(word) ^ wrong
+
+    result = querist.learn(function, "ab", effort=0.3)
+    assert result.model.equivalent(target)

@@ -279,3 +279,28 @@ def test_what_still_holds_is_reused_once_a_timestamp_is_masked(journal, tmp_path
     assert result.converged
     assert result.model.with_alphabet("abc").equivalent(MEALY)
     assert len(result.model) == len(MEALY)
+
+
+@pytest.mark.parametrize("workers", [1, 3])
+@pytest.mark.parametrize("seconds", [0.01, 0.06, 3])
+def test_an_outage_that_gives_an_ordinary_output_and_takes_no_step(clock, workers, seconds):
+    for seed, start in enumerate([17, 20, 94, 175, 450, 820]):
+        target, steps, began = querist.random_mealy(6, "abc", "xyz", seed=seed), [], []
+
+        class Stalling(RecordingSystem):
+            def __init__(self, target=target):
+                super().__init__(target)
+
+            def step(self, symbol, start=start, steps=steps, began=began):
+                steps.append(symbol)
+                clock.now += 0.002
+                began += [clock.now] * (len(steps) >= start and not began)
+                return "y" if began and clock.now < began[0] + seconds else super().step(symbol)
+
+        try:
+            result = querist.learn(Stalling, "abc", workers=workers, effort=0.3, reset_cost=1)
+        except NondeterminismError:
+            if workers == 1:  # With threads, the outage may cover all of the first answers.
+                raise
+        else:
+            assert_right(result, target)
