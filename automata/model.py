@@ -74,6 +74,14 @@ class Model(ABC):
     def equivalent(self, other: Self) -> bool:
         return self.shortest_difference(other) is None
 
+    def reduced(self) -> Self:
+        """This model without what a learner may have left in it to no purpose."""
+        return self
+
+    def simplest(self, max_states: int | None = None) -> Model:
+        """The same behaviour in the plainest kind of model that stays small."""
+        return self
+
     def diagram(self, *, show_all: bool = False) -> Diagram:
         """What a picture of this model shows. With `show_all`, nothing is folded away."""
         raise ModelError(f"a {type(self).__name__} cannot be drawn")

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from querist.automata.machines import Machine
 from querist.automata.model import Model
 from querist.automata.symbols import Codes
+from querist.learners.bisection import last_holding
 from querist.queries.gateway import Gateway
 
 _LONG, _LONG_PER_STATE = 64, 4
@@ -38,14 +39,13 @@ def find_wrong_transition(
     for code in word:
         states.append(hypothesis.transitions[states[-1]][code])
     predicted = hypothesis.trace(word[-1:], states[-2])[0]
-    differs, agrees = 0, len(word) - hypothesis.labels_edges
-    while agrees - differs > 1:
-        middle = (differs + agrees) // 2
-        if gateway.tree.label[gateway.ask(word[middle:], access[states[middle]])] == predicted:
-            agrees = middle
-        else:
-            differs = middle
-    return WrongTransition(states[differs], word[differs], word[agrees:])
+
+    def differs(replaced: int) -> bool:
+        end = gateway.ask(word[replaced:], access[states[replaced]])
+        return gateway.tree.label[end] != predicted
+
+    at = last_holding(0, len(word) - hypothesis.labels_edges, differs)
+    return WrongTransition(states[at], word[at], word[at + 1 :])
 
 
 def shorten(gateway: Gateway, hypothesis: Model, word: Codes, rng: random.Random) -> Codes:

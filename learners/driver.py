@@ -7,15 +7,15 @@ from dataclasses import replace
 from typing import Any, cast
 
 from querist.automata.errors import UsageError
-from querist.automata.machines import Machine
 from querist.automata.model import Model
-from querist.automata.parts import MealyProduct, without_idle_part
+from querist.automata.parts import MealyProduct
 from querist.learners.base import BaseLearner
 from querist.learners.ending import Ending, run_to_end
 from querist.learners.registry import name_of
 from querist.learners.result import Result, Round
+from querist.learners.resuming import EarlierLegs
 from querist.learners.testing import Observer, Testing, WordTesting
-from querist.queries.budget import Cost, Stop, StopReason
+from querist.queries.budget import Stop, StopReason
 from querist.queries.equivalence import Equivalence, Trial
 from querist.queries.errors import NondeterminismError
 from querist.queries.evidence import Evidence
@@ -45,7 +45,7 @@ class Driver:
     ) -> None:
         """With `must_vary`, one answer to everything is no model. `earlier` is being resumed."""
         self._learner, self._gateway, self._equivalence = learner, gateway, equivalence
-        self._on_hypothesis, self._earlier = on_hypothesis, earlier
+        self._on_hypothesis, self._earlier = on_hypothesis, EarlierLegs(gateway, earlier)
         self._seed = f"learning {seed}"
         rng = random.Random(f"testing {seed}")
         self.trial = Trial(cast("Gateway", gateway), rng, effort, gateway.examples)
@@ -105,16 +105,12 @@ class Driver:
         now = self.standing_since = meter.seconds
         self._rounds.append(Round(len(hypothesis), meter.resets, meter.symbols))
         if gateway.dispatcher.log is not None and now >= self._next_save:
-            gateway.dispatcher.log.write_model(self._or_earlier(hypothesis))
+            gateway.dispatcher.log.write_model(self._earlier.best(hypothesis))
             self._next_save = now + (meter.seconds - now) / _SAVING_SHARE
-        if self._on_hypothesis is not None and self._on_hypothesis(self._plain(hypothesis)):
+        tell = self._on_hypothesis
+        if tell is not None and tell(hypothesis.simplest(meter.budget.max_states)):
             raise Stop(StopReason.REQUESTED, "on_hypothesis asked to stop")
         return hypothesis
-
-    def _plain(self, model: Model) -> Model:
-        """A small product as an ordinary Mealy machine."""
-        limit = self._gateway.meter.budget.max_states
-        return model.simplest(limit) if isinstance(model, MealyProduct) else model
 
     def _require_progress(self, stuck: int) -> None:
         idle = stuck > _IDLE_ROUNDS and self._rounds[-_IDLE_ROUNDS] == self._rounds[-1]
@@ -134,33 +130,33 @@ class Driver:
             tested = {"resets": cost.resets - resets, "symbols": cost.symbols - symbols}
             evidence = replace(evidence, **tested)  # type: ignore[arg-type]
             ended = ending.reason in (StopReason.CONVERGED, StopReason.ONE_ANSWER)
-            if not ended and (left := self.trial.remaining):
-                share = tested["symbols"] / (tested["symbols"] + left)
+            left = self.trial.remaining
+            if (
+                not ended
+                and left
+                and (share := tested["symbols"] / (tested["symbols"] + left)) > 0.005
+            ):
                 note = f"Testing of this model was about {share:.0%} done."
                 evidence = replace(evidence, notes=(*evidence.notes, note))
-        if isinstance(model, Machine):
-            model = model.minimize()
-        elif isinstance(model, MealyProduct):
-            model = without_idle_part(model.minimize())
+        model = model.reduced()
         if ending.reason is not StopReason.CONVERGED:
-            best = model if ending.reason is StopReason.REQUESTED else self._or_earlier(model)
+            best = model if ending.reason is StopReason.REQUESTED else self._earlier.best(model)
             evidence = evidence if best is model else Evidence()
             model = best.as_unfinished(ending.message)
             if log is not None:
                 log.write_model(model)
-        before = log.earlier_cost if log else self._earlier and self._earlier.whole_cost
         return Result(
             stop_reason=ending.reason,
             message=ending.message,
             cost=cost,
             error=None if isinstance(ending.error, Stop) else ending.error,
-            model=self._plain(model),
+            model=model.simplest(gateway.meter.budget.max_states),
             product=model if isinstance(model, MealyProduct) else None,
             evidence=gateway.remarks(evidence),
             rounds=tuple(self._rounds),
             observations=gateway.observations,
             learner=name_of(self._learner.acting),
-            whole_cost=(before or Cost()) + cost,
+            whole_cost=self._earlier.cost + cost,
         )
 
     def _best_model(self, reason: StopReason) -> Model:
@@ -180,13 +176,3 @@ class Driver:
                 behind = latest is not None and len(current) < len(latest)
                 return latest if latest and behind and self._testing.catching_up else current
         return self._gateway.blank_model() if latest is None else latest
-
-    def _or_earlier(self, model: Model) -> Model:
-        """A resumed run that ends early may not yet be back at the model of its last leg."""
-        gateway, log = self._gateway, self._gateway.dispatcher.log
-        earlier: Model | None = getattr(self._earlier, "model", None)
-        earlier = log.earlier_model if log else earlier
-        if earlier is None or gateway.setup.doubted or (log and log.journal.run.doubted):
-            return model
-        alike = earlier.alphabet.identities() == model.alphabet.identities()
-        return earlier if alike and len(earlier) > len(model) else model

@@ -8,7 +8,7 @@ from querist.automata.errors import UsageError
 from querist.automata.symbols import Symbol
 from querist.learners.result import Result
 from querist.learners.testing import Observer
-from querist.queries.budget import Budget, check_effort
+from querist.queries.budget import Budget, check_positive
 from querist.queries.dispatch import DispatchSettings
 from querist.queries.equivalence import Equivalence
 from querist.queries.gateway import Hints
@@ -36,7 +36,7 @@ class Settings(DispatchSettings):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        check_effort(self.effort)
+        check_positive("effort", self.effort)
         if self.equivalence is not None and not isinstance(self.equivalence, Equivalence):
             raise UsageError("equivalence must be an oracle, such as ExactEquivalence(target)")
         if self.stop_at_violation and not self.properties:

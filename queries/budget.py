@@ -59,10 +59,6 @@ def check_positive(name: str, value: object) -> None:
         raise UsageError(f"{name} must be a positive number, not {value!r}")
 
 
-def check_effort(effort: object) -> None:
-    check_positive("effort", effort)
-
-
 @dataclass(frozen=True)
 class Cost:
     """What reached the system or its teacher, counted below every cache."""

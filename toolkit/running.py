@@ -44,7 +44,7 @@ def run(
         raise UsageError(f"{name_of(learner)} takes no properties; learn, and then check")
     checker = PropertyObserver(settings.properties, Alphabet(alphabet), settings.stop_at_violation)
     observers = [*settings.observers, checker.observe]
-    settings = replace(settings, observers=observers, on_reply=checker.hear)
+    settings = replace(settings, observers=observers, listeners=[*settings.listeners, checker.hear])
     try:
         return checker.concluded(_Run(system, alphabet, learner, settings).result())
     except NondeterminismError as error:
@@ -90,6 +90,7 @@ class _Run:
             hints,
             growth if settings.max_states is None and not exact else None,
             known=resume and resume.observations,
+            earlier=None if resume is None else resume.model,
             doubted=resume is not None and _ended_in_diagnosis(resume),
             fallible=fallible,
             divisible=self._oracle is None and not settings.observers,

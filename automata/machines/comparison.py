@@ -13,7 +13,7 @@ def first_difference(left: MachineTables, right: MachineTables) -> Codes | None:
     """
     recode = list(map(Outputs(left.values).code, right.values))
     same_codes = recode == list(range(len(recode)))
-    offset = len(left)
+    offset, probes = len(left), left.probes
     leader: dict[int, int] = {offset + right.initial: left.initial}
     queue = [(left.initial, right.initial, 0, 0)]  # Two states, their parent's index, an input.
 
@@ -23,14 +23,19 @@ def first_difference(left: MachineTables, right: MachineTables) -> Codes | None:
             leader[member] = member = leader.get(above, above)
         return member
 
-    for index, (ours, theirs, _, _) in enumerate(queue):
+    def newest_difference() -> Codes | None:
+        """Pairs are compared as they are queued, as the queue grows faster than it is read."""
+        ours, theirs, _, _ = queue[-1]
         if ours < 0 or theirs < 0:
-            return word_to(queue, index)
-        shown = right.labels[theirs]
-        if left.labels[ours] != (shown if same_codes else tuple([recode[c] for c in shown])):
-            for probe, expected, label in zip(left.probes, left.labels[ours], shown):
-                if expected != recode[label]:
-                    return word_to(queue, index) + probe
+            return word_to(queue, len(queue) - 1)
+        for probe, expected, label in zip(probes, left.labels[ours], right.labels[theirs]):
+            if expected != recode[label]:
+                return word_to(queue, len(queue) - 1) + probe
+        return None
+
+    if (word := newest_difference()) is not None:
+        return word
+    for index, (ours, theirs, _, _) in enumerate(queue):
         for code, (p, q) in enumerate(zip(left.transitions[ours], right.transitions[theirs])):
             if leader.get(offset + q) == p and q >= 0:
                 continue
@@ -42,6 +47,9 @@ def first_difference(left: MachineTables, right: MachineTables) -> Codes | None:
             elif p == q:
                 continue
             queue.append((p, q, index, code))
+            alike = same_codes and p >= 0 and q >= 0 and left.labels[p] == right.labels[q]
+            if not alike and (word := newest_difference()) is not None:
+                return word
     return None
 
 

@@ -115,6 +115,9 @@ class Machine(MachineTables):
         """Words that between them separate every two inequivalent states."""
         return [self.alphabet.decode(codes) for codes in separation.Separators(self).words]
 
+    def reduced(self) -> Self:
+        return self.minimize()
+
     @keeps_unfinished
     def minimize(self) -> Self:
         """The smallest equivalent machine, with its states in breadth-first order."""

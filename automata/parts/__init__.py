@@ -1,7 +1,7 @@
 """Mealy machines that divide into independent parts."""
 
 from querist.automata.parts.dependencies import Dependencies, Group, project
-from querist.automata.parts.division import divide, entangled, without_idle_part
+from querist.automata.parts.division import divide, entangled
 from querist.automata.parts.product import Joint, MealyProduct, explore
 
 __all__ = [
@@ -13,5 +13,4 @@ __all__ = [
     "entangled",
     "explore",
     "project",
-    "without_idle_part",
 ]

@@ -5,7 +5,6 @@ from itertools import combinations
 
 from querist.automata.machines import Mealy
 from querist.automata.machines.refinement import equivalence_classes
-from querist.automata.model import keeps_unfinished
 from querist.automata.parts.dependencies import Dependencies, Group
 from querist.automata.parts.product import MealyProduct
 
@@ -23,7 +22,7 @@ def divide(machine: Mealy) -> MealyProduct:
         alphabets = (inputs.decode(sorted(group)) for group in dependencies.cover())
         product = MealyProduct((minimal.with_alphabet(own).minimize() for own in alphabets), inputs)
         if (pair := next(entangled(product, len(dependencies.groups())), None)) is None:
-            product = without_idle_part(product)
+            product = product.reduced()
             return product if len(product) <= len(minimal) else MealyProduct([machine])
         dependencies.join(pair)
     return MealyProduct([machine])
@@ -35,16 +34,3 @@ def entangled(product: MealyProduct, parts: int) -> Iterator[Group]:
         pair = MealyProduct([one, other])
         if pair.shared and pair.has_at_most(len(one) + len(other) - 2):
             yield Group(product.alphabet.encode(pair.alphabet))
-
-
-@keeps_unfinished
-def without_idle_part(product: MealyProduct) -> MealyProduct:
-    """Add the inputs of the last part to another, if it adds no state there."""
-    *parts, last = product.parts
-    for index, part in enumerate(parts if len(parts) > 1 else ()):
-        if (both := MealyProduct([part, last])).has_at_most(len(part)):
-            folded = MealyProduct(
-                [*parts[:index], both.flatten(), *parts[index + 1 :]], product.alphabet
-            )
-            return folded if folded.equivalent(product) else product
-    return product

@@ -141,6 +141,18 @@ class MealyProduct(Model):
         return MealyProduct((part.minimize() for part in self.parts), self.alphabet)
 
     @keeps_unfinished
+    def reduced(self) -> MealyProduct:
+        """Minimal parts. The inputs of the last go to another, if they add no state there."""
+        product = self.minimize()
+        *parts, last = product.parts
+        for index, part in enumerate(parts if len(parts) > 1 else ()):
+            if (both := MealyProduct([part, last])).has_at_most(len(part)):
+                parts[index] = both.flatten()
+                folded = MealyProduct(parts, self.alphabet)
+                return folded if folded.equivalent(product) else product
+        return product
+
+    @keeps_unfinished
     def with_alphabet(self, alphabet: Iterable[Symbol]) -> MealyProduct:
         """This model over some of its inputs."""
         inputs = Alphabet(alphabet)

@@ -19,6 +19,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from querist.automata.symbols import Alphabet, Codes
+from querist.learners.bisection import last_holding
 from querist.queries.tree import ROOT, ObservationTree
 
 
@@ -175,19 +176,13 @@ class PartialModel:
         expected = [self._sift(home, ())]
         for code in word:
             expected.append(expected[-1].transitions[code].target)
-        right, wrong = 0, len(word)
-        while wrong - right > 1:
-            middle = (right + wrong) // 2
-            if self._sift(home, word[:middle]) is expected[middle]:
-                right = middle
-            else:
-                wrong = middle
+        right = last_holding(0, len(word), lambda n: self._sift(home, word[:n]) is expected[n])
         state, code = expected[right], word[right]
-        known, label = state.transitions[code], home.label(word[:wrong])
+        known, label = state.transitions[code], home.label(word[: right + 1])
         if known.verified and label != known.label:
             state.separator = (code,)
         else:
-            target = self._sift(home, word[:wrong])
+            target = self._sift(home, word[: right + 1])
             if known.verified:
                 above = set(target.lineage())
                 fork = next(block for block in known.target.lineage() if block in above)

@@ -53,6 +53,8 @@ class GatewaySetup:
     growth: GrowthWatch | None = None
     known: Any = None
     """The `observations` of an earlier result, to start from."""
+    earlier: Model | None = None
+    """The model of that result."""
     doubted: bool = False
     """Whether that result ended in a diagnosis."""
     fallible: bool = False

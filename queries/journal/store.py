@@ -22,6 +22,7 @@ from querist.queries.errors import JournalError
 
 APPLICATION_ID, VERSION = int.from_bytes(b"QRST"), 2
 START = 0
+_BUSY = "another run is using it"
 
 _UPGRADES = (
     f"""
@@ -80,7 +81,7 @@ class Journal:
         `system` is a fingerprint. A file that was made with another is refused, unless its run
         ended in a diagnosis: mending the cause may well change the fingerprint.
         """
-        self.path = Path(path)
+        self.path, new = Path(path), not os.path.lexists(path)
         try:
             self._db = sqlite3.connect(
                 self.path.absolute(), timeout=0, isolation_level=None, check_same_thread=False
@@ -93,8 +94,10 @@ class Journal:
             """As it was when the file was opened."""
             self._inherited = self.newest()
             self.update(system=system, finished=False)
-        except BaseException:
+        except BaseException as error:
             self.close()
+            if new and _BUSY not in str(error):  # The disk is full, for one.
+                self.path.unlink(missing_ok=True)
             raise
 
     def entries(self, after: int = 0) -> Iterator[Entry]:
@@ -215,7 +218,7 @@ class Journal:
 
     def _failure(self, error: Exception) -> JournalError:
         busy = getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_BUSY
-        cause = "another run is using it" if busy else error
+        cause = _BUSY if busy else error
         return JournalError(f"cannot use the journal {self.path}: {cause}")
 
 

@@ -14,10 +14,18 @@ class Parser:
         self._function, self._rejects = function, rejects or (ValueError,)
         self._loop = EventLoop()
         self.alphabet = getattr(function, "alphabet", None)
-        self.fingerprint = " ".join(
-            f"{getattr(each, '__module__', '')}.{getattr(each, '__qualname__', '')}"
+        names = (
+            getattr(each, "fingerprint", None)
+            or f"{getattr(each, '__module__', '')}.{getattr(each, '__qualname__', '')}"
             for each in (function, *self._rejects)
         )
+        self.fingerprint = " ".join(map(str, names))
+
+    @property
+    def spawn(self) -> Callable[[int], "Parser"]:
+        """Only if the function has it."""
+        spawn = self._function.spawn  # type: ignore[attr-defined]
+        return lambda index: Parser(spawn(index), *self._rejects)
 
     def __call__(self, word: Any) -> bool:
         try:
@@ -33,3 +41,4 @@ class Parser:
 
     def close(self) -> None:
         self._loop.close()
+        getattr(self._function, "close", lambda: None)()

@@ -84,3 +84,11 @@ def test_examples_are_suggested_only_to_a_learner_that_would_ask_them():
     nothing = querist.DFA("ab", [[0, 0]], [])
     assert "give one in examples" in repr(querist.learn(nothing, effort=0.1))
     assert "examples" not in repr(querist.learn(nothing, learner="corrections"))
+
+
+def test_covering_outputs_with_a_property_still_stops_at_the_last_of_them():
+    target = querist.random_mealy(8, "abc", "xyz", seed=1)
+    plain = querist.cover_outputs(target, outcomes=3)
+    checked = querist.cover_outputs(target, outcomes=3, never="a/nothing")
+    assert checked.complete
+    assert checked.cost.resets == plain.cost.resets

@@ -64,7 +64,7 @@ def check_machine(model: Tested, system: object, settings: CheckSettings) -> Che
 
     def test(system: object, meter: Meter) -> Check:
         watches = Watches(model, machine, settings)
-        options = {**settings.dispatch, "outputs_on": outputs_on, "on_reply": watches.hear}
+        options = {**settings.dispatch, "outputs_on": outputs_on, "listeners": [watches.hear]}
         with open_gateway(system, inputs, meter, **options) as gateway:
             run = _Run(machine, gateway, verdicts, settings)
             outcome, last = run.outcome(model)

@@ -18,7 +18,7 @@ from querist.checking.conformance import check_machine
 from querist.checking.outcome import Check
 from querist.checking.parsers import check_acceptor
 from querist.checking.settings import CheckSettings, Patterns, Properties, gather_properties
-from querist.queries.budget import Budget, check_effort
+from querist.queries.budget import Budget, check_positive
 from querist.queries.equivalence import Equivalence
 from querist.traces import TraceSource, read_traces
 
@@ -71,7 +71,7 @@ def check(
     """
     if not isinstance(model, Model):
         raise ModelError(f"check takes a model, not a {type(model).__name__}; use querist.load")
-    check_effort(effort)
+    check_positive("effort", effort)
     if equivalence is not None and not isinstance(equivalence, Equivalence):
         raise UsageError("equivalence must be an oracle, such as WpMethod(1)")
     rules = gather_properties(never, always, ltl, properties)

@@ -31,7 +31,7 @@ M = TypeVar("M", bound=Model)
 
 
 class PropertyObserver:
-    """Give `observe` to the driver as an observer, and `hear` to the dispatcher as `on_reply`."""
+    """Give `observe` to the driver as an observer, and `hear` to the dispatcher as a listener."""
 
     def __init__(self, properties: Iterable[Property], alphabet: Alphabet, stop: bool) -> None:
         """With `stop`, the first violation by the system ends the run."""

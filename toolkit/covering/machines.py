@@ -45,7 +45,7 @@ def cover_outputs(
             notice((), list(observed_witnesses(gateway.tree)))
 
     looked = [0]
-    settings = settings_of(system, on_reply=notice, observers=[look], **options)
+    settings = settings_of(system, listeners=[notice], observers=[look], **options)
     result = run(system, alphabet, make_learner(learner, system), settings)
     witnesses = observed_witnesses(result.observations)
     met = goal.met(list(witnesses))

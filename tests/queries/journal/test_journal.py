@@ -264,3 +264,30 @@ def test_format_version_1_still_opens(path):
     assert tree.outputs.values[tree.known((0, 1))] == ("open", 1)
     assert (result.whole_cost.resets, result.whole_cost.symbols) == (3, 6)
     assert len(querist.learn(Turnstile, ["coin", "push"], journal=path).model) == 2
+
+
+def test_a_journal_without_a_model_gives_one_that_fits_its_answers(path):
+    target = querist.random_mealy(19, "abcdef", "wxyz", seed=1)
+    first = querist.learn(RecordingSystem(target), "abcdef", "lsharp", journal=path, max_queries=60)
+    with closing(sqlite3.connect(path)) as connection, connection:  # As format 1 left it.
+        connection.execute("UPDATE runs SET model = NULL, cost = NULL")
+    for _ in range(2):
+        result = querist.learn(RecordingSystem(target), "abcdef", journal=path, max_queries=2)
+        assert len(result.model) >= len(first.model) > 3
+        tree = first.observations
+        for node in tree.answered:
+            word = tree.alphabet.decode(tree.word(node))
+            assert result.model.answer(word) == target.answer(word)
+
+
+@pytest.mark.parametrize("room", [0, 1024])
+def test_a_full_disk_leaves_no_empty_journal(path, room):
+    resource = pytest.importorskip("resource")
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (room, limits[1]))
+    try:
+        with pytest.raises(JournalError, match="cannot use the journal"):
+            Journal(path, "system")
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert not list(path.parent.iterdir())

@@ -89,3 +89,26 @@ def test_every_pre_of_a_sul_has_its_post():
 
     result = querist.learn(AalpySystem(Sul()), "ab", effort=0.01)
     assert calls == ["pre", "post"] * result.cost.resets
+
+
+def test_a_parser_keeps_the_copies_and_the_name_of_what_it_wraps():
+    closed = []
+
+    class Reader:
+        def __init__(self, index=None):
+            self.index, self.fingerprint = index, "reader 2.1"
+
+        def __call__(self, text):
+            assert self.index is not None
+            return int(text)
+
+        def spawn(self, index):
+            return Reader(index)
+
+        def close(self):
+            closed.append(self.index)
+
+    assert querist.learn(Parser(Reader()), "1-", workers=2, effort=0.1).converged
+    assert sorted(closed, key=str) == [0, 1, None]
+    assert Parser(Reader()).fingerprint.startswith("reader 2.1")
+    assert not hasattr(Parser(int), "spawn")
