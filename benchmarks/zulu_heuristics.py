@@ -37,6 +37,12 @@ SWITCHES: dict[str, dict[str, float]] = {
     "Typical words": {"TYPICAL_WORDS": 0},
     "Best fit in place of the likeliest target": {"CERTAIN": 0},
     "Credit for long words in the fit": {"LONG_WORD_CREDIT": 0},
+    "The four weakest together": {
+        "COLUMN_SMOOTHING": 1e6,
+        "ONWARD_CREDIT": 0,
+        "BALANCE_POWER": 0,
+        "REPEAT_TOLERANCE": 1e9,
+    },
 }
 
 

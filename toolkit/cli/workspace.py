@@ -52,6 +52,7 @@ def default_journal(name: str, model: Path | None) -> tuple[Path, bool]:
     for earlier in [plain] if replies_to_resume(plain) else diagnosed:
         with suppress(OSError):  # Looking into it has merged its newest answers into the file.
             return shutil.copyfile(earlier, journal), True
+        journal.unlink(missing_ok=True)  # A full disk leaves part of a copy.
     return journal, False
 
 
