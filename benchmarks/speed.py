@@ -9,10 +9,13 @@ import re
 import tempfile
 from collections.abc import Callable, Iterator
 from functools import partial
-from typing import NamedTuple
+from itertools import product
+from typing import Any, NamedTuple
 
 from timing import ours, peer
 from timing.clock import Timing, Work, best, command, level_the_field, measure
+
+CLASSIC = {"rivest-schapire": "L*", "kv": "KV"}
 
 
 class Row(NamedTuple):
@@ -23,10 +26,24 @@ class Row(NamedTuple):
     aalpy: Callable[[], Work] | None = None
 
 
+def classic(only: str) -> None:
+    """The system's share is the time to replay querist's queries, which are the fewer."""
+    heading("Work", "querist, s", "MB", "AALpy, s", "MB", "Times faster", "System, s", "Outside it")
+    for kind, learner, states in product(("DFA", "Mealy"), CLASSIC, (100, 1000, 5000)):
+        title, work = f"{CLASSIC[learner]}, {kind}, {states:,} states", (kind, states, learner)
+        if re.search(only, title):
+            with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
+                mine = best(partial(measure, partial(ours.learn, *work)))
+            theirs = best(partial(measure, partial(peer.learn, *work), patience(mine)))
+            system = measure(partial(ours.replay, *work)).seconds
+            outside = (each._replace(seconds=each.seconds - system) for each in (theirs, mine))
+            times = ratio(theirs, mine), figure(system), ratio(*outside)
+            cells(title, *shown(mine), *shown(theirs), *times)
+
+
 def learning() -> Iterator[Row]:
     for kind, learners, sizes in (
-        ("DFA", ["rivest-schapire", "kv"], [50, 1000, 5000]),
-        ("Mealy", ["kv", "lsharp"], [50, 1000]),
+        ("Mealy", ["lsharp"], [50, 1000]),
         ("Mealy", ["lsharp-ads"], [50, 300]),
         ("Mealy", ["auto"], [50, 1000]),
     ):
@@ -128,7 +145,7 @@ def scale() -> Iterator[Row]:
                 yield Row(title, partial(ours.handle, action, states, shape))
 
 
-def start() -> None:
+def start(only: str) -> None:
     heading("Command", "Seconds", "Share of `import aalpy`")
     lines = {
         "import aalpy": "-c 'import aalpy'",
@@ -138,7 +155,8 @@ def start() -> None:
     }
     times = {title: best(partial(command, line)).seconds for title, line in lines.items()}
     for title, seconds in times.items():
-        cells(f"`{title}`", figure(seconds), figure(seconds / times["import aalpy"]))
+        if re.search(only, title):
+            cells(f"`{title}`", figure(seconds), figure(seconds / times["import aalpy"]))
 
 
 def table(rows: list[Row]) -> None:
@@ -194,14 +212,16 @@ def cells(*texts: str) -> None:
     print("|", " | ".join(texts), "|", flush=True)
 
 
-PARTS = {
+OWN_TABLES = classic, start
+PARTS: dict[str, Any] = {
+    "classic": classic,
     "learning": learning,
     "defaults": defaults,
     "other-queries": other_queries,
     "samples": samples,
     "models": models,
     "tools": tools,
-    "start": None,
+    "start": start,
     "scale": scale,
 }
 
@@ -216,8 +236,8 @@ def main() -> None:
     level_the_field()
     for part in options.parts or PARTS:
         print(f"\n### `{part}`\n")
-        if (rows := PARTS[part]) is None:
-            start()
+        if (rows := PARTS[part]) in OWN_TABLES:
+            rows(options.only)
         else:
             table([row for row in rows() if re.search(options.only, row.title)])
 

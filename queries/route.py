@@ -40,15 +40,15 @@ class Request:
     """Whether its reply has come, and was not discarded."""
 
 
-class Spellings(dict[Any, Any]):
-    """The beginnings or the ends of words, which learners combine in many ways."""
+class Lazy(dict[Any, Any]):
+    """A function's values, each computed when it is first looked up."""
 
-    def __init__(self, spell: Callable[[Any], Any]) -> None:
-        self._spell = spell
+    def __init__(self, function: Callable[[Any], Any]) -> None:
+        self._function = function
 
     def __missing__(self, key: Any) -> Any:
-        spelling = self[key] = self._spell(key)
-        return spelling
+        value = self[key] = self._function(key)
+        return value
 
 
 class Route(ABC):
@@ -62,11 +62,17 @@ class Route(ABC):
         self._join: Callable[[Iterable[Any]], Any] = "".join if text else tuple
         plain = type(tree.alphabet) is Alphabet  # A list's lookup is quicker than a tuple's.
         self._symbol = (list(tree.alphabet) if plain else tree.alphabet).__getitem__
-        self.suffixes = Spellings(self.spell)
+        self.prefixes, self.suffixes = Lazy(self._spell_node), Lazy(self.spell)
+        """By node and by word, the halves that learners combine in many ways."""
 
     def spell(self, word: Iterable[int]) -> Any:
         """A word as the system takes it."""
         return self._join(map(self._symbol, word))
+
+    def _spell_node(self, node: int) -> Any:
+        if (before := self.prefixes.get(self.tree.parent[node])) is None:
+            return self.spell(self.tree.word(node))
+        return before + self.suffixes[(self.tree.symbol[node],)]
 
     def repeat(self, word: Codes, kind: str, listen: Container[int] = ()) -> Request:
         """Start on a word from the reset, unhurried, whatever is stored."""
@@ -170,16 +176,6 @@ class WordRoute(Route):
 
     stepwise = False
 
-    def __init__(self, dispatcher: Dispatcher, tree: ObservationTree, text: bool = False) -> None:
-        super().__init__(dispatcher, tree, text)
-        self.prefixes = Spellings(self._spell_node)
-        """By node."""
-
-    def _spell_node(self, node: int) -> Any:
-        if (before := self.prefixes.get(self.tree.parent[node])) is None:
-            return self.spell(self.tree.word(node))
-        return before + self.suffixes[(self.tree.symbol[node],)]
-
     def send(self, node: int) -> Request:
         word = self.tree.word(node)
         return self._covering(word) or self._submit(word, Job(self.spell(word)), None)
@@ -210,18 +206,17 @@ class StepRoute(Route):
 
     def __init__(self, dispatcher: Dispatcher, tree: ObservationTree, text: bool = False) -> None:
         super().__init__(dispatcher, tree, text)
-        self.ways = Spellings(self._way_to)
-        """By answered node: its word as the system takes it, and the outputs on the way."""
+        self.outputs_to = Lazy(self._outputs_to)
+        """By answered node, the outputs of the steps to it."""
         self.end = ROOT
         """Where the last reply ended that was stored whole."""
         self._arrival: list[Symbol] | None = None
 
-    def _way_to(self, node: int) -> tuple[Any, list[Symbol]]:
-        tree, values = self.tree, self.tree.outputs.values
-        if node and (above := self.ways.get(tree.parent[node])):
-            last = self.suffixes[(tree.symbol[node],)]
-            return above[0] + last, [*above[1], values[tree.label[node]]]
-        return self.spell(tree.word(node)), [values[tree.label[n]] for n in tree.path(node)[1:]]
+    def _outputs_to(self, node: int) -> list[Symbol]:
+        values, label = self.tree.outputs.values, self.tree.label
+        if node and (above := self.outputs_to.get(self.tree.parent[node])):
+            return [*above, values[label[node]]]
+        return [values[label[each]] for each in self.tree.path(node)[1:]]
 
     @property
     def position(self) -> int | None:
@@ -276,7 +271,7 @@ class StepRoute(Route):
         return self.tree.leaves()
 
     def forget(self, nodes: Iterable[int]) -> list[int]:
-        self.ways.clear()
+        self.outputs_to.clear()
         return self.tree.forget(nodes, below=True)
 
     def _recorded(self, word: Codes, labels: list[int], steps: int) -> Answers:

@@ -66,7 +66,9 @@ class ObservationTree:
 
     def reach(self, word: Iterable[int], start: int = ROOT) -> int:
         """The node that `word` leads to from `start`, which is added if need be."""
-        return self.reach_all(((word, start),))[0]
+        for code in word:
+            start = self.child(start, code)
+        return start
 
     def reach_all(self, requests: Iterable[tuple[Iterable[int], int]]) -> list[int]:
         """`reach` each word from its start. This is `child` unrolled: large runs live in it."""

@@ -3,11 +3,13 @@
 With it they leave in the current folder the files that the same work needs as a command.
 """
 
+import math
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import querist
+from querist.learners.registry import make_learner
 from timing import inputs
 from timing.clock import Work
 
@@ -28,9 +30,44 @@ def learn(kind: str, states: int, learner: str) -> Work:
     """With an exact teacher, and the same stepping object as AALpy gets."""
     target = inputs.machine(kind, states)
     querist.save(target, "model.json")
-    place, teacher = "states" if kind == "DFA" else "transitions", querist.ExactEquivalence(target)
+    make_learner(learner)  # Loads its code, as importing AALpy does.
+    return _taught(inputs.Stepper(target), target, learner)
+
+
+def replay(kind: str, states: int, learner: str) -> Work:
+    """The resets and steps of `learn` alone."""
+    target, words = inputs.machine(kind, states), []
+
+    class Recording(inputs.Stepper):
+        def reset(self) -> object:
+            words.append([])
+            return super().reset()
+
+        def step(self, letter: str) -> object:
+            words[-1].append(letter)
+            return super().step(letter)
+
+    # The timer behind a time limit would make the clock coarse.
+    _taught(Recording(target), target, learner, step_timeout=math.inf)()
     system = inputs.Stepper(target)
-    return _learning(system, inputs.LETTERS, learner, equivalence=teacher, outputs_on=place)
+
+    def work() -> None:
+        for word in words:
+            system.reset()
+            for letter in word:
+                system.step(letter)
+
+    return work
+
+
+def _taught(system: object, target: Any, learner: str, **options: Any) -> Work:
+    place, teacher = (
+        "transitions" if target.labels_edges else "states",
+        querist.ExactEquivalence(target),
+    )
+    return _learning(
+        system, inputs.LETTERS, learner, equivalence=teacher, outputs_on=place, **options
+    )
 
 
 def learn_black_box(kind: str, states: int, journal: str | None) -> Work:

@@ -120,9 +120,9 @@ class _Needs(WordGateway):
             raise UsageError(f"the correction of {asked:.60} must start with it: {answer!r:.60}")
         return None if corrected is None else corrected[len(word) :]
 
-    def _fetch(self, questions: Iterable[tuple[int, Any]]) -> bool:
+    def _fetch_all(self, nodes: list[int], words: Iterable[Any]) -> bool:
         tree = self.tree
-        for node, _ in questions:
+        for node in nodes:
             if not tree.label[node]:
                 tree.label[node] = self._need(tree.word(node))
                 tree.answered.append(node)

@@ -70,7 +70,7 @@ class Dispatcher:
         self.notes: list[str] = []
         """What the evidence should say about how the system was asked."""
         self._listeners = listeners
-        self._plain = self.local and not listeners and log is None and self.shape != "traces"
+        self._plain = self.local and not listeners and self.shape != "traces"
         self._asked: Reply | tuple[Symbol, list[Symbol]] = None, []
         self.interruptions = 0
         """How often a job has found the system `Unavailable`."""
@@ -263,20 +263,24 @@ class Dispatcher:
             self.meter.charge()
             self.last = None
             heard = self._instance.ask(inputs)
-            if not isinstance(heard, Reply):
+            if isinstance(heard, tuple):
                 self.meter.symbols += len(inputs)
                 self._asked, self.last, self._walk = heard, heard[1], [(inputs, heard[1])]
+                if self.log is not None:
+                    shown = [heard[0], *heard[1]] if self.initial_output else heard[1]
+                    self._entry = self.log.write(inputs, shown)
                 return heard
-            asked = self._end(heard, None, record=False, alone=True)
+            self._write(START, heard)
+            asked = self._end(heard, None, record=True, alone=True)
         self._asked = asked
         sound = asked.failure is None and interruptions == self.interruptions
         return asked.initial, asked.outputs if sound else []
 
-    def recall(self) -> Reply:
-        """The reply to the last `ask`."""
+    def recall(self, inputs: Any) -> Reply:
+        """The reply to the last `ask`, which was of these inputs."""
         if isinstance(asked := self._asked, Reply):
             return asked
-        return Reply(Job(self._walk[0][0]), asked[1], asked[0], was_reset=self.stepwise)
+        return Reply(Job(inputs), asked[1], asked[0], self.stepwise, entry=self._entry)
 
     # Other oracles
 

@@ -6,7 +6,7 @@ from itertools import islice
 
 from querist.automata.machines import Machine
 from querist.automata.model import Model
-from querist.automata.symbols import Codes, Outputs, Symbol, Word
+from querist.automata.symbols import Codes, Outputs, Symbol, Word, identity
 from querist.queries.equivalence.base import Trial, require
 
 LARGE = 200
@@ -70,18 +70,27 @@ class _Search:
 
 def _differences(target: Machine, hypothesis: Machine) -> Iterator[Codes]:
     """A word for each pair of states whose outputs differ, breadth first."""
-    shown = hypothesis.labels_in(Outputs(target.values))
-    queue = [((target.initial, hypothesis.initial), Codes())]
-    seen = {queue[0][0]}
-    for (ours, theirs), word in queue:
-        if target.labels[ours] != shown[theirs]:
-            cells = zip(target.probes, target.labels[ours], shown[theirs])
-            yield word + next(probe for probe, right, given in cells if right != given)
-            continue
-        for code, pair in enumerate(zip(target.transitions[ours], hypothesis.transitions[theirs])):
-            if pair not in seen:
+    alike = list(map(identity, hypothesis.values)) == list(map(identity, target.values))
+    shown = hypothesis.labels if alike else hypothesis.labels_in(Outputs(target.values))
+    labels, size = target.labels, len(hypothesis)
+
+    def differing(ours: int, theirs: int, word: Codes) -> Codes:
+        cells = zip(target.probes, labels[ours], shown[theirs])
+        return word + next(probe for probe, right, given in cells if right != given)
+
+    queue = [(ours := target.initial, theirs := hypothesis.initial, Codes())]
+    seen = {ours * size + theirs}
+    if labels[ours] != shown[theirs]:
+        yield differing(*queue.pop())
+    for left, right, word in queue:  # It grows faster than it is read, so pairs are compared first.
+        rows = zip(target.transitions[left], hypothesis.transitions[right])
+        for code, (ours, theirs) in enumerate(rows):
+            if (pair := ours * size + theirs) not in seen:
                 seen.add(pair)
-                queue.append((pair, (*word, code)))
+                if labels[ours] == shown[theirs]:
+                    queue.append((ours, theirs, (*word, code)))
+                else:
+                    yield differing(ours, theirs, (*word, code))
 
 
 def _last_output(machine: Machine, word: Codes) -> list[Symbol]:

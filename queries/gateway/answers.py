@@ -12,7 +12,9 @@ from collections import deque
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from typing import ClassVar, TypeGuard, TypeVar
+from itertools import cycle, product, starmap
+from operator import add, itemgetter
+from typing import Any, ClassVar, TypeGuard, TypeVar
 
 from querist.automata.errors import UsageError
 from querist.automata.machines import DFA, Machine, Mealy, Moore
@@ -49,6 +51,7 @@ class Gateway(BaseGateway):
         self.fetcher, self.auditor = fetcher, auditor
         self.tree, self._policy = fetcher.tree, fetcher.policy
         self.probes = probes(len(self.alphabet), self.labels_edges)
+        self._alone = self.dispatcher.local and self.dispatcher.shape != "traces"
         self._tabular = setup.tabular
         self._on_state: Callable[[int], None] | None = None
 
@@ -64,10 +67,30 @@ class Gateway(BaseGateway):
 
     def ask_all(self, requests: Sequence[tuple[Codes, int]]) -> list[int]:
         """`ask` each word from its start, in whatever order costs least."""
-        nodes = self.tree.reach_all(requests)
-        walks = (((), (), node) for node in self._in_order(nodes))
-        deque(self._pipelined(walks, self.fetcher.ahead * self.width, eager=True), maxlen=0)
+        route = self.fetcher.route
+        spelled = (route.prefixes[start] + route.suffixes[word] for word, start in requests)
+        return self._answered(self.tree.reach_all(requests), spelled)
+
+    def ask_grid(self, starts: Sequence[int], words: Sequence[Codes]) -> list[tuple[int, ...]]:
+        """`ask` every word from every start, and give a row of nodes for each start."""
+        route = self.fetcher.route
+        nodes = self.tree.reach_all(zip(cycle(words), map(itemgetter(0), product(starts, words))))
+        halves = map(route.prefixes.__getitem__, starts), map(route.suffixes.__getitem__, words)
+        self._answered(nodes, starmap(add, product(*halves)) if self._alone else ())
+        return list(in_rows(nodes, len(words))) if words else [()] * len(starts)
+
+    def _answered(self, nodes: list[int], words: Iterable[Any]) -> list[int]:
+        if not (self._alone and self._policy.trusting and self._fetch_all(nodes, words)):
+            walks = (((), (), node) for node in self._in_order(nodes))
+            deque(self._pipelined(walks, self.fetcher.ahead * self.width, eager=True), maxlen=0)
         return nodes
+
+    @abstractmethod
+    def _fetch_all(self, nodes: list[int], words: Iterable[Any]) -> bool:
+        """The short cut with one worker, until the first conflict. False if it must be redone.
+
+        `words` are those of the nodes, as the system takes them.
+        """
 
     def _in_order(self, nodes: list[int]) -> list[int]:
         return nodes
@@ -75,18 +98,20 @@ class Gateway(BaseGateway):
     def _pipelined(self, walks: Iterable[Walk], ahead: int, *, eager: bool) -> Iterator[int]:
         return self.fetcher.pipelined(walks, ahead, eager=eager)
 
-    def ask_grid(self, starts: Sequence[int], words: Sequence[Codes]) -> list[tuple[int, ...]]:
-        """`ask` every word from every start, and give a row of nodes for each start."""
-        nodes = self.ask_all([(word, start) for start in starts for word in words])
-        return list(in_rows(nodes, len(words))) if words else [()] * len(starts)
-
     @abstractmethod
+    def response_at(self, node: int, word: Codes) -> Hashable:
+        """For the node at the end of `word`: all that the word revealed about where it began.
+
+        That of a word of at most one input is the node's label.
+        """
+
     def responses(self, nodes: Iterable[int], words: Iterable[Codes]) -> tuple[Hashable, ...]:
-        """For nodes at the end of `words`: all that each word revealed about where it began."""
+        label, longer = self.tree.label, self.response_at
+        return tuple([label[n] if len(w) < 2 else longer(n, w) for n, w in zip(nodes, words)])
 
     def response(self, word: Codes, start: int) -> Hashable:
         """Ask `word` from `start`. Equivalent starts give equal responses."""
-        return self.responses((self.ask(word, start),), (word,))[0]
+        return self.response_at(self.ask(word, start), word)
 
     def confirm(self, word: Codes) -> int:
         """`ask` the live system even if the answer is stored, and vote if the two differ."""

@@ -17,7 +17,7 @@ from querist.queries.tree import ROOT, ObservationTree
 
 
 class RestrictedGateway(StepGateway):
-    _alone = False
+    _alone = _quick = False
     _tabular = True
 
     def __init__(

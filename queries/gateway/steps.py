@@ -5,7 +5,8 @@ reset, so a learner can steer a walk one answer at a time and pay for each input
 """
 
 from collections.abc import Hashable, Iterable, Iterator, Sequence
-from operator import itemgetter
+from itertools import filterfalse
+from typing import Any
 
 from querist.automata.machines import Machine
 from querist.automata.model import Model
@@ -30,7 +31,7 @@ class StepGateway(Gateway):
         fetcher = StepFetcher(route, setup)
         super().__init__(fetcher, StepAuditor(fetcher, setup), setup)
         self._route = route
-        self._alone = self.dispatcher.local and self.dispatcher.shape == "steps"
+        self._quick = self._alone and not self.dispatcher.listens
 
     @property
     def position(self) -> int | None:
@@ -47,44 +48,36 @@ class StepGateway(Gateway):
     def ask(self, word: Codes, start: int = ROOT) -> int:
         if word and isinstance(word[0], str):
             raise not_encoded(word)
-        trusted = self._alone and self._policy.trusting and self._ask_trusted(word, start)
-        return trusted or self.walk(word, (NO_LABEL,) * len(word), start)
+        return self.walk(word, (NO_LABEL,) * len(word), start)
 
-    def ask_all(self, requests: Sequence[tuple[Codes, int]]) -> list[int]:
-        if self._alone and self._policy.trusting:
-            nodes = self.tree.reach_all(requests)
-            for _, request in sorted(zip(nodes, requests), key=itemgetter(0), reverse=True):
-                self.ask(*request)
-            if self._policy.trusting and all(map(self.tree.label.__getitem__, nodes)):
-                return nodes
-        return super().ask_all(requests)
+    def response(self, word: Codes, start: int) -> Hashable:
+        if self._quick and self._policy.trusting:
+            tree, route = self.tree, self._route
+            end = tree.reach(word, start)
+            if tree.label[end] or self._fetch_end(
+                end, route.prefixes[start] + route.suffixes[word]
+            ):
+                return tree.label[end] if len(word) < 2 else self.response_at(end, word)
+        return super().response(word, start)
 
-    def ask_grid(self, starts: Sequence[int], words: Sequence[Codes]) -> list[tuple[int, ...]]:
-        if self._alone and self._policy.trusting:
-            ask, rows = self._ask_trusted, dict[int, tuple[int, ...]]()
-            columns = sorted(enumerate(words), key=lambda column: -len(column[1]))
-            for start in sorted(starts, reverse=True):
-                row = [ROOT] * len(words)
-                for column, word in columns:
-                    if (end := ask(word, start)) is None:
-                        return super().ask_grid(starts, words)
-                    row[column] = end
-                rows[start] = tuple(row)
-            return list(map(rows.__getitem__, starts))
-        return super().ask_grid(starts, words)
+    def _fetch_all(self, nodes: list[int], words: Iterable[Any]) -> bool:
+        label, children, fetch = self.tree.label, self.tree.children, self._fetch_end
+        # Leaves first: their prefixes then cost nothing.
+        for end, word in zip(nodes, words) if self._quick else ():
+            if not (label[end] or children[end] or fetch(end, word)):
+                return False
+        left = sorted(filterfalse(label.__getitem__, nodes), reverse=True)
+        return all(label[end] or self._fetch_to(end) for end in left)
 
     def _in_order(self, nodes: list[int]) -> list[int]:
         """Deeper nodes first: prefixes then cost nothing, and workers end close together."""
         return sorted(nodes, key=lambda node: -len(self.tree.word(node)))
 
-    def response(self, word: Codes, start: int) -> Hashable:
-        trusted = self._alone and self._policy.trusting and self._ask_trusted(word, start)
-        end = trusted or self.ask(word, start)
-        return self.tree.label[end] if len(word) < 2 else self.tree.labels_above(end, len(word))
-
-    def responses(self, nodes: Iterable[int], words: Iterable[Codes]) -> tuple[Hashable, ...]:
-        label, above = self.tree.label, self.tree.labels_above
-        return tuple([label[n] if len(w) < 2 else above(n, len(w)) for n, w in zip(nodes, words)])
+    def response_at(self, node: int, word: Codes) -> Hashable:
+        label = self.tree.label
+        if len(word) == 2:
+            return label[self.tree.parent[node]], label[node]
+        return label[node] if len(word) < 2 else self.tree.labels_above(node, len(word))
 
     def walk(self, word: Codes, expected: Sequence[int], start: int = ROOT) -> int:
         """Follow `word` from `start` until a label is unexpected; give the node where it ended."""
@@ -138,36 +131,32 @@ class StepGateway(Gateway):
 
     # Short cuts, with one worker and until the first conflict
 
-    def _ask_trusted(self, word: Codes, start: int) -> int | None:
-        """`ask`, for the many short queries of tables and trees. None if it must be redone.
+    def _fetch_end(self, end: int, word: Any) -> bool:
+        """`_fetch_to` a node whose word is at hand as the system takes it.
 
-        The way to each start is spelled once, and its outputs are compared at once.
+        This serves the many short queries of tables and trees. The outputs that are known are
+        compared at once.
         """
         tree, route = self.tree, self._route
-        children, label, values = tree.children, tree.label, tree.outputs.values
-        while not label[start] and start:
-            word, start = (tree.symbol[start], *word), tree.parent[start]
-        node, (way, seen) = start, route.ways[start]
-        for code in word:
-            child = children[node].get(code)
-            if child is None or not label[child]:
-                break
-            node, seen = child, [*seen, values[label[child]]]
+        label, above, new = tree.label, tree.parent[end], -1
+        while not label[above] and above:
+            above, new = tree.parent[above], new - 1
+        if above == ROOT or above == route.end:
+            return self._fetch_to(end)
+        initial, outputs = self.dispatcher.ask(word)
+        begins = self.labels_edges or initial == tree.outputs.values[label[ROOT]]
+        if not (begins and outputs[:new] == route.outputs_to[above]):
+            return self._record(ROOT, tree.word(end), self.dispatcher.recall(word)) is not None
+        if new == -1:
+            label[end] = tree.outputs.code(outputs[-1])
+            tree.answered.append(end)
         else:
-            return node if label[node] or self.labels_edges else self._fetch(ROOT, (), ())
-        known, rest = len(seen), word[len(seen) - len(way) :]
-        if node == ROOT or node == route.end or self.dispatcher.listens:
-            return self._fetch(node, rest, (NO_LABEL,) * len(rest))
-        initial, outputs = self.dispatcher.ask(way + route.suffixes[word])
-        if outputs[:known] != seen or not (self.labels_edges or initial == values[label[ROOT]]):
-            return self._record(ROOT, tree.word(start) + word, self.dispatcher.recall())
-        for code in rest:
-            node = tree.child(node, code)
-            label[node] = tree.outputs.code(outputs[known])
-            tree.answered.append(node)
-            known += 1
-        route.arrive(outputs, node)
-        return node
+            tree.record(above, tree.word(end, above), map(tree.outputs.code, outputs[new:]))
+        route.arrive(outputs, end)
+        return True
+
+    def _fetch_to(self, end: int) -> bool:
+        return (end == ROOT and self.labels_edges) or self._fetch(end, (), ()) is not None
 
     def _fetch(self, node: int, word: Codes, expected: Sequence[int]) -> int | None:
         """One job of a trusted system, from `node` on. None if anything went other than planned."""
