@@ -5,27 +5,28 @@ a slip that is taken back, an outage, a leftover of a fault that has been mended
 noise. From the first noise on, answers are voted on. What no vote can settle ends the run with a
 diagnosis.
 
+`steps.py` and `words.py` add the rules that depend on the system's shape.
+
 The policy stores answers, and asks the system only for samples that are not stored. What has to be
 asked and stored again, it names to the gateway.
 """
 
+from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from itertools import takewhile
 from typing import NamedTuple, NoReturn
 
 from querist.automata.symbols import ACCEPT, Codes, show_word
 from querist.automata.wording import counted
 from querist.queries.budget import Stop
 from querist.queries.conflicts import constants as c
-from querist.queries.conflicts.diagnosis import LEAKING, diagnose
+from querist.queries.conflicts.diagnosis import diagnose
 from querist.queries.conflicts.outages import Outages
 from querist.queries.conflicts.votes import Votes
 from querist.queries.dispatch import Reply
 from querist.queries.errors import (
     LateReply,
-    NondeterminismError,
     StaleJournalError,
     SystemFault,
     TakeBack,
@@ -33,15 +34,13 @@ from querist.queries.errors import (
 from querist.queries.route import Answers, Route
 from querist.queries.tree import ROOT
 
-_FEW_OUTPUTS = 16  # A function with more is not suspected of an outage at each new one.
-
 
 class Conflict(NamedTuple):
     node: int
     heard: int
 
 
-class VotingPolicy:
+class VotingPolicy(ABC):
     def __init__(self, route: Route, *, fallible: bool = False, doubted: bool = False) -> None:
         """Fills the tree from the journal.
 
@@ -79,12 +78,11 @@ class VotingPolicy:
             votes.unstable, self._reviewed = None, True
             votes.overturned.clear()
             votes.fresh.clear()
-            if not self._route.stepwise:
-                votes.hide_unconfirmed()
+            self._review(votes)
         self.inherited.update(tree.answered)
         log = self._dispatcher.log
-        if self._route.stepwise and not (log and log.journal.run.finished):
-            self._last_inherited.update(self._last_alike())
+        if not (log and log.journal.run.finished):
+            self._last_inherited.update(self._last_walks())
         self._labels_checked = len(tree.outputs.values) - 1
         self.revisions = 0
 
@@ -95,7 +93,7 @@ class VotingPolicy:
         if self.votes is None:
             if self._symptom(answers) or self._route.store(answers) is not None or not vote:
                 return
-            self.votes, self.trusting = Votes(self._tree, self._route.stepwise), False
+            self.votes, self.trusting = self._first_votes(), False
         self.votes.hear(answers)
 
     def hear(self, answers: Answers, reply: Reply) -> bool:
@@ -134,8 +132,8 @@ class VotingPolicy:
         return True
 
     def is_suspect(self, label: int) -> bool:
-        """Whether a function gives this answer for the first time: it may be an error message."""
-        return self._labels_checked < label < _FEW_OUTPUTS and self.fallible
+        """Whether an answer that contradicts nothing may yet be an error message."""
+        return False
 
     def _steps(self, answers: Answers) -> Iterator[tuple[int | None, int, int]]:
         """Each answer's node if it has a label, the number of steps to it, and the answer."""
@@ -173,7 +171,7 @@ class VotingPolicy:
         outages, route, label = self._outages, self._route, self._tree.label
         conflicting = (label[conflict.node], conflict.heard) if conflict else ()
         conflict, dropped = conflict if probing else None, list[int]()
-        if not conflict and not route.stepwise and self.is_suspect(answers.head):
+        if not conflict and self.is_suspect(answers.head):
             self._labels_checked = answers.head
             if len(self._tree.answered) > 2 * answers.head:  # At first, any answer is new.
                 conflict = Conflict(answers.start, answers.head)
@@ -206,15 +204,14 @@ class VotingPolicy:
         """Whether the system has been `Unavailable` since the last reply was heard."""
         return self._interruptions != self._dispatcher.interruptions
 
-    def _last_alike(self) -> list[int]:
-        """The last answers, as far back as they are all the same."""
-        label, answered = self._tree.label, self._tree.answered
-        return list(takewhile(lambda n: label[n] == label[answered[-1]], reversed(answered)))
+    def _last_walks(self) -> list[int]:
+        """The answers that a system which has just gone away may have left wrong."""
+        return []
 
     def _drop_crashed_walks(self) -> bool:
         """Ask again for the last answers before an interruption. Say whether any were wrong."""
         self._interruptions, route, tree = self._dispatcher.interruptions, self._route, self._tree
-        last, wrong = self._last_alike() if route.stepwise else [], list[int]()
+        last, wrong = self._last_walks(), list[int]()
         inner = {tree.parent[node] for node in last if node}
         for end in [node for node in last if node not in inner][: self._dispatcher.width]:
             now = zip(route.shown(end), route.sample(tree.word(end)))
@@ -263,15 +260,9 @@ class VotingPolicy:
             self.keep(answers)
         self._forget(self._tree.answered[-1:])
 
+    @abstractmethod
     def _like(self, wrong: Iterable[int], among: Iterable[int]) -> list[int]:
         """The nodes that probably have the same fault as the `wrong` ones."""
-        tree = self._tree
-        if self._route.stepwise:
-            inputs = {tree.symbol[node] for node in wrong}
-            return [node for node in among if tree.symbol[node] in inputs]
-        uses = Counter(tree.label)
-        labels = {tree.label[node] for node in wrong} | {n for n in uses if uses[n] == 1}
-        return [node for node in among if tree.label[node] in labels]
 
     def _forget(self, nodes: Iterable[int]) -> None:
         if dropped := self._route.forget(nodes):
@@ -298,45 +289,28 @@ class VotingPolicy:
         self.revisions += bool(votes.overturned)
         votes.overturned.clear()
         votes.fresh.clear()
-        if (changed := votes.lasting_change(states)) is not None:
-            self._diagnose(votes, changed)
+        self._examine_changes(votes, states)
         if self._reviewed:
             return []
-        self._reviewed = True  # The answers that were taken on trust before the first conflict.
-        if not self._route.stepwise:
-            self.revisions += 1
-            votes.hide_unconfirmed()
-        elif len(tree) <= c.CONFIRM_ALL_WITHIN:  # Noise that shows this soon has struck before.
-            return sorted(map(tree.word, tree.leaves()), key=len, reverse=True)
-        return []
+        self._reviewed = True
+        return self._review(votes)
 
-    def try_new_instance(self) -> None:
-        """Tell a leak from one wrong answer, if the system can be started afresh.
+    @abstractmethod
+    def _first_votes(self) -> Votes: ...
 
-        Only state that outlives the reset brings the first answer back, once.
-        """
-        votes, route = self.votes, self._route
-        changes = votes.unexplained() if votes is not None else []
-        if not (changes and self.fallible) or self.inherited:
-            return
-        node, first = min(changes, key=lambda change: len(self._tree.word(change[0])))
-        word, values = self._tree.word(node), self._tree.outputs.values
-        with suppress(Stop, SystemFault):
-            if self._dispatcher.renew() and route.sample(word)[-1] == first:
-                self._dispatcher.doubt_journal()
-                later = values[self._tree.label[node]]
-                shown = self._tree.alphabet.decode(word)
-                raise NondeterminismError(shown, values[first], later, LEAKING)
+    @abstractmethod
+    def _review(self, votes: Votes) -> list[Codes]:
+        """Doubt the answers that were taken on trust, and give the words to confirm at once."""
+
+    def confirm_reset(self) -> None:  # noqa: B027
+        """Call last before the run converges. It may raise a diagnosis."""
+
+    def _examine_changes(self, votes: Votes, states: int | None) -> None:  # noqa: B027
+        """Look for a cause of the answers that were overturned."""
 
     def _examine(self, votes: Votes) -> None:
         if votes.unstable is not None:
             self._diagnose(votes, votes.unstable)
-        if (node := votes.gathering()) is not None:
-            word, seen = self._tree.word(node), Counter[int]()
-            while seen.total() < c.CHANCE_TRIES / (3 if len(seen) < 2 else 1):
-                seen[self._route.sample(word)[-1]] += 1
-            if seen.total() - max(seen.values()) >= c.CHANCE_SHARE * c.CHANCE_TRIES:
-                self._diagnose(votes, node, seen)
 
     def _diagnose(self, votes: Votes, node: int, tried: Counter[int] | None = None) -> NoReturn:
         if len(votes.labels(node)) == 2 and tried is None:

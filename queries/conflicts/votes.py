@@ -19,9 +19,12 @@ from querist.queries.tree import ObservationTree
 
 
 class Votes:
-    def __init__(self, tree: ObservationTree, stepwise: bool) -> None:
-        self._tree, self._stepwise = tree, stepwise
-        self._support = _leaves_below(tree) if stepwise else {}  # 1 where there is no entry.
+    def __init__(self, tree: ObservationTree, support: dict[int, int], leeway: int = 0) -> None:
+        """`support` has the votes for each label so far, where those are more than one.
+
+        The rate of noise is judged as if `leeway` more answers had been right.
+        """
+        self._tree, self._support, self._leeway = tree, support, leeway
         self.dissent: dict[int, Counter[int]] = {}
         """The votes for other labels than a node's own."""
         self._first: dict[int, int] = {}
@@ -98,12 +101,10 @@ class Votes:
         self._wrong, self._last_wrong = self._wrong + 1, self._heard
         self._wrong_labels.add(label)
         against, streak = votes.total(), self._streak[node]
-        # The first answers that a function is asked for again were picked for looking wrong.
-        leeway = 0 if self._stepwise else 2 * c.PRIOR_ANSWERS
         if (
             streak >= c.MAX_STREAK
             or against >= max(c.MAX_DISSENT, c.MAX_SHARE * (against + support))
-            or self._wrong >= max(c.MAX_WRONG, c.MAX_RATE * (self._heard + leeway))
+            or self._wrong >= max(c.MAX_WRONG, c.MAX_RATE * (self._heard + self._leeway))
         ):
             self.unstable = node
         if node not in self.fresh and (streak > 1 or self._wrong == 1 or votes[label] > support):
@@ -173,14 +174,14 @@ class Votes:
         }
         return sorted(self._disputed, reverse=True)
 
-    # Telling noise from worse
+    # Telling noise from worse, in a system that answers step by step
 
     def lasting_change(self, states: int | None) -> int | None:
         """Answers that changed for good, with no sign of noise, come from hidden state.
 
         `states` is the size of the model if the run is about to converge.
         """
-        if not (self._stepwise and self._changes):
+        if not self._changes:
             return None
         enough = c.QUIET if states is None else c.QUIET_AT_END
         quiet = not self.recoveries and self._repeated >= enough
@@ -210,7 +211,7 @@ class Votes:
     def gathering(self) -> int | None:
         """The shallowest node of a kind of step at which wrong answers have newly gathered."""
         tree = self._tree
-        for step, wrong in self._wrong_at.most_common(4) if self._stepwise else ():
+        for step, wrong in self._wrong_at.most_common(4):
             repeated = self._repeated_at[step]
             elsewhere = (self._wrong_at.total() - wrong) / (self._repeated - repeated + 1)
             due = max(3, 2 * self._examined.get(step, 0), self._wrong_at.total() / 4)
@@ -245,11 +246,3 @@ class Votes:
         word = tree.alphabet.decode(tree.word(node))
         heard = max(self._heard, overruled)
         return Instability(overruled, heard, word, values[tree.label[node]], values[dropped])
-
-
-def _leaves_below(tree: ObservationTree) -> dict[int, int]:
-    """Each answered leaf took a walk of its own, which confirmed every node above it."""
-    count = [0] * len(tree)
-    for node in range(len(tree) - 1, 0, -1):
-        count[tree.parent[node]] += count[node] or bool(tree.label[node])
-    return {node: leaves for node, leaves in enumerate(count) if leaves > 1}

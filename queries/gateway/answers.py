@@ -239,7 +239,7 @@ class Gateway(BaseGateway):
         machines = hypothesis.widened if isinstance(hypothesis, MealyProduct) else machines
         found = self.test(hypothesis, [w for each in machines for w in self.auditor.at_end(each)])
         if found is None:
-            self._policy.try_new_instance()
+            self._policy.confirm_reset()
         return found
 
     def drain(self, *, patient: bool) -> None:

@@ -8,11 +8,11 @@ from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Container, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from typing import NamedTuple, TypeAlias
+from typing import ClassVar, NamedTuple, TypeAlias
 
 from querist.automata.errors import QueristError
 from querist.automata.symbols import NO_LABEL, Codes, Symbol
-from querist.queries.conflicts import VotingPolicy
+from querist.queries.conflicts import StepPolicy, VotingPolicy, WordPolicy
 from querist.queries.dispatch import Reply
 from querist.queries.errors import LateReply, TakeBack
 from querist.queries.gateway.base import GatewaySetup
@@ -39,9 +39,11 @@ class Progress(NamedTuple):
 
 
 class Fetcher(ABC):
+    _POLICY: ClassVar[type[VotingPolicy]]
+
     def __init__(self, route: Route, setup: GatewaySetup) -> None:
         self.route, self.tree = route, route.tree
-        self.policy = VotingPolicy(route, fallible=setup.fallible, doubted=setup.doubted)
+        self.policy = self._POLICY(route, fallible=setup.fallible, doubted=setup.doubted)
         width = route.dispatcher.width
         self.ahead = 1 if width == 1 else 2 * width
         """The requests to keep under way, so that no worker waits for work."""
@@ -208,6 +210,7 @@ class Fetcher(ABC):
 
 
 class WordFetcher(Fetcher):
+    _POLICY = WordPolicy
     route: WordRoute
 
     def _pursue(self, walk: Walk) -> Progress:
@@ -220,6 +223,7 @@ class WordFetcher(Fetcher):
 
 
 class StepFetcher(Fetcher):
+    _POLICY = StepPolicy
     route: StepRoute
 
     def hear(self, answers: Answers, reply: Reply) -> bool:
