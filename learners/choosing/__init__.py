@@ -2,9 +2,9 @@
 
 There is no table of repeated queries. Every stored step is laid over one hypothesis, and counts for
 its transition wherever it was taken (`model`). Changes that explain the counts better are kept
-(`rivals`, `repair`), and replays tell chance from a hidden state (`experiments`). New walks go
-where a surprise is cheapest (`agenda`), or where a probability matters most (`precision`), and
-steer by the outputs that they meet (`steering`, `planner`). `learner` decides when to stop.
+(`rivals`, `repair`), and replays tell chance from a hidden state (`experiments`, `apartness`). New
+walks go where a surprise is cheapest (`agenda`), or where a probability matters most (`precision`),
+and steer by the outputs that they meet (`steering`, `planner`). `learner` decides when to stop.
 """
 
 from querist.learners.choosing.learner import MDPLearner, NondeterministicLearner

@@ -87,4 +87,5 @@ class Apartness:
         """Whether such a state at each position would join no traces that are kept apart."""
         before, after = self._model.state[self._pairs], state[self._pairs]
         joined = (after[:, 0] == after[:, 1]) & (before[:, 0] != before[:, 1])
-        return not any(self.witness(*map(self._model.trace, pair)) for pair in self._pairs[joined])
+        trace = self._model.store.trace
+        return not any(self.witness(trace(a), trace(b)) for a, b in self._pairs[joined].tolist())

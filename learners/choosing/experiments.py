@@ -1,8 +1,8 @@
 """Is a mixed cell chance, or a hidden state? Replaying a trace tells.
 
 Two outputs after one and the same trace prove chance. An outcome that only comes back after a
-certain trace is a counterexample: Rivest and Schapire's search finds the edge to blame, and the
-shortened trace is repeated until the score accepts the change that it calls for.
+certain trace is a counterexample: Rivest and Schapire's search finds the edge to blame. As in L#,
+that edge then gets a target that it is not apart from, and a new state only if there is none.
 """
 
 from collections import Counter
@@ -11,6 +11,7 @@ from contextlib import suppress
 
 import numpy as np
 
+from querist.learners.bisection import last_holding
 from querist.learners.choosing import constants
 from querist.learners.choosing.model import WorkingModel
 from querist.learners.choosing.repair import Repair
@@ -128,13 +129,13 @@ class Experiments:
         np.minimum.at(least, model.state[:-1], self._effort)
         (best,) = (self._effort <= least[model.state[:-1]] + 1e-9).nonzero()
         states, first = np.unique(model.state[best], return_index=True)
-        self._access = dict(zip(states.tolist(), map(model.trace, best[first].tolist())))
+        self._access = dict(zip(states.tolist(), map(model.store.trace, best[first].tolist())))
 
     def _explain(self, position: int) -> int:
         """Correct one edge before an outcome. Gives where it is still unexplained, or else 0."""
         if self._measured != self._repair.changes:
             self._measure()
-        model, access, steps = self._model, self._access, self._model.trace(position)
+        model, access, steps = self._model, self._access, self._model.store.trace(position)
         states = model.state[position - len(steps) : position + 1].tolist()
         if steps == access[states[-1]]:
             return 0  # The cell's other outcomes are the ones to explain.
@@ -221,9 +222,7 @@ def _shorten(
         if not low:
             return False
         high, low = low, max(0, 2 * low - len(steps) - 1)
-    while high - low > 1:
-        middle = (low + high) // 2
-        low, high = (middle, high) if shows(states[middle], steps[middle:]) else (low, middle)
+    low = last_holding(low, high, lambda at: shows(states[at], steps[at:]))
     del steps[:low], states[:low]
     failures, start = 0, 1
     while start < len(steps) and failures < _SHORTENINGS:  # Leave out cycles.

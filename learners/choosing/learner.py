@@ -12,6 +12,7 @@ import numpy as np
 
 from querist.automata.choosing import ChoosingMachine
 from querist.automata.errors import UsageError
+from querist.automata.machines import Machine
 from querist.automata.model import Model
 from querist.automata.symbols import Codes, Word
 from querist.learners.base import BaseLearner
@@ -29,6 +30,7 @@ from querist.queries.counting import CountingGateway
 from querist.queries.counting.store import open_letter
 from querist.queries.dispatch import Dispatcher
 from querist.queries.equivalence import Equivalence, Trial
+from querist.queries.equivalence.complete import Suite
 from querist.queries.gateway import GatewaySetup
 
 _Purpose = Literal["explaining", "identifying", "sampling", "testing", "measuring"]
@@ -76,7 +78,12 @@ class _ChoosingLearner(BaseLearner[CountingGateway]):
         yield from ((code,) for code in range(len(alphabet)))
         yield from gateway.examples
         hinted = [tuple(trace.inputs) for trace in gateway.hints.traces]
-        hinted += [w for m in gateway.hints.previous for w in m.access_words().values()]
+        # A deterministic run kept only the winners of its votes, which would bias the counts.
+        models = *gateway.hints.previous, gateway.setup.earlier
+        for earlier in (model.minimize() for model in models if isinstance(model, Machine)):
+            hinted += earlier.access_words().values()
+            if earlier.is_complete:  # These words bring back its states, if the system has them.
+                hinted += map(earlier.alphabet.decode, Suite.hybrid(earlier, True).level(0))
         for word in dict.fromkeys(hinted):
             yield alphabet.encode([symbol for symbol in word if symbol in alphabet])
 

@@ -130,13 +130,6 @@ class WorkingModel:
         (positions,) = (self.letters == letter).nonzero()
         return np.compress(self.state[positions] == state, positions)
 
-    def trace(self, position: int) -> list[int]:
-        """The steps of a walk before a position."""
-        start = position
-        while self.letters[start - 1] != RESET:
-            start -= 1
-        return self.letters[start:position].tolist()  # type: ignore[no-any-return]
-
     # Changes
 
     def update(self) -> None:

@@ -2,7 +2,7 @@
 
 import random
 from collections.abc import Iterator
-from itertools import count, islice, product
+from itertools import count, islice
 from typing import ClassVar
 
 from querist.automata.errors import UsageError
@@ -21,6 +21,7 @@ from querist.learners.merging.rpni import RPNIMerger
 from querist.learners.steps import OnStep
 from querist.learners.transducers.testing import LongWalks
 from querist.queries.equivalence import Equivalence, PACEquivalence
+from querist.queries.equivalence.base import shortest_words
 from querist.queries.errors import NondeterminismError
 from querist.queries.gateway import Gateway
 from querist.queries.oracles import Example, Metered
@@ -72,8 +73,7 @@ class ConsistentLearner(SampleLearner):
     def _own_words(self) -> Iterator[Codes]:
         alphabet = self._gateway.alphabet
         if self._queries in ("informed", "text"):
-            lengths = count() if alphabet else [0]
-            words = (w for n in lengths for w in product(range(len(alphabet)), repeat=n))
+            words = shortest_words(len(alphabet))
         else:
             distribution = self._distribution or uniform_pfa(alphabet)
             words = (alphabet.encode(distribution.draw(self._rng)) for _ in count())

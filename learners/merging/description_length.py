@@ -32,7 +32,7 @@ class Descriptions:
     """The sample as arrays, against which many tables are run at once."""
 
     def __init__(self, tree: LabelledTree, votes: Sequence[int]) -> None:
-        self._tree, self._width = tree, len(tree.alphabet)
+        self._tree, self.width = tree, len(tree.alphabet)
         nodes, parents, codes, depths = [0], [0], [0], [0]
         for at, node in enumerate(nodes):  # Breadth first, so that each level is a slice.
             for code, child in sorted(tree.children[node].items()):
@@ -40,30 +40,30 @@ class Descriptions:
                 parents.append(at)
                 codes.append(code)
                 depths.append(depths[at] + 1)
-        self._parent, self._code = np.array(parents), np.array(codes)
+        self.parent, self.code = np.array(parents), np.array(codes)
         bounds = np.searchsorted(depths, range(1, depths[-1] + 2)).tolist()
-        self._levels = [slice(*pair) for pair in pairwise(bounds)]
+        self.levels = [slice(*pair) for pair in pairwise(bounds)]
         labels = np.array(tree.label)[nodes]
-        self._labelled = np.flatnonzero(labels != NO_LABEL)
-        self._classes, self._class = np.unique(labels[self._labelled], return_inverse=True)
-        self._votes = np.array(votes, float)[nodes][self._labelled]
+        self.labelled = np.flatnonzero(labels != NO_LABEL)
+        self.classes, self.shown = np.unique(labels[self.labelled], return_inverse=True)
+        self.votes = np.array(votes, float)[nodes][self.labelled]
         self._batch = max(_LEAST_BATCH, _BATCH_CELLS // len(nodes))
-        self.total = float(self._votes.sum())
+        self.total = float(self.votes.sum())
         self.work = 0
         """The sum of `round_cost` so far. It stands in for time, so that results repeat."""
 
     def round_cost(self, states: int) -> int:
         """About how many cells of arrays one round of `improved` fills."""
-        edges = states * self._width
+        edges = states * self.width
         tables = 2 * min(edges, _TRIES) + 2 * states
-        levels = _LEVEL_COST * len(self._levels) * (tables // self._batch + 5)
-        return tables * (len(self._parent) + edges * len(self._classes)) + levels + edges**2
+        levels = _LEVEL_COST * len(self.levels) * (tables // self._batch + 5)
+        return tables * (len(self.parent) + edges * len(self.classes)) + levels + edges**2
 
     def length(self, states: int, errors: float, price: float = 1.0) -> float:
         """In nats. `price` scales the machine's share."""
-        classes = max(2, len(self._classes))
-        labels = self._width if self._tree.on_edges else 1
-        machine = states * (self._width * math.log(states) + labels * math.log(classes))
+        classes = max(2, len(self.classes))
+        labels = self.width if self._tree.on_edges else 1
+        machine = states * (self.width * math.log(states) + labels * math.log(classes))
         machine -= math.lgamma(states)  # The numbering of the states says nothing.
         which = math.lgamma(self.total + 1) - math.lgamma(errors + 1)
         which -= math.lgamma(self.total - errors + 1)
@@ -91,7 +91,7 @@ class Descriptions:
         """Steps that no word took are undefined."""
         states = self._states(table[None])
         tally = self._tally(table[None], states)[0]
-        labels = np.where(tally.any(1), self._classes[tally.argmax(1)], NO_LABEL)
+        labels = np.where(tally.any(1), self.classes[tally.argmax(1)], NO_LABEL)
         rows = np.full_like(table, UNDEFINED)
         taken = self._edges(states[:, 0])[1:]
         rows.flat[taken] = table.flat[taken]
@@ -102,29 +102,29 @@ class Descriptions:
         count, size, width = tables.shape
         starts = np.arange(count) * size
         targets = (tables + starts[:, None, None]).ravel()
-        states = np.empty((len(self._parent), count), np.intp)
+        states = np.empty((len(self.parent), count), np.intp)
         states[0] = starts
-        for level in self._levels:
-            states[level] = targets[states[self._parent[level]] * width + self._code[level, None]]
+        for level in self.levels:
+            states[level] = targets[states[self.parent[level]] * width + self.code[level, None]]
         return states
 
     def _edges(self, states: Table) -> Table:
         """The transition that enters each node but the root, given the states of one table."""
-        return np.asarray(states[self._parent] * self._width + self._code)
+        return np.asarray(states[self.parent] * self.width + self.code)
 
     def _tally(self, tables: Table, states: Table) -> NDArray[Any]:
         """``[table, state or edge, class]``: the votes."""
         count, size, width = tables.shape
-        nodes, classes = self._labelled, len(self._classes)
+        nodes, classes = self.labelled, len(self.classes)
         if self._tree.on_edges:
             holders, size = (
-                states[self._parent[nodes]] * width + self._code[nodes, None],
+                states[self.parent[nodes]] * width + self.code[nodes, None],
                 size * width,
             )
         else:
             holders = states[nodes]
-        cells = (holders * classes + self._class[:, None]).ravel()
-        tally = np.bincount(cells, self._votes.repeat(count), count * size * classes)
+        cells = (holders * classes + self.shown[:, None]).ravel()
+        tally = np.bincount(cells, self.votes.repeat(count), count * size * classes)
         return tally.reshape(count, size, classes)
 
     def _lengths(self, tables: Table, price: float) -> list[float]:
@@ -144,15 +144,15 @@ class Descriptions:
     def _errors_below(self, table: Table, states: Table) -> NDArray[Any]:
         """``[node, state]``: the votes against the table at and below a node in that state."""
         shown = self._tally(table[None], states)[0].argmax(1)
-        nodes, size = self._labelled, len(table)
-        below, entering = np.zeros((2, len(self._parent), size), np.float32)
+        nodes, size = self.labelled, len(table)
+        below, entering = np.zeros((2, len(self.parent), size), np.float32)
         if self._tree.on_edges:  # By the state of the parent.
-            shown = shown.reshape(size, -1).T[self._code[nodes]]
+            shown = shown.reshape(size, -1).T[self.code[nodes]]
         own = entering if self._tree.on_edges else below
-        own[nodes] = (shown != self._class[:, None]) * self._votes[:, None]
-        for level in reversed(self._levels):
-            onward = np.take_along_axis(below[level], table.T[self._code[level]], 1)
-            parents = self._parent[level]
+        own[nodes] = (shown != self.shown[:, None]) * self.votes[:, None]
+        for level in reversed(self.levels):
+            onward = np.take_along_axis(below[level], table.T[self.code[level]], 1)
+            parents = self.parent[level]
             firsts = np.flatnonzero(np.diff(parents, prepend=-1))
             below[parents[firsts]] += np.add.reduceat(onward + entering[level], firsts)
         return below
@@ -179,7 +179,7 @@ class Descriptions:
             yield _redirected(base, *divmod(index, size))
 
         # Send an edge to a new state, whose transitions suit the words that take that edge.
-        onward = edge[self._parent[1:]] * width + self._code[1:]
+        onward = edge[self.parent[1:]] * width + self.code[1:]
         cost = _summed(errors[1:], onward, (start + 1) * width).reshape(start + 1, width, size)
         gain = cost.min(2) - np.take_along_axis(cost, table[target][:, :, None], 2)[:, :, 0]
         for index in _least(gain.sum(1)):

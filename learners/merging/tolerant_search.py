@@ -20,6 +20,7 @@ from querist.learners.merging.description_length import Descriptions, Table
 from querist.learners.merging.edsm import EDSMMerger
 from querist.learners.merging.labelled import LabelledTree
 from querist.learners.merging.noisy import NoisyMerger
+from querist.learners.merging.relaxation import relaxation_cost, relaxed
 from querist.learners.merging.rpni import RPNIMerger
 
 _NOISE = 0.05
@@ -57,7 +58,6 @@ class Search:
 
     def run(self) -> Machine:
         descriptions, confirmed = self.descriptions, 0
-        good_enough = min(_FEW_ERRORS * descriptions.total, (1 - _EXPLAINED) * self._baseline)
         for start in self._starts() if self._baseline else ():
             table = self._improved(start, 1.0)
             errors = descriptions.errors(table)
@@ -67,9 +67,13 @@ class Search:
             elif length < self.length:
                 self._best, self._errors, self.length, confirmed = table, errors, length, 0
             settled = confirmed >= _CONFIRMATIONS or not self._is_small()
-            if settled and self._errors <= good_enough:
+            if settled and self._is_good():
                 break
         return descriptions.machine(self._best).minimize()
+
+    def _is_good(self) -> bool:
+        few = _FEW_ERRORS * self.descriptions.total
+        return self._errors <= min(few, (1 - _EXPLAINED) * self._baseline)
 
     def _improved(self, table: Table, price: float) -> Table:
         affordable = self.descriptions.round_cost(len(table)) <= _ROUND_SHARE * _WORK
@@ -84,6 +88,11 @@ class Search:
                 return
             if not turn and self._errors and self._exact is None and self._is_small():
                 yield self._merged(EDSMMerger(self._tree.copy()))  # No label may be wrong.
+            cost = relaxation_cost(self.descriptions, 2 * _SMALL)
+            stuck = turn and not (self._is_good() or self._tree.on_edges)
+            if stuck and self.descriptions.work + cost <= self._limit:
+                self.descriptions.work += cost
+                yield self._improved(relaxed(self.descriptions, 2 * _SMALL, rng), _LOW_PRICE)
             noise = 10 ** rng.uniform(-3, -0.7)
             yield self._merged(NoisyMerger(self._tree.copy(), self._votes, noise))
             yield self._improved(self._mutated(), _LOW_PRICE)

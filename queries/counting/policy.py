@@ -91,10 +91,7 @@ class Independence:
 
     def _trace(self, letters: Array, position: int) -> tuple[int, ...]:
         """The steps of a walk up to `position`, with any output allowed there."""
-        start = position
-        while letters[start - 1] != RESET:
-            start -= 1
-        return *letters[start:position].tolist(), open_letter(self._store.input[letters[position]])
+        return *self._store.trace(position), open_letter(self._store.input[letters[position]])
 
     def _ask(self, trace: Sequence[int]) -> list[int]:
         """The last letter, if the walk got that far."""

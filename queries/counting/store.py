@@ -64,6 +64,13 @@ class CountingStore:
     def letters(self) -> Array:
         return np.array(self._steps, dtype=np.intp)
 
+    def trace(self, position: int) -> list[int]:
+        """The steps of a walk before a position."""
+        start = position
+        while self._steps[start - 1] != RESET:
+            start -= 1
+        return self._steps[start:position].tolist()
+
     def walks(self) -> list[list[tuple[Symbol, Symbol]]]:
         """Every walk, as (input, output) steps."""
         walks: list[list[tuple[Symbol, Symbol]]] = []

@@ -61,6 +61,8 @@ def check_choosing(model: ChoosingMachine, system: object, settings: CheckSettin
     notes = [f"Sampling alone shows a difference in at most {FALSE_ALARMS:.0%} of checks."]
     if run.suspects:
         notes.append(f"Too rare to tell: {counted(len(run.suspects), 'outcome')} not in the model.")
+    if run.unreached:
+        notes.append(f"Never reached, and so not tested: {counted(run.unreached, 'transition')}.")
     notes += untested_inputs(model, system, inputs)
     methods = ("samples of every transition",) * run.finished
     evidence = Evidence(methods, resets=cost.resets, symbols=cost.symbols, notes=tuple(notes))

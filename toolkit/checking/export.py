@@ -3,10 +3,14 @@
 import os
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from pprint import pformat
 
+from querist.automata.analysis.outcomes import FALSE_ALARMS
 from querist.automata.analysis.traces import outputs_of
+from querist.automata.choosing import ChoosingMachine
 from querist.automata.errors import FormatError, ModelError
 from querist.automata.formats import encode_symbol
+from querist.automata.formats.envelope import to_document
 from querist.automata.formats.files import (
     PathLike,
     checked_suffix,
@@ -54,6 +58,27 @@ def test_system_follows_model(system, inputs, outputs):
     system.verify(inputs, outputs)
 '''
 
+_SAMPLING_TEMPLATE = f'''{_HEADING}
+
+The system chooses its outputs, so every transition is sampled and the counts are compared.
+Sampling alone fails this test in at most {FALSE_ALARMS:.0%} of runs.
+"""
+
+from pathlib import Path
+
+import querist
+from querist.automata.formats.envelope import from_document
+from querist.naming import open_system
+
+MODEL = {{model}}
+
+
+def test_system_follows_model():
+    model, system = from_document(MODEL), open_system({{system}}, folder=Path(__file__).parent)
+    outcome = querist.check(model, system, model.alphabet)
+    assert outcome.passed, str(outcome)
+'''
+
 
 def export_pytest(
     model: Model,
@@ -69,6 +94,20 @@ def export_pytest(
     if getattr(model, "kind", None) == "text":
         raise ModelError("a model of text cannot be exported as tests; use querist generate")
     opened = open_system(system, calls=calls, reject_on=reject_on)
+    folder = Path(path).parent
+    arguments = [repr(relative_name(os.fspath(system), folder))]
+    if calls:
+        arguments.append(f"calls={list(calls)!r}")
+    if reject_on:
+        arguments.append(f"reject_on={[relative_name(name, folder) for name in reject_on]!r}")
+    if isinstance(model, ChoosingMachine):
+        document = to_document(model.with_alphabet(inputs_for(opened, model, alphabet)))
+        literal = pformat(document, width=100, sort_dicts=False)
+        write_atomically(
+            path, _SAMPLING_TEMPLATE.format(model=literal, system=", ".join(arguments))
+        )
+        return 1
+
     machine, stepwise = specification(model), Source.of(opened).stepwise
     inputs = inputs_for(opened, machine, alphabet)
     machine = specification(machine.with_alphabet(inputs))
@@ -79,12 +118,6 @@ def export_pytest(
         outputs = outputs_of(machine, word) if stepwise else [machine.answer(word)]
         cases.append((list(map(encode_symbol, word)), list(map(encode_symbol, outputs))))
 
-    folder = Path(path).parent
-    arguments = [repr(relative_name(os.fspath(system), folder))]
-    if calls:
-        arguments.append(f"calls={list(calls)!r}")
-    if reject_on:
-        arguments.append(f"reject_on={[relative_name(name, folder) for name in reject_on]!r}")
     text = _TEMPLATE.format(
         cases="\n".join(f"    {case!r}," for case in cases),
         system=", ".join(arguments),

@@ -1,6 +1,6 @@
 """Samples a system along a model that chooses, and compares the counts.
 
-Half of `FALSE_ALARMS` goes to one comparison of all counts at the end. The other half goes to
+Half of `FALSE_ALARMS` goes to comparing all counts, mostly at the end. The other half goes to
 repeating traces that gave a new outcome: a wrong target shows only after one way into a state, and
 would be lost among that state's other visits.
 """
@@ -28,6 +28,8 @@ from querist.queries.counting.store import open_letter, walk_starts
 _CERTAIN, _UNCERTAIN, _TESTS, _REPEATS = 15, 400, 20, 60
 _SUSPECTS = 20  # The most traces that are repeated.
 _ROUNDS = 40
+_EARLY = 0.1  # The share of the comparisons' false alarms that goes to those after each round.
+_PER_TASK = 20  # Inputs, besides those on the way to it.
 
 
 class Sampling:
@@ -44,6 +46,8 @@ class Sampling:
         """The state and letter of each outcome that the model lacks."""
         self.difference: tuple[str, Trace] | None = None
         self.finished = False
+        self.unreached = 0
+        """The transitions that chance never led to."""
 
     def sample(self) -> None:
         model = self._model
@@ -51,23 +55,30 @@ class Sampling:
         steering = Steering(model, self._gateway.prices.reset)
         wanted = np.where(model.mixed, _UNCERTAIN, _CERTAIN) * (model.samples > 0) * self._effort
         tests = _TESTS * self._effort * model.samples.size
+        left = math.inf
         for number in range(_ROUNDS if wanted.any() else 0):
             rivals = compare_targets(model, self._dice)
             agenda = Agenda(model, rivals, steering, self._separated, ())
-            lacking = np.ceil((wanted - model.by_input(self._counts())) / (2 if number else 10))
-            tasks: list[Task] = agenda.identifications() + agenda.samples(lacking)
+            lacking = np.maximum(wanted - model.by_input(self._counts()), 0)
+            tasks: list[Task] = agenda.identifications()
+            before, left = left, len(tasks) + lacking.sum()
+            tasks += agenda.samples(np.ceil(lacking / (2 if number else 10)))
             if number == 1:
                 tasks += agenda.tests(tests, self._dice)
-            if number > 1 and not tasks:
+            if number > 1 and (not tasks or left >= before):
                 break
-            Planner(self._gateway, model, agenda, self._rng).carry_out(tasks, 200 * len(tasks))
+            # Without a limit, walks would wait for ever for an outcome that the system has lost.
+            budget = sum(_PER_TASK + 3 * steering.reach[task.state] for task in tasks)
+            Planner(self._gateway, model, agenda, self._rng).carry_out(tasks, budget)
             self._repeat_surprises()
             self._gateway.review()
-            model.update()
+            if self.difference is None:
+                self._compare_counts(_EARLY / _ROUNDS)
             if self.difference is not None:
                 return
-        self._compare_counts()
+        self._compare_counts(1 - _EARLY)
         self.finished = True
+        self.unreached = int(((wanted > 0) & (model.by_input(self._counts()) == 0)).sum())
 
     def _counts(self) -> np.ndarray:
         """By state and letter. A walk counts up to its first outcome that the model lacks."""
@@ -85,9 +96,8 @@ class Sampling:
         model = self._model
         fits = model.input[model.letters] == code if letter is None else model.letters == letter
         (positions,) = (fits & (model.state[:-1] == state) & self._valid).nonzero()
-        starts = walk_starts(model.letters)[positions]
-        best = (positions - starts).argmin()
-        return model.letters[starts[best] : positions[best]].tolist()  # type: ignore[no-any-return]
+        lengths = positions - walk_starts(model.letters)[positions]
+        return self._store.trace(positions[lengths.argmin()])
 
     def _repeat_surprises(self) -> None:
         model, counts = self._model, self._counts()
@@ -109,14 +119,14 @@ class Sampling:
                 return self._report(trace, code, label, sides)
         return None
 
-    def _compare_counts(self) -> None:
+    def _compare_counts(self, share: float) -> None:
         model, counts, tests = self._model, self._counts(), []
         for state, code in np.argwhere(model.by_input(counts) > 0).tolist():
             (letters,) = (counts[state] * (model.input == code)).nonzero()
             seen = Counter({x: int(counts[state, x]) for x in letters.tolist()})
             sides = self._sides(state, code, seen)
             tests += [(p, state, code, label, sides) for label, p in p_values(*sides).items()]
-        if tests and min(tests)[0] <= FALSE_ALARMS / 2 / len(tests):
+        if tests and min(tests)[0] <= share * FALSE_ALARMS / 2 / len(tests):
             _, state, code, label, sides = min(tests)
             self._report(self._easiest(state, code), code, label, sides)
 

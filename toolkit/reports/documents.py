@@ -79,7 +79,8 @@ def _cause(cause: Cause) -> dict[str, Json]:
 
 
 def _check(check: Check) -> dict[str, Json]:
-    seen = {"shortest": check.shortest, "frequency": _frequency(check.frequency)}
+    seen: dict[str, Json] = {"shortest": check.shortest, "frequency": _frequency(check.frequency)}
+    seen["description"] = check.mismatch_title()
     evidence = _evidence(check.evidence) | {"claims": check.claims()}
     return {
         "passed": check.passed,
@@ -99,6 +100,15 @@ def _check(check: Check) -> dict[str, Json]:
     }
 
 
+def _probability(verdict: Verdict) -> Json:
+    from querist.automata.analysis.risks import Risk
+
+    if not (isinstance(verdict, Risk) and verdict.strategy.model.has_chances):
+        return None
+    within, greatest = verdict.strategy.within, verdict.strategy.probability
+    return {"within": within, "least": verdict.least, "greatest": greatest, "ever": verdict.ever}
+
+
 def _verdict(verdict: Verdict) -> dict[str, Json]:
     return {
         "kind": verdict.property.keyword,
@@ -108,6 +118,7 @@ def _verdict(verdict: Verdict) -> dict[str, Json]:
         "status": verdict.status(),
         "holds": verdict.status() == "holds",
         "conclusion": verdict.conclusion(),
+        "probability": _probability(verdict),
         "unseen_outputs": list(verdict.unseen_outputs),
         "idle_premises": list(verdict.idle_premises),
         "violations": [

@@ -147,6 +147,17 @@ def test_the_diagnosis_names_a_learner_that_goes_on_from_the_journal(tmp_path):
     assert seen(result.model) > result.cost.symbols
 
 
+def test_a_deterministic_result_passes_on_its_states_but_not_its_votes():
+    lock = "abcabccba"  # Too long to be found by luck.
+    edges = [(s, a, "no", (s + 1) * (a == b), 1) for s, b in enumerate(lock) for a in "abc"]
+    sure = [(9, a, "open", 9, 1) for a in "abc"]
+    first = querist.learn(MDP.from_edges(edges + sure, 0).to_mealy(), examples=[lock + "a"])
+    truth = MDP.from_edges([*edges, *sure[:2], *[(9, "c", o, 9, 0.5) for o in ("open", "no")]], 0)
+    result = querist.learn(truth, learner="nondeterministic", resume=first, **QUICK)
+    assert result.model.equivalent(truth)
+    assert seen(result.model) == result.cost.symbols
+
+
 def test_the_journal_of_a_system_that_has_changed_is_set_aside(tmp_path):
     options = {"learner": NondeterministicLearner, "journal": tmp_path / "j"}
     querist.learn(Counting(target(0), fails_at=300), **options)

@@ -3,11 +3,15 @@
 import random
 import warnings
 
+import numpy as np
 import pytest
 
 import querist
+from querist.automata.samples import Sample
 from querist.inference import infer, infer_in_detail
 from querist.learners.merging import Tolerant
+from querist.learners.merging.relaxation import relaxed
+from querist.learners.merging.tolerant_search import Search
 
 
 def noisy_sample(target, wrong, seed, classes=(False, True)):
@@ -72,3 +76,12 @@ def test_labels_without_a_rule_are_reported_as_such():
     labels, _ = noisy_sample(querist.DFA("ab", [[0, 0]], [0]), 450, 0)
     with pytest.warns(UserWarning, match="no clear rule"):
         assert len(infer(labels, Tolerant(effort=0.05))) == 1
+
+
+def test_gradient_descent_finds_a_rule_that_only_long_words_show():
+    rng = random.Random(0)
+    words = {"".join(rng.choices("ab", k=rng.randint(8, 12))) for _ in range(200)}
+    labels = {word: word[-3] == "a" for word in sorted(words)}
+    descriptions = Search(Sample.of_pairs(labels.items()), 0, 0).descriptions
+    table = descriptions.improved(relaxed(descriptions, 24, np.random.default_rng(0)), 0.3, 1e9)
+    assert descriptions.errors(table) == 0

@@ -1,8 +1,11 @@
+import runpy
+
 import pytest
 
 import querist
 from querist import MDP
 from querist.checking.strategies import replay
+from querist.reports import as_json
 
 
 def link(lost=0.1, samples=0, after_ack="closed", extra=0.0):
@@ -70,3 +73,33 @@ def test_runs_that_leave_the_model_widen_the_interval():
     assert replayed.tally.off_model + replayed.tally.reached == 200
     assert replayed.interval()[1] == 1
     assert replay(link().greatest("ack"), link(1), 5, max_steps=9).tally.cut_short == 5
+
+
+def test_an_outcome_that_has_gone_is_not_waited_for():
+    def queue(crash):
+        edges = [(0, "take", "job", 0, 1 - crash), (0, "take", "crash", 1, crash)]
+        return MDP.from_weighted_edges(
+            [(*edge, round(1000 * edge[-1])) for edge in (*edges, (1, "take", "down", 1, 1))], 0
+        )
+
+    outcome = querist.check(queue(0.2), queue(0))
+    assert outcome.failed
+    assert outcome.cost.total < 5000
+
+
+def test_json_has_the_counts_and_the_probabilities():
+    outcome = querist.check(link(0.3), link(0.6), never="/lost /lost")
+    document = as_json(outcome)
+    assert "Changed: send gives" in document["mismatch"]["description"]
+    expected = {"within": 3, "least": 0, "greatest": 0.09, "ever": 1}
+    assert document["properties"][0]["probability"] == pytest.approx(expected)
+
+
+def test_the_exported_test_passes_until_the_system_changes(tmp_path):
+    querist.save(link(0.1), system := tmp_path / "system.json")
+    assert querist.export_pytest(link(0.1, 500), system, tmp_path / "test_link.py") == 1
+    test = runpy.run_path(str(tmp_path / "test_link.py"))["test_system_follows_model"]
+    test()
+    querist.save(link(0.5), system)
+    with pytest.raises(AssertionError, match="Changed: send gives"):
+        test()
