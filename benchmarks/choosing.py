@@ -3,6 +3,7 @@
     python benchmarks/choosing.py mdp CORPUS/stochastic/*.dot
     python benchmarks/choosing.py structure CORPUS/nondeterministic/*.dot
     python benchmarks/choosing.py structure CORPUS/protocols/*.dot --choices 3 --peer-seconds 20
+    python benchmarks/choosing.py structure CORPUS/protocols/*.dot --loss 0.1
     python benchmarks/choosing.py coverage
 
 Cost is resets plus inputs, counted inside the system. Seconds are processor time.
@@ -19,7 +20,7 @@ from statistics import geometric_mean, median
 
 import querist
 from querist.automata.choosing import MDP
-from querist.automata.choosing.generate import with_second_outcomes
+from querist.automata.choosing.generate import with_loss, with_second_outcomes
 from querist.automata.formats.aalpy import from_aalpy
 
 HORIZONS = 5, 10, 15, 20
@@ -51,7 +52,7 @@ class Counted:
 
 def run(target, learner, seed):
     system, started = Counted(target, seed), time.process_time()
-    result = querist.learn(system, learner=learner, seed=seed)
+    result = querist.learn(system, learner=learner, seed=seed, reset_cost=1)
     assert result.converged, result
     return result.model, system.cost, time.process_time() - started
 
@@ -121,10 +122,9 @@ def structure_table(options):
     right, multiples = [], []
     for path in options.models:
         base, seeds = querist.load(path).minimize(), options.seeds
-        targets = [
-            with_second_outcomes(base, options.choices, seed=seed) if options.choices else base
-            for seed in seeds
-        ]
+        targets = [with_loss(base, options.loss) if options.loss else base] * len(seeds)
+        if options.choices:
+            targets = [with_second_outcomes(base, options.choices, seed=seed) for seed in seeds]
         models, costs, seconds = zip(*map(run, targets, [options.learner] * len(seeds), seeds))
         right += (exact := list(map(same_structure, models, targets)))
         cells = [f"{sum(exact)} of {len(seeds)}", f"{geometric_mean(costs):,.0f}"]
@@ -181,6 +181,7 @@ def main():
     parser.add_argument("--seeds", nargs="+", type=int, default=[101, 102, 103])
     parser.add_argument("--learner", default="nondeterministic")
     parser.add_argument("--choices", type=int, default=0, help="second outcomes to add")
+    parser.add_argument("--loss", type=float, default=0, help="the chance that an input is lost")
     parser.add_argument("--auto", action="store_true", help="compare with the default learner")
     parser.add_argument("--peer-seconds", type=float, default=0, help="also run AALpy")
     parser.add_argument("--runs", type=int, default=200)

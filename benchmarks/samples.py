@@ -20,7 +20,9 @@ from passive import row, table
 
 import querist
 from querist.automata.choosing import MDP
+from querist.automata.samples import Sample
 from querist.inference import infer
+from querist.learners.merging.tolerant_search import Search
 from querist.traces import read_traces
 
 
@@ -41,8 +43,18 @@ def noisy_sample(
     return labels
 
 
+def no_worse(model: querist.DFA, target: querist.DFA, labels: dict[str, bool]) -> bool:
+    """Whether the model describes the sample as briefly as the target, so no search would help."""
+    length = Search(Sample.of_pairs(labels.items()), 0, 0).descriptions.length
+    found, true = (
+        length(len(dfa.minimize()), sum(dfa.accepts(w) != label for w, label in labels.items()))
+        for dfa in (model, target)
+    )
+    return found <= true
+
+
 def tolerant(seed: int) -> None:
-    table("States", "Symbols", "Lengths", "Words", "Wrong", "Exact", "Mean seconds")
+    table("States", "Symbols", "Lengths", "Words", "Wrong", "Exact", "Undecided", "Mean seconds")
     for states, symbols, lengths, words, share, runs in (
         (5, "ab", (0, 15), 1000, 0.02, 40),
         (5, "ab", (0, 15), 1000, 0.05, 40),
@@ -57,10 +69,11 @@ def tolerant(seed: int) -> None:
             target = querist.random_dfa(states, symbols, seed=run)
             sample = noisy_sample(target, words, lengths, share, random.Random(-run))
             model, seconds = timed(infer, sample, "tolerant")
-            results.append((model.equivalent(target), seconds))
-        exact, times = zip(*results)
+            right = model.equivalent(target)
+            results.append((right, not right and no_worse(model, target, sample), seconds))
+        exact, undecided, times = zip(*results)
         given = states, len(symbols), "{} to {}".format(*lengths), f"{words:,}", f"{share:.0%}"
-        row(*given, f"{sum(exact)} of {runs}", f"{mean(times):.1f}")
+        row(*given, f"{sum(exact)} of {runs}", sum(undecided), f"{mean(times):.1f}")
 
 
 def greatest_error(model: MDP, target: MDP) -> float:

@@ -26,3 +26,14 @@ def with_second_outcomes(
         second = Outcome(label, rng.randrange(len(machine)), rng.uniform(*chances))
         rows[state][code] = [first._replace(chance=1 - second.chance), second]
     return MDP.from_codes(machine.alphabet, rows, machine.values, machine.initial).minimize()
+
+
+def with_loss(machine: Mealy, chance: float) -> MDP:
+    """`machine` behind a link that drops an input with this probability, and then says "lost"."""
+    certain = MDP.from_mealy(machine)
+    edges = []
+    for state, code, outcome in certain.edges():
+        symbol, output = machine.alphabet[code], certain.values[outcome.label]
+        edges.append((state, symbol, output, outcome.target, 1 - chance))
+        edges.append((state, symbol, "lost", state, chance))
+    return MDP.from_edges(edges, certain.initial)

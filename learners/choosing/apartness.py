@@ -1,7 +1,7 @@
 """Which traces lead to different states for certain, whatever the model says.
 
-As in L#, two traces are apart if the same steps after both end in different outputs. Here that is
-only believed at once of outputs that the system was never seen to choose between.
+As in L#, two traces are apart if the same steps after both end in different outputs. That is
+believed at once of outputs that the system never chose between, and of others after repeats.
 """
 
 from collections.abc import Sequence
@@ -30,9 +30,15 @@ class Node:
 class Apartness:
     def __init__(self, model: WorkingModel) -> None:
         self._model, self._root, self._known = model, Node(1), 1
-        self.alternatives: set[tuple[int, int]] = set()
-        """The pairs of letters that the system was seen to choose between."""
+        self._alternatives = np.ones((1, 1), dtype=bool)
         self._pairs = np.zeros((0, 2), dtype=np.intp)
+
+    @property
+    def alternatives(self) -> Array:
+        """By two letters: whether the system was seen to choose between them. It can be set."""
+        if more := len(self._model.store.input) - len(self._alternatives):
+            self._alternatives = np.pad(self._alternatives, (0, more))
+        return self._alternatives
 
     def node(self, trace: Sequence[int]) -> Node:
         """That of a stored trace. It knows the walks that were stored up to this call."""
@@ -69,15 +75,17 @@ class Apartness:
                 for letter, child in outcomes.items():
                     if letter in others[code]:
                         queue.append((child, others[code][letter], [*steps, letter]))
-                    elif len(outcomes) == len(others[code]) == 1:
-                        [(other, rival)] = others[code].items()
-                        if min(child.count, rival.count) >= self.repeats(letter, other):
-                            return [*steps, letter]
+                    elif any(
+                        min(child.count, rival.count) >= self.repeats(letter, other)
+                        for other, rival in others[code].items()
+                        if other not in outcomes
+                    ):
+                        return [*steps, letter]
         return None
 
     def repeats(self, letter: int, other: int) -> int:
         """How often each of two traces must give its own letter, for them to be apart."""
-        return constants.REPEATS if (letter, other) in self.alternatives else 1
+        return constants.REPEATS if self.alternatives[letter, other] else 1
 
     def keep_apart(self, trace: Sequence[int], others: Sequence[Sequence[int]]) -> None:
         pairs = [(self.node(trace).position, self.node(other).position) for other in others]

@@ -23,7 +23,9 @@ CONTEXT = 6
 LEAST_ODDS = 0.04
 """A trace that is less likely than this is not replayed."""
 REPEATS = 5
-"""An output that the system chooses somewhere must come so often in a row to count as certain."""
+"""Of two outputs that the system chooses between elsewhere, one is certain after so many tries."""
+COMMON = 3
+"""An output that is chosen in so many states, as a loss is, needs no replay in the others."""
 MAX_SURPRISES = 6
 """A batch of tests ends after so many outcomes that the model lacked."""
 WALK = 50
@@ -47,6 +49,8 @@ AT_LEAST, PER_TRANSITION, MOST_PER_TRANSITION = 2800, 80, 2000
 SAMPLES, SAMPLES_IF_CERTAIN = 29, 10
 """Of each transition: 29 show an outcome of probability 0.1 with 95% confidence. Fewer are taken
 of a system that has never been seen to choose."""
+MISSED = 0.05
+"""Transitions with one outcome are sampled until so few, by the look of the others, have more."""
 PER_CHOICE, MOST_FOR_CHOICES = 7000, 170_000
 """What may go into the probabilities: for each transition with several outcomes, and in all."""
 STANDARD_ERROR = 0.003

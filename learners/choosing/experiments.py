@@ -10,6 +10,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from querist.learners.bisection import last_holding
 from querist.learners.choosing import constants
@@ -18,7 +19,6 @@ from querist.learners.choosing.repair import Repair
 from querist.queries.counting.gateway import CountingGateway
 from querist.queries.counting.store import (
     Array,
-    open_letter,
     questions,
     sums_before,
     walk_starts,
@@ -29,7 +29,7 @@ _SHORTENINGS = 8
 
 
 class _Inconclusive(Exception):
-    """The system chose, or would not repeat a trace."""
+    """The system would not repeat a trace."""
 
 
 class Experiments:
@@ -48,11 +48,15 @@ class Experiments:
         return len(self._proofs) > 0
 
     def unproven(self) -> Array:
-        """By edge: whether it is an outcome of a mixed cell, and not known to be chosen."""
+        """By edge: whether it is one of several outcomes, and not known to be chosen among them."""
         model = self._model
         edges = model.by_letter(model.mixed) * model.count > 0
-        edges[model.state[self._proofs], model.letters[self._proofs]] = False
-        return edges
+        proven = np.zeros_like(edges)
+        proven[model.state[self._proofs], model.letters[self._proofs]] = True
+        proven |= proven.sum(axis=0) >= constants.COMMON
+        exclusive = (model.input == model.input[:, None]) & ~self._repair.apartness.alternatives
+        np.fill_diagonal(exclusive, val=False)
+        return edges & (~proven | (edges.astype(float) @ exclusive > 0))  # type: ignore[no-any-return]
 
     def count_unproven(self) -> int:
         self._find_proofs()
@@ -71,8 +75,10 @@ class Experiments:
             found = positions[np.union1d(pairs, pairs + 1)]
             edges = model.state[found] * len(model.input) + model.letters[found]
             self._proofs = np.union1d(self._proofs, found[np.unique(edges, return_index=True)[1]])
-            for pair in set(zip(letters[pairs].tolist(), letters[pairs + 1].tolist())):
-                self._repair.apartness.alternatives |= {pair, pair[::-1]}
+            question = np.unique(asked, return_inverse=True)[1]
+            gave = csr_array((np.ones(len(letters)), (question, letters)))
+            first, second = (gave.T @ gave).nonzero()
+            self._repair.apartness.alternatives[first, second] |= first != second
 
     def vanished(self) -> list[int]:
         """The first position of each outcome that was last seen before its cell gave any other."""
@@ -141,20 +147,18 @@ class Experiments:
             return 0  # The cell's other outcomes are the ones to explain.
         self._answers.clear()
         letter = int(model.letters[position])
-        last = open_letter(int(model.input[letter]))
 
         def shows(state: int, rest: Sequence[int]) -> bool:
-            return self._ask([*access[state], *rest, last]) == letter
+            return self._answer([*access[state], *rest], letter) == letter
 
         if shows(states[-1], ()) or not _shorten(states, steps, shows):
             return 0
         frontier, suffix = [*access[states[0]], steps[0]], steps[1:]
         apartness = self._repair.apartness
-        old = [*access[states[1]], *suffix, last]
-        chosen = any(letter in pair for pair in apartness.alternatives)
-        for _ in range(constants.REPEATS - 1 if chosen else 0):
-            self._ask([*frontier, *suffix, last], again=True)
-            self._ask(old, again=True)
+        other = self._answer([*access[states[1]], *suffix], letter)
+        for _ in range(apartness.repeats(letter, other) - 1):
+            if self._ask([*frontier, *suffix], letter) != letter:
+                return 0
         rival = self._identify(frontier, [*suffix, letter])
         self._repair.impose(states[0], steps[0], rival)
         if rival is None:
@@ -194,23 +198,24 @@ class Experiments:
                 if repeats >= self._repair.apartness.repeats(taken[-1], expected):
                     return
 
-    def _ask(self, trace: list[int], again: bool = False) -> int:
-        """The last letter of a walk whose other steps are as in `trace`."""
-        key = tuple(trace)
-        if again or key not in self._answers:
-            odds, state, model = 1.0, 0, self._model
-            for letter in trace[:-1]:
-                odds, state = odds * self._chance[state, letter], model.target[state, letter]
-            if odds < constants.LEAST_ODDS:
-                raise _Inconclusive
-            for _ in range(1 if odds == 1 else int(4 / odds)):
-                if len(taken := self._gateway.walk(trace)) == len(trace):
+    def _answer(self, trace: list[int], letter: int) -> int:
+        """What comes after a trace in place of `letter`. That itself gets several chances."""
+        if (key := tuple(trace)) not in self._answers:
+            for _ in range(constants.REPEATS):
+                self._answers[key] = answer = self._ask(trace, letter)
+                if not self._repair.apartness.alternatives[answer, letter]:
                     break
-            else:
-                raise _Inconclusive
-            if self._answers.setdefault(key, taken[-1]) != taken[-1]:
-                raise _Inconclusive
         return self._answers[key]
+
+    def _ask(self, trace: list[int], letter: int) -> int:
+        """Repeat a trace, and take the input of `letter` after it."""
+        odds, state, model = 1.0, 0, self._model
+        for step in trace:
+            odds, state = odds * self._chance[state, step], model.target[state, step]
+        for _ in range(0 if odds < constants.LEAST_ODDS else 1 if odds == 1 else int(4 / odds)):
+            if taken := self._gateway.walk([*trace, letter])[len(trace) :]:
+                return taken[0]
+        raise _Inconclusive
 
 
 def _shorten(

@@ -27,7 +27,7 @@ from querist.learners.choosing.repair import Repair
 from querist.learners.choosing.steering import Steering
 from querist.queries.budget import Stop, StopReason
 from querist.queries.counting import CountingGateway
-from querist.queries.counting.store import open_letter
+from querist.queries.counting.store import Array, open_letter
 from querist.queries.dispatch import Dispatcher
 from querist.queries.equivalence import Equivalence, Trial
 from querist.queries.equivalence.complete import Suite
@@ -195,9 +195,7 @@ class _ChoosingLearner(BaseLearner[CountingGateway]):
         due = spent["identifying"] < quota and (left <= 0 or self._rounds % 4 == 0)
         if due and (tasks := agenda.identifications()):
             return "identifying", tasks, budget
-        chooses = self._experiments.saw_chance
-        wanted = (constants.SAMPLES if chooses else constants.SAMPLES_IF_CERTAIN) * self._effort
-        lacking = np.ceil((wanted - model.samples) / 2)
+        lacking = np.ceil((self._wanted() * self._effort - model.samples) / 2)
         due = left < 0.4 * quota and spent["sampling"] < 10 * quota
         if due and (tasks := agenda.samples(lacking)):
             return "sampling", tasks, max(budget, size / 10)
@@ -209,6 +207,19 @@ class _ChoosingLearner(BaseLearner[CountingGateway]):
             if error > constants.STANDARD_ERROR / self._effort**0.5:
                 return ("measuring", tasks, budget) if (tasks := agenda.samples(more)) else None
         return None
+
+    def _wanted(self) -> Array | int:
+        """The samples of each cell. Where many choose, one that has not yet done so is suspect."""
+        if not self._experiments.saw_chance:
+            return constants.SAMPLES_IF_CERTAIN
+        model, samples = self._model, constants.SAMPLES
+        mixed, chance = model.mixed, model.chance
+        floor = max(0.01, 0.1 * (1 - mixed[model.used].mean()))
+        missing = 1 - np.maximum(chance[model.by_letter(mixed) * chance > 0], floor)
+        while (missing**samples).sum() > constants.MISSED:
+            samples += 1 + samples // 20
+        far = self._agenda.steering.delay[:, None] > constants.LUCK
+        return np.where(mixed | far, constants.SAMPLES, samples)
 
     def _quota(self) -> float:
         """The time on `_clock` at which testing ends."""

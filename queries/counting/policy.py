@@ -33,7 +33,7 @@ _QUESTIONS = 30  # Those tested in one review.
 _GLANCE, _TRIALS = 12, 144  # Of an experiment: between looks at the evidence, and at most.
 _MOST = 8  # Experiments, if the stored steps show some dependence.
 _LONGEST_HISTORY = 150
-_TICK = 40  # The most repeats of a trace that are spent on waiting for a clock to go on.
+_TICK = 80  # The most repeats of a trace that are spent on waiting for a clock to go on.
 _ODDS = 1000  # Against an outcome's coming only at first by luck.
 
 _STAMPED = f"{STAMPED} (it took more than {MAX_OUTCOMES} values)"

@@ -6,7 +6,7 @@ import pytest
 
 import querist
 from querist import MDP, NondeterminismError, UsageError
-from querist.automata.choosing.generate import with_second_outcomes
+from querist.automata.choosing.generate import with_loss, with_second_outcomes
 from querist.learners.choosing import MDPLearner, NondeterministicLearner
 
 BOTH = pytest.mark.parametrize("learner", [MDPLearner, NondeterministicLearner])
@@ -96,6 +96,13 @@ def test_states_that_only_long_words_tell_apart_are_not_multiplied(seed):
     truth = MDP.from_edges(edges, 1)
     result = querist.learn(truth, learner="nondeterministic", max_states=size + 2, **QUICK)
     assert result.model.equivalent(truth)
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_a_loss_on_every_transition_is_found_on_every_one(seed):
+    truth = with_loss(querist.random_mealy(8, "abcdef", "wxyz", seed=seed), 0.03)
+    result = querist.learn(truth, learner="nondeterministic", seed=seed)
+    assert result.model.equivalent(truth.without_chances())
 
 
 def test_the_same_seed_gives_the_same_run():
