@@ -23,8 +23,8 @@ EVIDENCE_PER_STATE = 3
 """The answers behind a state that are confirmed. More objections mean a poor hypothesis."""
 
 # Past each of these, noise of a few percent is no longer a plausible explanation.
-MAX_STREAK = 5
-"""Answers in a row against one label."""
+MAX_STREAK, MAX_NOISY_STREAK = 5, 7
+"""Answers in a row against one label; more after passing noise, which may have given its lead."""
 MAX_DISSENT, MAX_SHARE = 8, 1 / 4
 """Answers against one label, and their share of all that its word got."""
 MAX_WRONG, MAX_RATE = 20, 1 / 5
@@ -48,7 +48,7 @@ While states are added, the word behind a chain of twice as many is repeated, an
 """
 
 CONTROLS = 2
-"""Known words that must all fail before the system counts as down."""
+"""Known words that must all fail before the system counts as down; one more if there is one."""
 RECENT = 50
 """Among so many last answers, those that look like an outage are dropped with it."""
 REFUSALS = 3

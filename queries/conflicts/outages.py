@@ -113,11 +113,11 @@ class Outages:
         def kind(node: int) -> object:
             return (tree.symbol[node], tree.label[node]) if stepwise else node
 
-        controls = {kind(doubted): doubted}
+        controls, wanted = {kind(doubted): doubted}, c.CONTROLS + (not stepwise)
         for node in tree.answered:
             if tree.label[node] != heard:
                 controls.setdefault(kind(node), node)
-                if len(controls) > c.CONTROLS:
+                if len(controls) > wanted:
                     break
         found = list(controls.values())[1:]
         if stepwise and found:  # A changed system may give one output to all short words.
@@ -125,4 +125,4 @@ class Outages:
             others = islice((node for node in tree.answered if tree.label[node] != heard), among)
             found.append(max(others, key=lambda node: len(tree.word(node))))
         # One control of a yes-or-no function may be as wrong as the doubted answer.
-        return found if stepwise or heard > ACCEPT or len(found) == c.CONTROLS else []
+        return found if stepwise or heard > ACCEPT or len(found) >= c.CONTROLS else []

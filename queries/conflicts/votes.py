@@ -102,7 +102,7 @@ class Votes:
         self._wrong_labels.add(label)
         against, streak = votes.total(), self._streak[node]
         if (
-            streak >= c.MAX_STREAK
+            streak >= (c.MAX_NOISY_STREAK if self.recoveries else c.MAX_STREAK)
             or against >= max(c.MAX_DISSENT, c.MAX_SHARE * (against + support))
             or self._wrong >= max(c.MAX_WRONG, c.MAX_RATE * (self._heard + self._leeway))
         ):

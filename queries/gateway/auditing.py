@@ -70,19 +70,22 @@ class Auditor(ABC):
             self._fetcher.recheck(words, "spot-check")
         words += self._confirm(hypothesis)
         if self._setup.fallible:
-            self._repeat(audit.lone_answers(self._tree, hypothesis.minimize()))
+            lone = self._repeat(audit.lone_answers(self._tree, hypothesis.minimize()))
+            if policy.votes is not None:  # Of all wrong answers, these had the most luck so far.
+                self._fetcher.recheck(lone * (c.SURPRISING_LEAD - 1), "repeat")
         if (votes := policy.votes) is not None:
             votes.dispute(audit.thinly_supported(self._tree, hypothesis, votes))
             self._fetcher.complete(final_size=len(hypothesis.minimize()))
         return words
 
-    def _repeat(self, nodes: Iterable[int]) -> None:
-        """Ask once more for each answer that has not been repeated in this way."""
+    def _repeat(self, nodes: Iterable[int]) -> list[Codes]:
+        """Ask once more for each answer that has not been repeated in this way. Give its word."""
         affordable = int(min(self._meter.queries_left, len(self._tree)))
         new = (node for node in dict.fromkeys(nodes) if node not in self._confirmed)
         self._confirmed.update(chosen := list(islice(new, affordable)))
-        if chosen:
-            self._fetcher.recheck(map(self._tree.word, chosen), "repeat")
+        if words := list(map(self._tree.word, chosen)):
+            self._fetcher.recheck(words, "repeat")
+        return words
 
     @property
     def _checks_inherited(self) -> bool:

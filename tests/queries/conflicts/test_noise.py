@@ -377,14 +377,15 @@ def test_a_wrong_answer_at_the_end_of_a_long_test_does_not_become_a_chain_of_sta
         assert max(size for size, *_ in result.rounds) < 20
 
 
-def test_a_word_that_was_wrong_twice_does_not_keep_states_of_its_own():
+@pytest.mark.parametrize("times", [2, 3, 4])
+def test_a_word_that_was_wrong_again_and_again_does_not_keep_states_of_its_own(times):
     # Two of this machine's states differ in their own answer alone.
     target = DFA("ab", [[1, 2], [3, 1], [3, 1], [1, 3]], [1])
     calls = collections.Counter()
 
     def function(word):
         calls[word] += 1
-        wrong = (word == "b" and calls[word] <= 2) or calls.total() % 50 == 0
+        wrong = (word == "b" and calls[word] <= times) or calls.total() % 50 == 0
         return target.accepts(word) ^ wrong
 
     result = querist.learn(function, "ab", effort=0.3)
