@@ -54,12 +54,18 @@ class Guide:
         self._asked: set[Codes] = set()
         self._of_model, self._of_sessions = _Record(), _Record()
         self._compared_at = 0  # The size of a hypothesis that the sessions had nothing against.
+        self._taken = False
+
+    def take_model(self) -> Machine | None:
+        """The expected model, for a learner that looks for its states by itself."""
+        self._taken = True
+        return self.model
 
     def counterexample(self, hypothesis: Model, gateway: Gateway) -> Codes | None:
         """Call before any other testing of a hypothesis."""
         if not isinstance(hypothesis, Machine) or not (self._access or self._sessions):
             return None
-        found = self._missing_state(hypothesis, gateway)
+        found = None if self._taken else self._missing_state(hypothesis, gateway)
         if found is None and self._of_sessions.is_trusted and len(hypothesis) != self._compared_at:
             found = self._deviation(hypothesis, gateway)
             self._compared_at = len(hypothesis) if found is None else 0

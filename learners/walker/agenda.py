@@ -1,9 +1,7 @@
 """What is most worth testing next: the edge with the best chance of a surprise for its cost.
 
 An edge can surprise in three ways. Its output may be a guess; it may lead to another known state
-(its *doubts*); or it may lead to a hidden one, which some *follow-up* would expose: an input,
-or a longer word. The chance of the last falls each time that follow-up is tried, but never to
-zero, so testing can go on for ever and spreads ever wider.
+(its *doubts*); or it may lead to a hidden one, which one of its `follow_ups` would expose.
 """
 
 import heapq
@@ -15,16 +13,12 @@ from typing import NamedTuple
 
 from querist.automata.symbols import Codes
 from querist.learners.walker import constants
+from querist.learners.walker.follow_ups import FollowUps
 from querist.learners.walker.model import WorkingModel
 from querist.learners.walker.paths import Paths
 from querist.learners.walker.prior import Prior
 from querist.learners.walker.words import RandomWords
 from querist.queries.gateway.base import Prices
-
-WORD = -1
-"""The follow-up that stands for a random word."""
-DIRECT = 2
-"""What a follow-up counts straight after an edge. With loops in between, it counts 1."""
 
 
 class Task(NamedTuple):
@@ -43,10 +37,9 @@ class Agenda:
         self._prior = prior
         self.paths = Paths(model, prices)
         self.words = RandomWords(model, self.paths, rng)
+        self.follow_ups = FollowUps(model, self.paths, self.words.ratings)
 
         self.doubts: list[dict[int, float]] = []
-        self.tried: list[dict[int, int]] = []
-        """How often each input has followed each edge, in walks done or planned."""
         self.planned: Counter[int] = Counter()
         """Edges without uses that planned walks will take."""
         self.gain: list[float] = []
@@ -70,9 +63,11 @@ class Agenda:
         """How likely an edge with uses is to lead to a hidden state, up to scale."""
         if edge >= len(self.gain):
             return 0.5
-        weights = self.words.rarity.weights
+        weights = self.words.ratings.entries
         weight = weights[edge] if edge < len(weights) else constants.NEW_EDGE
-        hidden = (weight + constants.ANY_EDGE) / (1 + len(self.tried[edge]))
+        hidden = (weight + constants.ANY_EDGE) / (
+            1 + min(self._model.width, len(self.follow_ups.tried[edge]))
+        )
         return hidden + constants.FEW_USES / len(self._model.uses[edge]) ** 2
 
     def surprised(self, edge: int) -> None:
@@ -98,7 +93,7 @@ class Agenda:
         for _ in range(len(self.gain), len(model.target)):
             self.gain.append(0.0)
             self.doubts.append({})
-            self.tried.append({})
+            self.follow_ups.tried.append({})
         self._best += [0.0] * (len(model) - len(self._best))
         if self._moved or prices is not self.paths.prices:
             self._next_rating *= prices is self.paths.prices
@@ -106,18 +101,20 @@ class Agenda:
             self._moved, self._rated = set(), False
             self._rank_all()
         for edge in model.disturbed:
-            self._recount(edge)
+            self.follow_ups.recount(edge)
         self._defer(model.disturbed)
         model.disturbed.clear()
 
         # Rating every edge takes time, so it waits until as much work has gone into asking.
-        if not self._rated and len(model.tree) >= self._next_rating:
+        if len(model.tree) >= self._next_rating * (constants.AGED if self._rated else 1):
             self._prior.in_degree = Counter(model.target)
             self.words.rate()
+            self.follow_ups.rated(self.words.ratings)
             self.gain[:] = [self._value(edge)[0] for edge in range(len(self.gain))]
             for state in range(len(model)):
                 self._rank(state)
-            self._backlog = dict.fromkeys(range(len(self.gain))) | self._backlog
+            if not self._rated:
+                self._backlog = dict.fromkeys(range(len(self.gain))) | self._backlog
             self._rated = True
             self._next_rating = len(model.tree) * constants.RATING_GROWTH + len(self.gain) / 10
         self._paid_for = max(self._paid_for, len(model.tree) - constants.MAX_BACKLOG_CREDIT)
@@ -141,16 +138,6 @@ class Agenda:
         for edge in edges:
             self._backlog[edge] = self._backlog.pop(edge, None)
 
-    def _recount(self, edge: int) -> None:
-        """Take back the follow-ups that turned out to belong to another edge."""
-        uses, children = self._model.uses[edge], self._model.tree.children
-        if self.tried[edge] and len(uses) < constants.RECOUNTED_USES:
-            real = Counter([code for use in uses for code in children[use]])
-            real[WORD] = len(uses)
-            self.tried[edge] = {
-                c: min(n, DIRECT * real[c]) for c, n in self.tried[edge].items() if real[c]
-            }
-
     def _rank(self, state: int) -> None:
         width = self._model.width
         best = max(self.gain[state * width : (state + 1) * width])
@@ -163,39 +150,24 @@ class Agenda:
         self._ranking = list(zip(rates, range(len(self._best))))
         heapq.heapify(self._ranking)
 
-    def _value(self, edge: int) -> tuple[float, int | None]:
-        """The chance that testing an edge surprises, and the follow-up to test it with."""
-        model, tried = self._model, self.tried[edge]
+    def _value(self, edge: int, *, exact: bool = False) -> tuple[float, int | None]:
+        """At least the chance that testing an edge surprises, and the follow-up to test it with."""
+        model, prior, worths = self._model, self._prior, self.words.ratings.worth
         doubt = sum(self.doubts[edge].values())
         if not model.uses[edge] and not self.planned[edge]:
+            if edge in prior.unseen:
+                return 1.0, None
             unlike_origin = (self._surprises[edge % model.width] + 1) / (len(model) + 1)
             return doubt + constants.GUESSED_OUTPUT * unlike_origin, None
-        worth = (
-            self.words.rarity.worth[edge]
-            if edge < len(self.words.rarity.worth)
-            else constants.NEW_EDGE
-        )
+        worth = worths[edge] if edge < len(worths) else constants.NEW_EDGE
+        if prior.earlier and prior.is_as_before(edge):
+            worth *= constants.AS_BEFORE
         if model.is_access(edge):  # It hides nothing, unless all other edges lead to the copy.
-            chance, code = self.best_input(edge)
-            return constants.AFTER_ACCESS * worth * chance / (1 + tried.get(code, 0)), code
-        chance, code = self.best_input(edge)
-        of_word = constants.WORD / (1 + tried.get(WORD, 0) / DIRECT) ** constants.WORD_DECAY
-        if of_word > chance:
-            chance, code = of_word, WORD
-        gain = chance * worth + (0 if tried else constants.NEVER_FOLLOWED)
+            chance, code = self.follow_ups.best_input(edge)
+            return constants.AFTER_ACCESS * worth * chance, code
+        chance, code = self.follow_ups.best(edge, exact=exact)
+        gain = chance * worth + (0 if self.follow_ups.tried[edge] else constants.NEVER_FOLLOWED)
         return gain + doubt, None if doubt > gain else code
-
-    def best_input(self, edge: int) -> tuple[float, int]:
-        """The best chance of exposing a hidden state behind `edge`, and the input that has it."""
-        tried, best, choice = self.tried[edge], 0.0, 0
-        for chance, code in self.words.rarity.follow_ups(self._model.target[edge]).ranked:
-            if chance <= best:
-                break
-            if code in tried:
-                chance /= (1 + tried[code] / DIRECT) ** constants.INPUT_DECAY
-            if chance > best:
-                best, choice = chance, code
-        return best, choice
 
     # Choosing
 
@@ -214,7 +186,7 @@ class Agenda:
                 if (near := max(rates)) >= self.rate:
                     self.rate, state, nearby = near, states[rates.index(near)], True
             edge = gain.index(best[state], state * self._model.width)
-            value, follow_up = self._value(edge)
+            value, follow_up = self._value(edge, exact=True)
             if value >= gain[edge] * 0.999:
                 return Task(edge, follow_up, nearby)
             gain[edge] = value

@@ -18,7 +18,7 @@ LIKE_PREVIOUS = 1.0
 CHAIN = 4
 """A state is in a chain if its access word ends in one input so many times."""
 STAYS = 0.22
-EARLIER_MODEL = 20.0
+EARLIER_MODEL = 80.0
 """An earlier model has the same output and that target. With another output, the weight is 1."""
 MAX_CHOICES = 12
 """A context in which more targets than this were seen predicts nothing."""
@@ -27,7 +27,7 @@ MAX_CHOICES = 12
 
 CURRENT = 0.05
 """The weight that the present target has without any reason."""
-SPLIT_OF_CURRENT = 0.45
+SPLIT_OF_CURRENT = 0.35
 """The weight of a state that was split from the present target, relative to that target's."""
 ANY_STATE = 3.5
 """The weight that all states share, where nothing else speaks for them."""
@@ -44,29 +44,58 @@ OBJECTION_NODES = 60
 """How many stored answers are searched for one that rules a target out."""
 OBJECTION_PER_DEPTH = 8
 """Or so many for each input of the longest access word: a chain's states differ only at its end."""
+FREE_SEARCHES, SEARCHES_PER_STATE = 3, 1.0
+"""Earlier states are looked for until so many, and so many for each state, were not found."""
 MAX_DISAGREEMENT = 0.4
 """A state stands for one of an earlier model until this share of its outputs differ."""
 
-# Chances of a surprise (`agenda`, `rarity`)
+# Rating an edge as the entry to a hidden state (`ratings`): the powers of these counts.
 
-GUESSED_OUTPUT = 0.3
-NEVER_FOLLOWED = 0.05
+ENTRY_OUTPUTS = 1.1
+"""For it: the outputs that its input gives anywhere."""
+ENTRY_PARALLEL, ENTRY_RANK = 1.3, 0.8
+"""Against it: its parallel edges, and its place among them."""
+ENTRY_EFFECT, ENTRY_KINDS = 0.8, 0.85
+"""Against it: the edges with its effect, and the outputs with which its target is entered."""
+ENTRY_FIRST_OUTPUT = 2.0
+"""The factor for an output that another edge gives on first entering a state."""
+ENTRY_ANY = 0.06
+"""The share that all edges get alike."""
+
+# Rating an edge as the site where a hidden state shows (`ratings`)
+
+SITE_DEPTH, SITE_PARALLEL, SITE_EFFECT = 1.0, 0.8, 1.2
+"""The powers of its depth, for it, and of its parallel edges and those with its effect, against."""
+SITE_MOVING, SITE_FATAL = 0.6, 0.5
+"""The factors for an input that changes every state, and for an edge into a sink."""
+SITE_ANY = 0.04
+"""The share that all edges of a state get alike."""
+SITE_LEVEL = 0.3
+"""At 1, the sites of each state would have the same total."""
+FLATTENING = 0.1
+"""Both ratings are raised to 1 / (1 + this * the square of the run's age)."""
+FAR, FAR_GROWTH, FAR_DECAY = 0.08, 0.2, 2.2
+"""The factor for a site one move further on, its growth with age, and the power of the moves."""
+MAX_FAR_SITES = 200
+
+# Chances of a surprise (`agenda`, `follow_ups`)
+
+GUESSED_OUTPUT = 0.7
+NEVER_FOLLOWED = 0.02
 """From the first input after a transition."""
 NEW_EDGE = 0.1
-"""From a hidden state behind a transition that is too new to have been rated."""
-AFTER_ACCESS = 0.2
+"""The rating of a transition that is too new to have one."""
+AFTER_ACCESS = 0.7
 """From an input after a transition that defines its target, relative to any other."""
-VARIED = 0.3
-"""The share of suspicion that goes by how many effects an input and an output have elsewhere."""
-WORD = 0.1
-"""The chance that a follow-up word exposes a hidden state. All single inputs share 1."""
-INPUT_DECAY, WORD_DECAY = 2.0, 0.7
-"""After n tries, a follow-up's chance is divided by n + 1 to this power."""
-RARE_EFFECT, RARE_IN_STATE, EXPOSED_BEFORE = 0.55, 1.0, 0.5
-"""The powers with which an input is favoured as a follow-up: for an effect that it seldom has,
-for one that few inputs have in that state, and for having exposed hidden states."""
-ANY_INPUT = 0.15
-"""What all inputs get alike, relative to the sum of that."""
+AS_BEFORE = 0.2
+"""From a hidden state behind a transition that an earlier model has too, likewise."""
+TWICE = 3.5
+"""From taking a loop a second time, likewise."""
+AFTER_INDIRECT, AFTER_DIRECT, TRY_DECAY = 0.5, 0.06, 1.3
+"""What is left of a follow-up's chance once it has come some steps after its edge, and straight
+after it. After n such tries, it is divided by n to the last power."""
+WORD, WORD_DECAY = 0.07, 1.3
+"""The chance of a random word, where all inputs share 1, and the power with which it falls."""
 MAX_SEPARATORS = 10
 """The search for words that separate two states ends once it has this many."""
 LONGER_SEPARATOR = 0.5
@@ -84,37 +113,43 @@ MAX_LOOPS = 12
 """How many loops one follow-up tests."""
 TRAIL = 4
 """An input counts as a follow-up of so many loops before it."""
-GROUP_RISK = 1.0
+PASSED = 4
+"""It also counts as a follow-up of so many steps before the last move."""
+ROUTE, ROUTE_MOVES, ROUTE_LOOPS = 0.5, 5, 0.8
+"""The chance, for each unit of age, that a test is reached by a random route; its most moves; and
+the chance that it takes a loop, relative to the loop's rating."""
+GROUP_RISK = 0.6
 """Surprises to expect of loops that are verified together. More would be dear to trace back."""
 GO_ON = 0.7
 """Verifying goes on while its chance of a surprise is this multiple of the best task's rate."""
-SIDE_GAIN = 0.4
+SIDE_GAIN = 0.25
 """How much it counts for a separating input that its own transition is worth testing."""
-FROM_SOURCE, FROM_SAME_STEP = 0.2, 0.15
+FROM_SOURCE, FROM_SAME_STEP = 0.35, 0.15
 """Shares of the follow-up words that separate a transition's target from its source, and from
 where the same input and output lead elsewhere. The others are drawn as for a tail."""
 REDRAWS = 4
 """How often a follow-up word is drawn before one that was tried already is taken."""
-TAIL_PER_REPEAT, TAIL_PER_DOUBLING = 1.5, 1.1
+TAIL_PER_REPEAT, TAIL_PER_DOUBLING = 1.5, 0.35
 """Parts of a random tail: by the root of the test's repetitions, and by the age of the run."""
 YOUNG = 8.0
 """The run's age starts to double at so many answers for each transition."""
-VERIFYING_TAIL = 0.7
-"""The length of a tail after verifying a transition, relative to one after a follow-up."""
+VERIFYING_TAIL, SINK_TAIL = 0.09, 0.18
+"""The parts by age after verifying a transition, and the further ones on entering a sink."""
 TAIL_WORDS = 0.65
 """The share of those parts that are words. The others are two rare inputs."""
-REPLAY, RARE_EDGE = 0.3, 0.25
+REPLAY, RARE_EDGE = 0.33, 0.35
 """Shares of those words that once exposed a state, and that lead to a rare transition. The others
 lead to a state nearby."""
-SEPARATES, FROM_SPLIT = 0.5, 0.75
+SEPARATES, FROM_SPLIT = 0.5, 0.6
 """The share of the last that end in a separating word, and of these, the share that tell the state
 from one that it was split from or into."""
 MAX_EXPOSURE = 12
 """How much of the end of a word that exposed a state is kept."""
-SHORT_PLAN, LONG_PLAN = 12, 48
+SHORT_PLAN, LONG_PLAN = 8, 48
 """The steps of a plan: just after a surprise, and at most."""
-MAX_DEPTH = 64
-"""Steps past the hypothesis's size after which a walk starts afresh, if resets are cheap."""
+WALK_BASE, WALK_PER_STATE, WALK_SPREAD = 8.0, 0.7, 3.5
+"""If resets are cheap, a walk starts afresh after so many steps, and so many for each state, times
+a random factor of up to the last."""
 
 # Tracing a surprise back (`repair`)
 
@@ -143,21 +178,30 @@ REVIEW = 80
 
 # Stopping (`tester`, `pumping`), at effort 1
 
-TIMES_NEEDED = 3.2
-"""A hypothesis is tested for this multiple of the resets and inputs that went into it."""
-AT_LEAST, PER_EDGE = 1500, 6
+TIMES_NEEDED, TIMES_ROOT = 1.7, 55
+"""A hypothesis is tested for these multiples of what went into it, and of the root of that."""
+AT_LEAST, PER_EDGE = 1200, 6
 """It is tested for at least this many, and this many more for each transition."""
+UNIFORM = 7.0
+"""Testing is so much longer if one output is all that a system gives than if none is common."""
+CONFIRMED = 0.0
+"""Testing is shorter by this share of the transitions that an earlier model has too."""
 DEAR_RESET = 0.12
 """Walks that avoid resets find less with each input, so testing grows by their price to this
 power."""
-GENERAL_SHARE = 0.1
+PAIR_SHARE = 0.15
+"""The share of testing that goes to two moves in a row."""
+PAIRS = 2500
+"""The most that is spent on top of that, to finish one pass over them."""
+MAX_MOVES = 1000
+"""How many first moves one pass over those pairs has."""
+PAIR_AFTER = 1.4
+"""How often each loop is taken after a single move."""
+GENERAL_SHARE = 0.06
 """The share of testing that goes to the default tester's generators. Examples double it."""
-LATE = 0.5
-"""Complete suites and repeated inputs wait for the stage that passes this share of testing."""
-SUITE_SHARE = 1.2
-"""A complete suite is run once it costs about this multiple of the testing that is in sight."""
-PAIRS = 4000
-"""The most that goes to tests of two moves in a row, on top of the rest."""
+FIRST_SUITE, SUITE_SHARE = 4.0, 0.6
+"""A complete suite is run once it costs about this multiple of the testing so far: the one for no
+extra states, and the others."""
 REPEATS = 65
 """How often a repeatable input is repeated: enough to pass a threshold of 64."""
 MIN_PUMPS, PUMP_SHARE = 30, 0.05
@@ -167,6 +211,8 @@ MIN_PUMPS, PUMP_SHARE = 30, 0.05
 
 RATING_GROWTH = 1.08
 """All transitions are rated again once the stored answers have grown by this factor."""
+AGED = 1.5
+"""If the hypothesis has not changed, they are rated again only after this further factor."""
 BACKLOG_PER_ANSWER = 1.0
 """How many transitions have their doubts brought up to date for each new answer."""
 MAX_BACKLOG_CREDIT = 200

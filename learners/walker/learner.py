@@ -40,13 +40,13 @@ class Walker(Learner):
         self._labels: list[tuple[int, ...]] = []
         model = self._model = WorkingModel(gateway.tree)
         model.add_state(ROOT, 0, [NO_LABEL] * model.width)
-        prior = Prior(model)
+        prior = self._prior = Prior(model)
         self._agenda = Agenda(model, prior, gateway.prices, rng)
 
         inherited = len(gateway.tree)
         gateway.admit_state(1, ROOT)
         try:
-            hinted = guide_for(gateway).model
+            hinted = guide_for(gateway).take_model()
             # Twice in a row, so that state which outlasts a reset can be told from a wrong answer.
             gateway.ask_all([(probe * 2, ROOT) for probe in gateway.probes])
         finally:

@@ -5,6 +5,7 @@ output on the way. A placed node is a *use* of the edge into it, so a transition
 wherever in a trace it is taken. The first node of a trace that is not predicted is a *conflict*.
 """
 
+import math
 from collections.abc import Iterable
 
 from querist.automata.symbols import NO_LABEL, Codes
@@ -46,6 +47,11 @@ class WorkingModel:
 
     def __len__(self) -> int:
         return len(self.access)
+
+    @property
+    def age(self) -> float:
+        """About how often the answers for each edge have doubled since they were few."""
+        return math.log2(1 + len(self.tree) / len(self.target) / constants.YOUNG)
 
     def edges(self, state: int) -> range:
         return range(state * self.width, (state + 1) * self.width)

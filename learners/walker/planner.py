@@ -1,12 +1,13 @@
 """Joins the agenda's tasks into one input word."""
 
-import math
 import random
+from collections import deque
 from collections.abc import Iterable, Mapping
 from typing import TypeAlias
 
 from querist.learners.walker import constants
-from querist.learners.walker.agenda import DIRECT, WORD, Agenda
+from querist.learners.walker.agenda import Agenda
+from querist.learners.walker.follow_ups import DIRECT, WORD
 from querist.learners.walker.model import WorkingModel
 
 Rivals: TypeAlias = Mapping[int, float]
@@ -34,21 +35,25 @@ class Plan:
         self._rng = rng
         self.word: list[int] = []
         self.expected: list[int] = []
-        self.doubted: list[int] = []
-        """The edges whose doubts this walk sets out to settle."""
+        self.doubted: list[tuple[int, int, Rivals]] = []
+        """The doubts that this walk sets out to settle: the step after an edge, it, and rivals."""
         self._touched: list[int] = []
         self._first_uses: list[int] = []
         self._follow_ups: list[tuple[int, dict[int, int], int, int]] = []
         # What has followed the edge into the present state, and each loop taken since.
         self._trail: list[dict[int, int]] = []
-        age = math.log2(1 + len(model.tree) / len(model.target) / constants.YOUNG)
-        self._tail = constants.TAIL_PER_DOUBLING * age
+        self._passed: deque[dict[int, int]] = deque(maxlen=constants.PASSED)  # And those before.
+        self._age = model.age
 
         edge, follow_up, nearby = agenda.choose(position)
         self.resets = not nearby
         self._state = 0 if position is None or self.resets else position
         if self.resets:
-            self._take(self._paths.way_from_reset(edge // model.width), is_new=False)
+            start, route = edge // model.width, list[int]()
+            if follow_up is not None and rng.random() < constants.ROUTE * self._age:
+                start, route = agenda.words.route(start)
+            self._take(self._paths.way_from_reset(start), is_new=False)
+            self._take(route)
         length += len(self.word)
         while True:
             self._take(self._paths.way(self._state, edge // model.width))
@@ -70,7 +75,7 @@ class Plan:
             if not tried[code]:
                 del tried[code]
         self._agenda.planned.subtract(self._first_uses)
-        self._agenda.reassess(self._touched + self.doubted)
+        self._agenda.reassess(self._touched + [edge for _, edge, _ in self.doubted])
 
     def _take(self, inputs: Iterable[int], *, is_new: bool = True) -> None:
         model, agenda, state, trail = self._model, self._agenda, self._state, self._trail
@@ -86,6 +91,11 @@ class Plan:
                     elif code not in tried:
                         follow_ups.append((len(word), tried, code, 1))
                         tried[code] = 1
+                key = model.width + edge
+                for tried in self._passed:
+                    if key not in tried:
+                        follow_ups.append((len(word), tried, key, 1))
+                        tried[key] = 1
             word.append(code)
             self.expected.append(model.label[edge])
             if not model.uses[edge]:
@@ -96,24 +106,20 @@ class Plan:
                 self._touched.append(edge)
             if model.target[edge] != state:
                 state = model.target[edge]
+                self._passed += trail
                 trail.clear()
             elif len(trail) > constants.TRAIL:
                 del trail[0]
-            trail.append(agenda.tried[edge])
+            trail.append(agenda.follow_ups.tried[edge])
         self._state = state
 
     def _other_loops(self, edge: int) -> list[int]:
         """If `edge` is a loop, the other loops of its state that are worth one input each."""
-        target, gain, rate, state = (
-            self._model.target,
-            self._agenda.gain,
-            self._agenda.rate,
-            self._state,
-        )
-        if target[edge] != state:
-            return []
-        edges = self._model.edges(state)
-        return [e for e in edges if gain[e] > rate and target[e] == state and e != edge]
+        target, state, agenda = self._model.target, self._state, self._agenda
+        edges = self._model.edges(state) if target[edge] == state else ()
+        return [
+            e for e in edges if agenda.gain[e] > agenda.rate and target[e] == state and e != edge
+        ]
 
     # Settling an edge's output, and whether it leads to another known state
 
@@ -131,8 +137,8 @@ class Plan:
             rivals = self._step(member % model.width, rivals)
             for rival, chance in agenda.doubts[member].items():
                 rivals[rival] = rivals.get(rival, 0) + chance
+            self.doubted.append((len(self.word), member, agenda.doubts[member]))
             agenda.doubts[member] = {}
-            self.doubted.append(member)
 
         length, least = len(self.word), constants.GO_ON * agenda.rate
         while rivals and (len(self.word) == length or sum(rivals.values()) > least):
@@ -145,8 +151,8 @@ class Plan:
             for code in self._paths.separator(self._state, likeliest):
                 rivals = self._step(code, rivals)
         if len(self.word) == length:
-            self._take([agenda.best_input(edge)[1]])
-        self._take(agenda.words.tail(self._state, self._tail * constants.VERIFYING_TAIL))
+            self._take([agenda.follow_ups.best_input(edge)[1]])
+        self._take(agenda.words.tail(self._state, self._age * constants.VERIFYING_TAIL))
 
     def _step(self, code: int, rivals: Rivals) -> dict[int, float]:
         """Take one input, and give the rivals that it neither exposes nor merges with the walk."""
@@ -186,18 +192,31 @@ class Plan:
 
     def _probe(self, edge: int, follow_up: int) -> None:
         """Look for a hidden state behind an edge, and behind other loops along with a loop."""
-        tried, width = self._agenda.tried, self._model.width
+        tried, width = self._agenda.follow_ups.tried, self._model.width
         repeats = tried[edge].get(follow_up, 0) // DIRECT
         group = [] if repeats else [e for e in self._other_loops(edge) if follow_up not in tried[e]]
         self._rng.shuffle(group)
         group[constants.MAX_LOOPS - 1 :] = [edge]
         self._take([member % width for member in group])
         if follow_up == WORD:
-            for member in group:
-                tried[member][WORD] = tried[member].get(WORD, 0) + DIRECT
-                self._follow_ups.append((len(self.word), tried[member], WORD, DIRECT))
+            self._count(group, WORD, DIRECT)
             self._take(self._agenda.words.after(edge))
+        elif follow_up >= width:
+            goal, code = divmod(follow_up - width, width)
+            self._take(self._paths.way(self._state, goal))
+            self._count(group[:-1], follow_up, 1)
+            self._count([edge], follow_up, DIRECT)
+            self._take((code,))
         else:
             self._take((follow_up,))
-        mean = self._tail + (0 if follow_up == WORD else constants.TAIL_PER_REPEAT * repeats**0.5)
+        mean = constants.TAIL_PER_DOUBLING * self._age
+        mean += 0 if follow_up == WORD else constants.TAIL_PER_REPEAT * repeats**0.5
+        if not self._paths.exits(self._state) and self._model.target[edge] != self._state:
+            mean += constants.SINK_TAIL * self._age
         self._take(self._agenda.words.tail(self._state, mean))
+
+    def _count(self, edges: list[int], follow_up: int, count: int) -> None:
+        for edge in edges:
+            tried = self._agenda.follow_ups.tried[edge]
+            tried[follow_up] = tried.get(follow_up, 0) + count
+            self._follow_ups.append((len(self.word), tried, follow_up, count))

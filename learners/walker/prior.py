@@ -7,7 +7,7 @@ only costs queries, and the weights adjust themselves to how often guesses have 
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from itertools import islice
 
 from querist.automata.symbols import Codes
@@ -22,6 +22,8 @@ class Prior:
         """About how many edges enter each state."""
         self.earlier: dict[int, tuple[int, int]] = {}
         """The output and target that an earlier model suggests for an edge."""
+        self.unseen: set[int] = set()
+        """Edges for which it suggests an output that the system has not given yet."""
         self._votes: defaultdict[Hashable, Counter[int]] = defaultdict(Counter)
         self._voted: dict[int, tuple[int, int]] = {}
         self._excluded: defaultdict[int, set[int]] = defaultdict(set)
@@ -67,6 +69,10 @@ class Prior:
         if (earlier := self.earlier.get(edge)) is not None:
             odds[earlier[1]] += constants.EARLIER_MODEL if earlier[0] == label else 1
         return odds
+
+    def is_as_before(self, edge: int) -> bool:
+        """Whether an earlier model has the same output and target."""
+        return self.earlier.get(edge) == (self._model.label[edge], self._model.target[edge])
 
     def guess(self, edge: int, label: int) -> int:
         odds = self.odds(edge, label)
@@ -143,9 +149,15 @@ class Prior:
 
     # What the repair found
 
-    def exclude(self, edge: int, rivals: list[int]) -> None:
-        """Never doubt `edge` in favour of these targets again."""
-        self._excluded[edge].update(rivals)
+    def refute(self, edge: int, rivals: Iterable[int], use: int, word: Codes) -> None:
+        """Note the rivals that the answers to `word`, after one use of `edge`, speak against."""
+        for rival in rivals:
+            if self._model.upholds(edge, rival, use, word):
+                self._objections[edge][rival] = use, word
+
+    def exclude(self, edge: int, rival: int) -> None:
+        """Never doubt `edge` in favour of a target that was disproved."""
+        self._excluded[edge].add(rival)
 
     def redirect(self, edge: int, target: int) -> None:
         """Correct an edge whose present target was disproved, and learn from that."""

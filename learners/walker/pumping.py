@@ -33,6 +33,8 @@ def repeatable(model: WorkingModel, paths: Paths) -> Repeatable:
         outputs = frozenset([model.label[member] for member in cycles[edge]])
         classes.setdefault((edge % width, outputs), []).append(edge)
     first = [edges.pop() for edges in classes.values()]
+    in_vain = [edge for edge in first if ended[edge // width] and edge >= width]
+    first = [edge for edge in first if edge not in in_vain[1:]]
     others = [
         (rank and len(edges) - rank, edge)
         for (code, _), members in classes.items()

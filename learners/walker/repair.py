@@ -70,6 +70,8 @@ class Repair:
         queue: list[tuple[bool, int, int]] = []
         while True:
             self._follow_earlier_model()
+            while self._find_earlier_state():
+                self._follow_earlier_model()
             while model.conflicts:
                 node = model.conflicts.pop()
                 if not model.is_conflict(node):
@@ -221,7 +223,7 @@ class Repair:
     def _reassign(self, edge: int, node: int, evidence: Codes) -> None:
         """Find another target for an edge whose frontier `node` is apart from the present one."""
         model, prior = self._model, self._prior
-        prior.exclude(edge, [model.target[edge]])
+        prior.exclude(edge, model.target[edge])
         odds = prior.odds(edge, model.label[edge])
         candidates = self._candidates(edge, node, list(odds))
         if candidates:
@@ -266,10 +268,46 @@ class Repair:
         prior.redirect(edge, state)
         self._agenda.split(edge, evidence)
 
+    def _find_earlier_state(self) -> bool:
+        """Look for one state of the earlier model, by the words that set it apart there."""
+        model, basis, earlier, gateway = self._model, self._basis, self._earlier, self._gateway
+        if earlier is None or (missing := earlier.missing_state()) is None:
+            return False
+        edge, old = missing
+        if model.is_access(edge):
+            earlier.is_merged(old, model.target[edge])
+            return True
+        node = self._tree.child(model.access[edge // model.width], edge % model.width)
+        rivals, asked = list(range(len(model))), set[Codes]()
+        while rivals and (word := earlier.separator(old, rivals)) and word not in asked:
+            asked.add(word)
+            model.absorb(gateway.ask(word, node))
+            last, rivals = rivals, basis.confirm(node, members(basis.maybe(node)))
+            for rival in rivals:
+                if earlier.separates(word, old, rival):
+                    model.absorb(gateway.ask(word, model.access[rival]))
+            rivals = basis.confirm(node, rivals)
+            self._follow_earlier_model()
+        self.needed = max(self.needed, len(self._tree) - 1)
+        if rivals:
+            earlier.is_merged(old, rivals[0])
+        else:
+            if self._tree.label[node] != model.label[edge]:
+                self._prior.relabel(edge, self._tree.label[node])
+                self._relabelled.add(edge)
+            model.redirect(edge, last[0])
+            model.place([node])
+            self._promote(edge, node, word or ())
+            earlier.is_found(old, len(model) - 1)
+        return True
+
     def _follow_earlier_model(self) -> None:
         """Take the earlier model's outputs and targets wherever no answer speaks against them."""
         model, prior = self._model, self._prior
         for edge, label, target in self._earlier.guesses() if self._earlier else ():
+            if self._earlier and (edge in self._earlier.unseen) != (edge in prior.unseen):
+                prior.unseen ^= {edge}
+                self._agenda.reassess([edge])
             if label not in (NO_LABEL, model.label[edge]) and not self._is_taken(edge):
                 prior.relabel(edge, label)
             if target == UNDEFINED:

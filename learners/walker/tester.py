@@ -2,9 +2,9 @@
 
 import math
 import random
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Generator, Iterable, Iterator
-from itertools import takewhile
+from itertools import chain, takewhile
 
 from querist.automata.machines import Machine
 from querist.automata.symbols import Codes, Word
@@ -48,7 +48,7 @@ class WalkTester:
         """An earlier run's answers up to this node tested the present hypothesis."""
         self._overrun = 0  # Answers that workers brought in after a surprise had ended a round.
         self._round_began = 0  # The size of the tree.
-        self._uncounted = 0.0  # What pairs and repeated inputs have cost in this round.
+        self._uncounted = 0.0  # What tests on top of the allowance have cost in this round.
 
     def find_counterexample(self, hypothesis: Machine, trial: Trial) -> Word | None:
         trial.begin("guided walks")
@@ -71,15 +71,12 @@ class WalkTester:
         if trial.effort < math.inf:  # Otherwise the run has no limit that growth could pass.
             check_growth(hypothesis, trial)
         self._round_began, self._uncounted, needed = len(gateway.tree), 0, self._repair.needed
-        allowance = max(
-            constants.TIMES_NEEDED * self._spending.until(needed - min(self._overrun, needed // 2)),
-            constants.AT_LEAST + constants.PER_EDGE * len(model.target),
-        )
-        allowance *= max(1, gateway.prices.reset) ** constants.DEAR_RESET
-        enough = self._enough = allowance * trial.effort
         self._trial, self._pumps_left = trial, constants.MIN_PUMPS * min(1, trial.effort)
-        goal = min(enough, 2 * (100 + len(model.target)))
+        goal = min(constants.AT_LEAST / 6 + 2 * len(model.target), self._least() * trial.effort)
+        self._enough = math.inf
         yield self._walk(goal)
+        allowance = self._allowance(self._spending.until(needed - min(self._overrun, needed // 2)))
+        enough = self._enough = allowance * trial.effort
         if self.tested_until > needed:
             earlier = self._spending.until(self.tested_until) - self._spending.until(needed)
             self._uncounted -= max(0, min(earlier, enough - 2 * goal))
@@ -87,26 +84,40 @@ class WalkTester:
         generators = Generators(hypothesis, trial)
         general, share = generators.tests(), constants.GENERAL_SHARE * (2 if trial.examples else 1)
         yield gateway.test(hypothesis, generators.one_level_deeper())
+        first_pairs = self._pairs()
+        pairs = chain(first_pairs, chain.from_iterable(iter(self._pairs, None)))
         suite, extra, pumps = None, 0, 0
         while True:
             # Workers stand idle at the end of each part of a stage, so they get fewer stages.
             done = max(1, self._done())  # The first walks may all have been stored.
             goal = min(enough, done * (2 if gateway.width == 1 else 9))
-            words = self._costing(general, (goal - done) * share)
+            goal = min(goal, allowance) if done < allowance else goal
+            words: Iterator[Codes] = chain(
+                self._costing(pairs, (goal - done) * constants.PAIR_SHARE),
+                self._costing(general, (goal - done) * share),
+            )
             if gateway.width == 1:  # Workers take what is left of them along with the walks.
                 yield gateway.test(hypothesis, words)
-            if goal >= min(enough, allowance * constants.LATE):
-                if suite is None:
-                    yield self._test_pairs(hypothesis)
-                pumps = yield from self._pump(hypothesis, pumps, goal)
+            if is_late := goal >= min(enough, allowance):
                 suite = suite or Suite.hybrid(hypothesis, stepwise=True)
-                while self._price(suite, extra) <= constants.SUITE_SHARE * min(enough, 2 * goal):
+                while self._price(suite, extra) <= goal * (
+                    constants.SUITE_SHARE if extra else constants.FIRST_SUITE
+                ):
                     trial.begin("complete suite")
                     yield gateway.test(hypothesis, suite.level(extra))
                     trial.passed_up_to(extra)
                     extra += 1
             given = ((word, hypothesis.trace(word, 0), ROOT) for word in words)
             yield self._walk(max(goal, self._done() + (goal - done) / 3), given)
+            if is_late:
+                if not pumps:
+                    yield self._test_on_top(
+                        hypothesis,
+                        self._costing(
+                            first_pairs, constants.PAIRS * self._scale() * min(1, trial.effort)
+                        ),
+                    )
+                pumps = yield from self._pump(hypothesis, pumps, goal)
             if goal >= enough:
                 break
             self._uncounted -= max(0, goal - self._done())  # Stored walks cost nothing.
@@ -115,20 +126,36 @@ class WalkTester:
         yield gateway.test(hypothesis, [(*model.words[state], code) for state, code in untaken])
         yield gateway.stored_conflict(hypothesis)
 
+    def _least(self) -> float:
+        return constants.AT_LEAST + constants.PER_EDGE * len(self._model.target)
+
+    def _allowance(self, cost: float) -> float:
+        """How long to test a hypothesis that cost so much, at effort 1."""
+        earned = constants.TIMES_NEEDED * cost + constants.TIMES_ROOT * math.sqrt(cost)
+        return max(self._least(), earned) * self._scale()
+
+    def _scale(self) -> float:
+        """Outputs that say little and dear resets lengthen testing."""
+        labels, reset = self._model.label, max(1, self._gateway.prices.reset)
+        commonest = max(Counter(labels).values()) / len(labels)
+        confirmed = sum(map(self._prior.is_as_before, self._prior.earlier)) / len(labels)
+        return float(
+            constants.UNIFORM ** (commonest - 0.5)
+            * reset**constants.DEAR_RESET
+            * (1 - constants.CONFIRMED * confirmed)
+        )
+
     def _done(self) -> float:
         """How much testing this hypothesis has had."""
         now = len(self._gateway.tree)
         return self._spending.until(now) - self._spending.until(self._round_began) - self._uncounted
 
-    def _test_pairs(self, hypothesis: Machine) -> Codes | None:
-        gateway, before = self._gateway, self._done()
-        amount = (
-            constants.PAIRS
-            * min(1, self._trial.effort)
-            * gateway.prices.reset ** (2 * constants.DEAR_RESET)
-        )
-        words = self._agenda.paths.from_reset(move_pairs(self._model, self._rng))
-        found = gateway.test(hypothesis, self._costing(words, amount))
+    def _pairs(self) -> Iterator[Codes]:
+        return self._agenda.paths.from_reset(move_pairs(self._model, self._agenda.words, self._rng))
+
+    def _test_on_top(self, hypothesis: Machine, words: Iterable[Codes]) -> Codes | None:
+        """Run tests that do not count towards the allowance."""
+        before, found = self._done(), self._gateway.test(hypothesis, words)
         self._uncounted += self._done() - before
         return found
 
@@ -145,9 +172,9 @@ class WalkTester:
         count = min(len(edges), math.ceil(max(classes, count) * min(1, trial.effort)))
         if count <= start:
             return start
-        before = self._done()
-        yield gateway.test(hypothesis, paths.from_reset(pumped(model, paths, edges[start:count])))
-        self._uncounted += self._done() - before
+        yield self._test_on_top(
+            hypothesis, paths.from_reset(pumped(model, paths, edges[start:count]))
+        )
         self._pumps_left = 0
         which = "Every loop on one input was"
         if count < len(edges):
@@ -212,8 +239,9 @@ class WalkTester:
             plan.close(len(tree.word(end, start)) if model.conflicts else len(word))
             if end < size and not model.conflicts:
                 # The answers were there all along, deeper than the search for objections looks.
-                for edge in plan.doubted:
-                    self._prior.exclude(edge, list(self._prior.doubts(edge)))
+                path = tree.path(end)[-len(word) - 1 :]
+                for step, edge, rivals in plan.doubted:
+                    self._prior.refute(edge, rivals, path[step], word[step:])
         return tree.word(model.conflicts[0]) if model.conflicts else None
 
     def _report(self, done: float) -> None:
@@ -236,7 +264,8 @@ class WalkTester:
         model, node = self._model, self._gateway.position
         if node is None or model.state[node] == UNPLACED:
             return ROOT
-        # A reset now and then keeps counterexamples short, and keeps a budget of queries binding.
-        limit = constants.MAX_DEPTH + min(len(model), constants.MAX_DEPTH)
+        # A walk may have entered a hidden sink, and a long one makes a surprise dear to trace.
+        limit = constants.WALK_BASE + constants.WALK_PER_STATE * len(model)
+        limit *= constants.WALK_SPREAD ** self._rng.random()
         limit += int(constants.TYPICAL_TEST * (self._gateway.prices.reset - 1))
         return node if len(model.tree.word(node)) < limit else ROOT

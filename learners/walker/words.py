@@ -4,13 +4,15 @@ import random
 from bisect import bisect
 from collections.abc import Sequence
 from itertools import accumulate
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from querist.automata.symbols import Codes
 from querist.learners.walker import constants
 from querist.learners.walker.model import WorkingModel
 from querist.learners.walker.paths import Paths
-from querist.learners.walker.rarity import Rarity
+
+if TYPE_CHECKING:
+    pass
 
 T = TypeVar("T")
 
@@ -23,11 +25,14 @@ class RandomWords:
         self.exposures: list[Codes] = []
         """The words that exposed each new state."""
         self._asked: set[tuple[int, Codes]] = set()
+        self._seed = rng.getrandbits(32)
         self.rate()
 
     def rate(self) -> None:
         """Catch up with the hypothesis. Until then, words are only less well aimed."""
-        self.rarity = Rarity(self._model, self._paths, self.exposures, self._rng)
+        from querist.learners.walker.ratings import Ratings  # NumPy is slow to import.
+
+        self.ratings: Ratings = Ratings(self._model, self._paths, self._seed)
         self._separators: dict[tuple[int, int], tuple[list[Codes], list[float]]] = {}
 
     def after(self, edge: int) -> Codes:
@@ -39,7 +44,7 @@ class RandomWords:
             if kind < constants.FROM_SOURCE and source != state:
                 word = self._separator(state, source)
             elif kind > 1 - constants.FROM_SAME_STEP:
-                targets = self.rarity.targets.get((edge % model.width, model.label[edge]), ())
+                targets = self.ratings.targets.get((edge % model.width, model.label[edge]), ())
                 others = [target for target in targets if target != state]
                 word = self._separator(state, self._choice(others or range(len(model))))
             else:
@@ -49,6 +54,30 @@ class RandomWords:
                 break
         self._asked.add((edge, word))
         return word
+
+    def route(self, goal: int) -> tuple[int, list[int]]:
+        """A state, and a way from there to `goal` over edges that may each be an entry."""
+        model, state, backwards = self._model, goal, list[int]()
+        for _ in range(constants.ROUTE_MOVES):
+            edges, cumulative = self.ratings.ways_in(state) if state else ([], [])
+            if not edges or model.target[edge := edges[self._draw(cumulative)]] != state:
+                break
+            state, code = divmod(edge, model.width)
+            backwards += [code, *self.loops(state, 0)]
+        return state, backwards[::-1]
+
+    def loops(self, state: int, density: float) -> list[int]:
+        """A state's loops in a random order, each about `density` times, or more if suspected."""
+        model, worth, chance = self._model, self.ratings.worth, self._rng.random
+        loops = [e for e in model.edges(state) if model.target[e] == state and e < len(worth)]
+        density *= min(1, constants.MAX_LOOPS / max(1, len(loops)))
+        inputs = [
+            edge % model.width
+            for edge in loops
+            for _ in range(int(density + min(1, constants.ROUTE_LOOPS * worth[edge]) + chance()))
+        ]
+        self._rng.shuffle(inputs)
+        return inputs
 
     def tail(self, state: int, mean: float) -> list[int]:
         """About `mean` words and rare inputs in a row. It soon ends in a sink."""
@@ -83,7 +112,7 @@ class RandomWords:
             near = paths.around(state)
             if kind > 1 - constants.RARE_EDGE:
                 for _ in range(4):
-                    goal, code = divmod(self._draw(self.rarity.rare_edges), model.width)
+                    goal, code = divmod(self._draw(self.ratings.cumulative_sites), model.width)
                     if goal in near.way_in:
                         return (*paths.way(state, goal), code)
             goal = near.states[int(len(near.states) ** chance())]  # The nearest most often.
@@ -97,16 +126,16 @@ class RandomWords:
 
     def _affordable(self, state: int, word: Codes) -> Codes:
         """The word up to a dear step, which stays only with a chance that falls with its price."""
-        if self.rarity.is_priced:
+        if self.ratings.is_priced:
             for index, code in enumerate(word):
                 edge = state * self._model.width + code
-                if self._rng.random() * self.rarity.dearness(edge) > 1:
+                if self._rng.random() * self.ratings.dearness(edge) > 1:
                     return (*word[:index], self._input(state))
                 state = self._model.target[edge]
         return word
 
     def _input(self, state: int) -> int:
-        return self._draw(self.rarity.follow_ups(state).cumulative)
+        return self._draw(self.ratings.near_sites(state).cumulative)
 
     def _separator(self, state: int, rival: int) -> Codes:
         """A short word on which two states differ, best one that ends in a rare step of `rival`."""
@@ -119,7 +148,7 @@ class RandomWords:
     def _find_separators(self, state: int, rival: int) -> tuple[list[Codes], list[float]]:
         target, label, width = self._model.target, self._model.label, self._model.width
         words: list[Codes] = []
-        weights, of_kind = [], self.rarity.of_kind
+        weights, sites = [], self.ratings.sites
         queue = [(state, rival, tuple[int, ...](), 1.0)] if state != rival else []
         seen = {(state, rival)}
         for p, q, word, weight in queue:
@@ -130,7 +159,9 @@ class RandomWords:
                 to = target[theirs]
                 if label[ours] != label[theirs]:
                     words.append((*word, code))
-                    weights.append(weight / of_kind.get((to, label[theirs], to == q), 1))
+                    weights.append(
+                        weight * (sites[theirs] if theirs < len(sites) else constants.NEW_EDGE)
+                    )
                 elif to != target[ours] and (pair := (target[ours], to)) not in seen:
                     seen.add(pair)
                     queue.append((*pair, (*word, code), weight * constants.LONGER_SEPARATOR))

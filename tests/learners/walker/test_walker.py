@@ -120,11 +120,11 @@ def test_a_function_of_a_word_is_refused():
 def test_a_resumed_run_does_not_pay_for_its_testing_again(tmp_path):
     target, journal = protocol(3), tmp_path / "run.journal"
     whole = querist.learn(target)
-    querist.learn(target, journal=journal, max_queries=whole.cost.resets * 9 // 10)
+    first = querist.learn(target, journal=journal, max_queries=whole.cost.resets * 9 // 10)
     rest = querist.learn(target, journal=journal)
     assert rest.converged
     assert rest.model.equivalent(target)
-    assert rest.cost.total < whole.cost.total / 2
+    assert first.cost.total + rest.cost.total < 1.3 * whole.cost.total
 
 
 def test_a_new_input_is_tested_in_full_after_a_long_run_without_it():
@@ -233,6 +233,14 @@ def test_a_loop_that_only_shows_two_moves_later_is_found(seed):
     flat = Mealy.from_edges([(p, i, o, "a" if q == "a, set" else q) for p, i, o, q in edges], "a")
     walker = Walker()
     querist.learn(flat, None, walker, effort=0.1)
-    tests = move_pairs(walker._model, random.Random(seed))
+    tests = move_pairs(walker._model, walker._agenda.words, random.Random(seed))
     words = map(target.alphabet.decode, walker._agenda.paths.from_reset(tests))
     assert any(target.run(word) != flat.run(word) for word in words)
+
+
+def test_no_true_target_is_ever_ruled_out():
+    target, walker = lock_out(30, login=True, forgiving=True), Walker()
+    assert querist.learn(target, None, walker).model.equivalent(target)
+    model, prior = walker._model, walker._prior
+    for edge, state in enumerate(model.target):
+        assert state not in prior._excluded[edge]
