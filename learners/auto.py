@@ -22,6 +22,8 @@ from querist.queries.growth import Growing
 class Auto(Learner):
     """Starts with the strategy for the system's shape, and changes it if that does badly."""
 
+    reads_keywords = True
+
     def __init__(self, *, divides: bool = True) -> None:
         """With `divides`, a system that has independent parts is learned part by part."""
         self._divides = divides
