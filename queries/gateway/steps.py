@@ -62,8 +62,8 @@ class StepGateway(Gateway):
 
     def _fetch_all(self, nodes: list[int], words: Iterable[Any]) -> bool:
         label, children, fetch = self.tree.label, self.tree.children, self._fetch_end
-        # Leaves first: their prefixes then cost nothing.
-        for end, word in zip(nodes, words) if self._quick else ():
+        # Leaves first: their prefixes then cost nothing. Callers tend to go on from their first.
+        for end, word in zip(nodes[::-1], list(words)[::-1]) if self._quick else ():
             if not (label[end] or children[end] or fetch(end, word)):
                 return False
         left = sorted(filterfalse(label.__getitem__, nodes), reverse=True)

@@ -134,7 +134,7 @@ def test_a_rate_limit_that_lets_some_requests_through(clock, learner):
     assert result.evidence.instability is None
 
 
-@pytest.mark.parametrize("budget", [30, 31, 32])
+@pytest.mark.parametrize("budget", [24, 25, 26])
 def test_a_budget_that_ends_during_an_outage_counts_each_input_once(budget):
     sent, resets = [], itertools.count()
 
