@@ -25,6 +25,7 @@ from querist.queries.conflicts.diagnosis import diagnose
 from querist.queries.conflicts.outages import Outages
 from querist.queries.conflicts.votes import Votes
 from querist.queries.dispatch import Reply
+from querist.queries.dispatch.hurrying import HurryEnded
 from querist.queries.errors import (
     LateReply,
     StaleJournalError,
@@ -245,7 +246,9 @@ class VotingPolicy(ABC):
             self._dispatcher.doubt_journal()
             raise late
         self.corrections.append(str(late))
-        self._forget(self._tree.answered.copy())
+        # Each leg finds out anew that hurry harms, and must not undo the work of those before it.
+        kept = self.inherited if isinstance(late, HurryEnded) else set()
+        self._forget([node for node in self._tree.answered if node not in kept])
         self._route.rewrite_journal()
         self.votes, self.trusting, self._reviewed = None, True, False
 
@@ -320,6 +323,7 @@ class VotingPolicy(ABC):
                 self.keep(self._route.answers(*self._route.receive()))
         with suppress(Stop):
             self.listen(self._tree.word(node))
+        self._dispatcher.rule_out_hurry()
         self.revisions += 1
         self._dispatcher.doubt_journal()
         raise diagnose(self._route, votes, node, tried)

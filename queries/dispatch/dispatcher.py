@@ -21,7 +21,6 @@ Listener: TypeAlias = Callable[[Any, Sequence[Symbol]], object]
 
 _LOST_WORKERS = 3  # How often a job is run again after its worker went away.
 _UNAVAILABLE = "Some queries were asked again, since the system was unavailable"
-_DIFFERENT = "The system behaves differently when hurried, so most steps waited in full."
 
 
 class Dispatcher:
@@ -82,6 +81,10 @@ class Dispatcher:
     def hurries(self) -> bool:
         """Whether it pays to hurry the steps that have an expected output."""
         return self._hurrying.pays
+
+    def rule_out_hurry(self) -> None:
+        """If steps have been hurried, stop that, and raise `HurryEnded` to void their answers."""
+        self._hurrying.rule_out()
 
     # Jobs
 
@@ -237,8 +240,6 @@ class Dispatcher:
             self._count(reply, kind)
             if kind == "unhurried":
                 self._hurrying.compare(earlier, reply)
-                if self._hurrying.harms and _DIFFERENT not in self.notes:
-                    self.notes.append(_DIFFERENT)
 
     def _from_reset(self, job: Job) -> Job:
         if not job.continues:

@@ -3,29 +3,34 @@
 A step that waits in full collects whatever the hurried steps before it missed. If it still has its
 expected output, they are all confirmed. A surprise is therefore settled once the step before it
 has waited too. But hurry itself may have caused it, as it does with a rate limit, so the first
-surprise of each kind is taken again with all its new steps waiting.
+surprise of each kind is taken again with all its new steps waiting. Once hurry is known to
+change the system's answers, none that was heard so far can be trusted, and the run begins again.
 """
 
 from collections.abc import Callable, Hashable
 
 from querist.automata.symbols import UNKNOWN, identity
 from querist.queries.dispatch.jobs import Job, Reply
+from querist.queries.errors import LateReply
 
 _MISLED, _MISLED_SHARE = 3, 0.1  # Hurried walks that gave other outputs, before hurrying ends.
+
+
+class HurryEnded(LateReply):
+    """Steps are no longer hurried, and the answers of this leg of the run are void."""
 
 
 class Hurrying:
     def __init__(self, waits_for_silence: Callable[[], bool]) -> None:
         self._waits_for_silence = waits_for_silence
-        self.harms = False
-        """Whether the system has behaved differently when hurried."""
+        self._harms = False
         self._walks = self._misled = 0
         self._genuine: set[Hashable] = set()  # The kinds of surprise that have come unhurried too.
 
     @property
     def pays(self) -> bool:
         """Whether to hurry the steps that have an expected output."""
-        return not self.harms and self._waits_for_silence()
+        return not self._harms and self._waits_for_silence()
 
     def count(self, job: Job) -> None:
         self._walks += job.hurried > 0
@@ -39,7 +44,7 @@ class Hurrying:
         return job._replace(hurried=hurried)
 
     def compare(self, hurried: Reply, again: Reply) -> None:
-        """Stop hurrying a system that then behaves differently."""
+        """Stop hurrying a system that then behaves differently, and say so as `again`'s failure."""
         # A wrong prediction shifts replies too, but then the second try is surprised as well.
         if again.unsettled or again.failure is not None:
             return
@@ -47,9 +52,19 @@ class Hurrying:
         if all(b is UNKNOWN or identity(a) == identity(b) for a, b in pairs):
             self._misled += 1
             self._genuine.clear()
-            self.harms |= self._misled >= max(_MISLED, _MISLED_SHARE * self._walks)
+            if not self._harms and self._misled >= max(_MISLED, _MISLED_SHARE * self._walks):
+                again.failure = self._stop("the system behaves differently when hurried")
         elif hurried.failure is None:
             self._genuine.add(_kind(hurried))
+
+    def rule_out(self) -> None:
+        """Answers disagree. If any were hurried, raise `HurryEnded` to hear them all unhurried."""
+        if self._walks and self.pays:
+            raise self._stop("answers disagreed, which hurry may have caused")
+
+    def _stop(self, reason: str) -> HurryEnded:
+        self._harms = True
+        return HurryEnded(f"{reason}; every step then waited in full", corrected=True)
 
 
 def _steps_taken(reply: Reply, whole: Job) -> int:

@@ -1,5 +1,7 @@
 """Systems that wait for silence: hurried steps, and replies that come late."""
 
+import random
+
 import pytest
 from recording import RecordingSystem
 
@@ -61,45 +63,72 @@ def test_few_steps_wait_and_each_transition_is_among_them(learner):
     assert system.listens
 
 
+class Touchy(Waiting):
+    hurried = 0
+
+    def step_expecting(self, symbol, expected):
+        self.hurried += 1
+        self.reply(symbol)
+        return "busy" if self.hurried % 3 == 0 else expected
+
+
+class Limited(Waiting):
+    """Refuses everything until the next reset, once so many steps in a row were hurried."""
+
+    def __init__(self, limit=2, refusal="busy"):
+        super().__init__()
+        self.limit, self.refusal = limit, refusal
+
+    def reset(self):
+        self.hurried = 0
+        super().reset()
+
+    def reply(self, symbol):
+        return self.refusal if self.hurried > self.limit else super().reply(symbol)
+
+    def step(self, symbol):
+        self.hurried *= self.hurried > self.limit
+        return super().step(symbol)
+
+    def step_expecting(self, symbol, expected):
+        self.hurried += 1
+        return super().step_expecting(symbol, expected)
+
+
+def test_finding_that_hurry_harms_keeps_the_work_of_an_earlier_leg(tmp_path):
+    options = {"journal": tmp_path / "journal", "effort": 3}
+    first = querist.learn(Limited(), "abc", max_queries=150, **options)
+    second = querist.learn(Limited(), "abc", max_queries=40, **options)
+    assert "differently when hurried" in str(second.evidence)
+    assert len(second.observations.answered) >= len(first.observations.answered)
+
+
 def test_a_system_that_differs_when_hurried_is_no_longer_hurried():
-    class Touchy(Waiting):
-        hurried = 0
-
-        def step_expecting(self, symbol, expected):
-            self.hurried += 1
-            self.reply(symbol)
-            return "busy" if self.hurried % 3 == 0 else expected
-
     result = querist.learn(system := Touchy(), "abc", effort=0.3)
     assert result.model.equivalent(TARGET)
     assert "differently when hurried" in str(result.evidence)
     assert system.hurried < 100
 
 
-@pytest.mark.parametrize("limit", [3, 20])
+@pytest.mark.parametrize("limit", [3, 8, 20])
 @pytest.mark.parametrize("refusal", ["busy", "x"])
 def test_a_limit_on_hurried_steps_stays_out_of_the_model(limit, refusal):
-    class Limited(Waiting):
-        """Refuses everything until the next reset, once so many steps in a row were hurried."""
+    for seed in range(5):
+        result = querist.learn(Limited(limit, refusal), "abc", effort=0.3, seed=seed)
+        assert result.converged
+        assert result.model.equivalent(TARGET)
 
-        def reset(self):
-            self.hurried = 0
-            super().reset()
 
+def test_one_wrong_answer_does_not_end_hurrying():
+    class Slipping(Waiting):
         def reply(self, symbol):
-            return refusal if self.hurried > limit else super().reply(symbol)
+            output = super().reply(symbol)
+            return "slip" if self.words == [self.words[0]] and len(self.words[0]) == 2 else output
 
-        def step(self, symbol):
-            self.hurried *= self.hurried > limit
-            return super().step(symbol)
-
-        def step_expecting(self, symbol, expected):
-            self.hurried += 1
-            return super().step_expecting(symbol, expected)
-
-    result = querist.learn(Limited(), "abc", effort=0.3)
-    assert result.converged
+    result = querist.learn(Slipping(), "abc")
     assert result.model.equivalent(TARGET)
+    assert result.evidence.instability is not None
+    assert "hurried" not in str(result.evidence)
 
 
 def test_a_familiar_surprise_is_taken_again_with_two_waits():
@@ -126,6 +155,17 @@ def test_the_tour_listens_on_entering_each_state_and_after_each_kind_of_step(who
         taken |= set(zip(states, word))
     assert (len(entered), len(kinds)) == (len(model), 6)
     assert (len(taken) == 3 * len(model)) == whole
+
+
+def test_a_system_that_chooses_is_still_diagnosed():
+    class Choosing(Waiting):
+        def reply(self, symbol):
+            output = super().reply(symbol)
+            return rng.choice("xy") if symbol == "c" else output
+
+    rng = random.Random(0)
+    with pytest.raises(querist.NondeterminismError):
+        querist.learn(Choosing(), "abc")
 
 
 class Shifted(RecordingSystem):
