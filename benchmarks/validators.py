@@ -5,11 +5,18 @@ Usage: python benchmarks/validators.py [tuning | aside] [--seeds N] [--first N] 
 
 import argparse
 import random
+import re
+import warnings
+import zlib
 from collections.abc import Callable, Iterator
+from itertools import islice
 from statistics import geometric_mean
+
+from pygments.lexers import find_lexer_class, get_all_lexers  # type: ignore[import-untyped]
 
 import querist
 from querist.automata.regex import regex_dfa
+from querist.automata.symbols import Alphabet
 
 OCTET = "(0|[1256][01256]?|1[01256][01256]|2[012][01256]|25[0125])"
 
@@ -116,15 +123,47 @@ def random_patterns(first: int, count: int) -> Iterator[Case]:
             yield text, dfa, []
 
 
-def families(aside: bool) -> dict[str, list[Case]]:
+def token_patterns() -> Iterator[Case]:
+    """Patterns of Pygments's lexers with 6 to 30 states, over one character of each class.
+
+    A shortest word of over three characters is given as an example. Long keywords are left out.
+    """
+    lexers = (getattr(find_lexer_class(name), "tokens", {}) for name, *_ in get_all_lexers())
+    rules = (rule for tokens in lexers for state in tokens.values() for rule in state)
+    texts = {rule[0] for rule in rules if isinstance(rule, tuple) and isinstance(rule[0], str)}
+    characters, seen = "".join(map(chr, range(32, 127))) + "\n", set()
+    warnings.simplefilter("ignore", FutureWarning)
+    for text in sorted(filter(str.isascii, texts), key=lambda text: zlib.crc32(text.encode())):
+        if re.search(r"[A-Za-z]{4}|\\b|\(\?[=!<]", text) or not 15 <= len(text) <= 90:
+            continue
+        try:
+            dfa = regex_dfa(text, characters).minimize()
+        except querist.QueristError:
+            continue
+        columns: dict[tuple[int, ...], str] = {}
+        for character, column in zip(characters, zip(*dfa.transitions)):
+            columns.setdefault(column, character)
+        letters = "".join(columns.values())
+        key = frozenset(columns)
+        if 6 <= len(dfa) <= 30 and 3 <= len(letters) <= 10 and key not in seen:
+            seen.add(key)
+            rows = [*zip(*columns)]
+            dfa = dfa.from_codes(Alphabet(letters), rows, dfa.labels, dfa.values, dfa.initial)
+            word = "".join(dfa.shortest_difference(dfa & ~dfa) or ())
+            yield text, dfa, [word] * (len(word) > 3)
+
+
+def families(aside: bool, seeds: int) -> dict[str, tuple[list[Case], int]]:
+    """The languages of each family, and the runs on each."""
     validators = [
         (name, regex_dfa(p, a), more) for name, p, a, *more in (ASIDE if aside else TUNING)
     ]
     rules = [(p, regex_dfa(p, "01"), list[str]()) for p in (TOMITA if aside else RULES)]
     return {
-        "Validators": validators,
-        "Short rules": rules,
-        "Random patterns": [*random_patterns(2 * aside, 20)],
+        "Validators": (validators, seeds),
+        "Short rules": (rules, seeds),
+        "Random patterns": ([*random_patterns(2 if aside else 7, 400)], 1),
+        "Tokens": ([*islice(token_patterns(), int(aside), None, 2)], 1),
     }
 
 
@@ -149,16 +188,16 @@ def main() -> None:
         name = name.replace("|", r"\|")
         print(f"| {name} | {sum(exact)} of {len(runs)} |", *(f"{m:,.0f} |" for m in means))
 
-    for family, cases in families(given.half == "aside").items():
+    for family, (cases, seeds) in families(given.half == "aside", given.seeds).items():
         runs = []
         for name, target, examples in cases:
-            for seed in range(given.first, given.first + given.seeds):
+            for seed in range(given.first, given.first + seeds):
                 alphabet = "".join(target.alphabet)
                 result = querist.learn(hidden(target), alphabet, examples=examples, seed=seed)
                 cost = result.cost
                 runs.append((result.model.equivalent(target), cost.resets, cost.symbols))
             if given.each:
-                row(name, runs[-given.seeds :])
+                row(name, runs[-seeds:])
         row(family, runs)
 
 

@@ -34,6 +34,7 @@ class ClassLearner(Learner):
     """Learns a DFA over a large alphabet, or over `TEXT`, on classes of symbols."""
 
     shape = "words"
+    reads_keywords = True
     _nests: ClassVar[bool] = False
 
     def __init__(self, keywords: Iterable[str] = (), *, brackets: Brackets | None = None) -> None:

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 
 class Amounts(NamedTuple):
-    tests: tuple[float, float, float, float]
-    """Directed tests: a constant, and so many for the square root of the number of transitions,
-    for each transition, and for each one beyond `SMALL`."""
+    tests: tuple[float, float, float, float, float]
+    """Directed tests: a constant, and so many for each doubling of the number of inputs, for the
+    square root of the number of transitions, for each transition, and for each beyond `SMALL`."""
     series: float
     """Each finite series may add this share of a stage's tests."""
     level_one: float
@@ -16,11 +16,13 @@ class Amounts(NamedTuple):
     squared, for each directed one. That for no extra state is always run."""
 
 
-STEPS = Amounts((333, 133, 0.67, 0), series=1 / 15, level_one=2)
-WORDS = Amounts((260, 115, 0.5, 5), series=1 / 3, level_one=2.6)
+STEPS = Amounts((333, 0, 133, 0.67, 0), series=1 / 15, level_one=2)
+WORDS = Amounts((50, 400, 40, 0.5, 5), series=1 / 3, level_one=2.2)
 """For a system that answers by steps, whose tests each show and cost more; and for a function."""
-UNUSED_TESTS = 2400
-"""Further tests of a function, times the share of its inputs that have no role yet."""
+ALIKE_TESTS = 2400
+"""Further tests of a function, times the share of its inputs that act just like another."""
+SUITE_SHARE = 0.6
+"""What the complete suites of a function cost comes out of those tests, up to this share."""
 PATIENCE, MOST_PATIENCE = 2, 3
 """The tests rise to this many times what the hardest counterexample took, but at most so far."""
 FIRST_SHARE = 0.25
@@ -29,23 +31,32 @@ FIRST_SHARE = 0.25
 # What is tried
 
 STEP_MIX = "short pair tour probe mutant pair noise short pair tour probe mutant pump"
-WORD_MIX = "branch pair tour branch short pair probe branch noise branch mutant pair branch pump"
+WORD_MIX = (
+    "branch pair tour keyword short branch probe keyword branch mutant pair "
+    "keyword short branch noise keyword branch pump branch pair keyword"
+)
 """The methods of `Generators` that take turns. A large hypothesis always gets the first."""
-FEW_INPUTS = 3
-"""Up to this many, the shortest words get part of the turns of the unknown branches."""
 REPEATS = 66
 """How often each input is repeated, to pass any threshold up to 64."""
 LONGEST_PUMP = 150
 """The length of the longest random repetition."""
 LONGEST_VARIED = 150
 """Longer examples and counterexamples are not varied systematically."""
-UNUSED_WEIGHT, REPEAT_WEIGHT = 4, 2
-"""How much likelier an unknown branch goes on with an input that has no role yet; and with its
-last input, for each of up to three times that this came in a row."""
+
+# The weights of unknown branches
+
+STOP = 4
+"""Of taking no further step, where an input that leads to the sink weighs 1."""
+RUN = 1 / 3, 1, 1
+"""The last input again, after one, two and three of it, as a share of a known transition."""
+QUOTE = 0.7
+"""The same for the first input as the third, which closes what it opened."""
+SAME_TARGET = 20
+"""The factor of an ending that suits a state to which the last step's input leads elsewhere."""
+NEARBY = 4
+"""That of the empty ending, and of one that suits the branch's first state or its last."""
 MOST_ENDINGS = 30
-"""An unknown branch may rejoin its own state, or one of this many that are nearest the start."""
-CONTINUES = 0.6
-"""The chance that an unknown branch has one more input."""
+"""The endings of the states nearest the start are tried, up to this many."""
 
 # Time
 

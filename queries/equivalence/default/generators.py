@@ -8,6 +8,7 @@ from querist.automata.machines import Machine
 from querist.automata.symbols import Codes
 from querist.queries.equivalence.base import Trial, geometric, random_word, shortest_words
 from querist.queries.equivalence.default import constants, systematic
+from querist.queries.equivalence.default.branches import branches
 from querist.queries.equivalence.default.paths import Paths
 from querist.queries.growth import final_repetition
 
@@ -23,7 +24,8 @@ class Generators:
         self._stepwise = trial.gateway.stepwise
         known = trial.gateway.tree.known
         self._short = filterfalse(known, shortest_words(len(self._inputs), 1))
-        self._branches = filterfalse(known, systematic.branches(self.paths))
+        self._branches = filterfalse(known, branches(self.paths))
+        self._keywords = filterfalse(known, self._all_keywords())
         self._pairs = self._all_pairs()
 
     def tests(self) -> Iterator[Codes]:
@@ -44,9 +46,12 @@ class Generators:
         ]
 
     def branch(self) -> Codes:
-        """The next of the likeliest unknown branches. Over few inputs, short words go as deep."""
-        few = len(self._inputs) <= constants.FEW_INPUTS and self._rng.random() < 0.4
-        return next(self._branches) if self.paths.sinks and not few else self.short()
+        """The next path that the hypothesis may lack: finds optional parts and keywords."""
+        return next(self._branches) if self.paths.sinks else self.short()
+
+    def keyword(self) -> Codes:
+        """The same with the inputs that have no role yet. One may be there only to be refused."""
+        return next(self._keywords) if len(self.paths.unused) > 1 else self.branch()
 
     def one_level_deeper(self) -> Iterator[Codes]:
         """Repeat once more both the way to a deepest state and the way back from it.
@@ -150,6 +155,9 @@ class Generators:
             math.exp(rng.uniform(1, math.log(constants.LONGEST_PUMP / max(1, len(stretch)))))
         )
         return self._checked(before + stretch * times + after)
+
+    def _all_keywords(self) -> Iterator[Codes]:
+        yield from branches(self.paths, self.paths.unused)
 
     def _all_pairs(self) -> Iterator[Codes]:
         rng, width = self._rng, len(self._inputs)

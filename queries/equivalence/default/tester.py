@@ -39,7 +39,7 @@ class DefaultTester(StagedTester):
             return
         check_growth(machine, trial)
         rng, generators = trial.dice(), Generators(machine, trial)
-        schedule = _Schedule(machine, trial, len(generators.paths.unused))
+        schedule = _Schedule(machine, trial, len(generators.paths.classes))
         tests = schedule.directed(generators.tests())
 
         # Work that grows with the hypothesis or the tree waits until as much has gone into tests.
@@ -56,7 +56,8 @@ class DefaultTester(StagedTester):
         series = generators.series()
         while True:
             goal = int(share * schedule.allowance) + 1
-            yield gateway.test(machine, islice(tests, max(0, goal - schedule.drawn)))
+            least = goal if gateway.stepwise else int(goal * (1 - constants.SUITE_SHARE))
+            yield gateway.test(machine, islice(tests, max(0, least - schedule.drawn)))
             for each in series:
                 yield gateway.test(machine, islice(each, int(goal * schedule.amounts.series)))
             if suite is None:
@@ -64,9 +65,12 @@ class DefaultTester(StagedTester):
                 schedule.expect(suite)
             while schedule.price(suite, extra) <= share:
                 trial.begin("complete suite")
-                yield gateway.test(machine, schedule.counted(suite.level(extra)))
+                yield gateway.test(machine, schedule.complete(suite.level(extra)))
                 trial.passed_up_to(extra)
                 extra += 1
+            yield gateway.test(
+                machine, islice(tests, max(0, goal - schedule.paid - schedule.drawn))
+            )
             if share >= trial.effort:
                 return
             share = min(2 * share, trial.effort)
@@ -83,20 +87,23 @@ class _Hardest:
 class _Schedule:
     """How many tests a hypothesis gets, and how many inputs the rest of them should take."""
 
-    def __init__(self, machine: Machine, trial: Trial, unused: int) -> None:
+    def __init__(self, machine: Machine, trial: Trial, classes: int) -> None:
         self._trial, self._symbols = trial, trial.gateway.meter.symbols
         self._hardest = hardest = trial.recall(_Hardest)
         hardest.most = max(hardest.most, hardest.last)
-        size = len(machine) * len(machine.alphabet)
+        inputs = len(machine.alphabet)
+        size = len(machine) * inputs
         self.amounts = constants.STEPS if trial.gateway.stepwise else constants.WORDS
-        terms = 1, math.sqrt(size), size, max(0, size - constants.SMALL)
+        terms = 1, math.log2(max(2, inputs)), math.sqrt(size), size, max(0, size - constants.SMALL)
         self._usual = usual = math.fsum(map(mul, self.amounts.tests, terms))
-        if unused > 1 and not trial.gateway.stepwise:  # One may be there to be refused.
-            usual += constants.UNUSED_TESTS * (unused - 1) / (len(machine.alphabet) - 1)
+        # The user had a reason to list each input, though one may be there to act like another.
+        if (alike := inputs - classes - (classes > 1)) > 0 and not trial.gateway.stepwise:
+            usual += constants.ALIKE_TESTS * alike / (inputs - 1)
         patient = min(constants.PATIENCE * hardest.most, constants.MOST_PATIENCE * usual)
         self.allowance = max(usual, patient)
         """Directed tests at effort 1."""
-        self.drawn = self._done = 0
+        self.drawn = self.paid = self._done = 0
+        """The directed tests so far, and the new words of complete suites."""
         self._planned = self.allowance * trial.effort
 
     def price(self, suite: Suite, extra: int) -> float:
@@ -110,11 +117,16 @@ class _Schedule:
             self._planned += sum(map(suite.size, levels))
 
     def directed(self, words: Iterable[Codes]) -> Iterator[Codes]:
-        for word in self.counted(words):
+        for word in self._counted(words):
             self._hardest.last = self.drawn = self.drawn + 1
             yield word
 
-    def counted(self, words: Iterable[Codes]) -> Iterator[Codes]:
+    def complete(self, words: Iterable[Codes]) -> Iterator[Codes]:
+        for word in self._counted(words):
+            self.paid += not self._trial.gateway.tree.known(word)
+            yield word
+
+    def _counted(self, words: Iterable[Codes]) -> Iterator[Codes]:
         trial, meter = self._trial, self._trial.gateway.meter
         for word in words:
             self._done += 1
