@@ -162,7 +162,7 @@ def families(aside: bool, seeds: int) -> dict[str, tuple[list[Case], int]]:
     return {
         "Validators": (validators, seeds),
         "Short rules": (rules, seeds),
-        "Random patterns": ([*random_patterns(2 if aside else 7, 400)], 1),
+        "Random patterns": ([*random_patterns(3 if aside else 7, 400)], 1),
         "Tokens": ([*islice(token_patterns(), int(aside), None, 2)], 1),
     }
 

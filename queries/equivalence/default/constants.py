@@ -22,7 +22,7 @@ WORDS = Amounts((50, 400, 40, 0.5, 5), series=1 / 3, level_one=2.2)
 ALIKE_TESTS = 2400
 """Further tests of a function, times the share of its inputs that act just like another."""
 SUITE_SHARE = 0.6
-"""What the complete suites of a function cost comes out of those tests, up to this share."""
+"""What a function's complete suites and short words cost comes out of its tests, up to this share."""
 PATIENCE, MOST_PATIENCE = 2, 3
 """The tests rise to this many times what the hardest counterexample took, but at most so far."""
 FIRST_SHARE = 0.25
@@ -33,9 +33,12 @@ FIRST_SHARE = 0.25
 STEP_MIX = "short pair tour probe mutant pair noise short pair tour probe mutant pump"
 WORD_MIX = (
     "branch pair tour keyword short branch probe keyword branch mutant pair "
-    "keyword short branch noise keyword branch pump branch pair keyword"
+    "keyword branch noise keyword branch pump branch pair keyword"
 )
 """The methods of `Generators` that take turns. A large hypothesis always gets the first."""
+KEYWORD, FEW_INPUTS, SHORT_WORDS = (3, 6), 3, 1110
+"""A function is asked every word up to the first length, or the second over so few inputs, but
+no more than so many."""
 REPEATS = 66
 """How often each input is repeated, to pass any threshold up to 64."""
 LONGEST_PUMP = 150

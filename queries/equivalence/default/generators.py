@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from itertools import count, cycle, filterfalse
+from itertools import count, cycle, filterfalse, takewhile
 
 from querist.automata.machines import Machine
 from querist.automata.symbols import Codes
@@ -44,6 +44,12 @@ class Generators:
             systematic.valid_paths(paths),
             systematic.repetitions(paths, self._stepwise),
         ]
+
+    def all_short(self) -> Iterator[Codes]:
+        """For a function, every word that is no longer than a short keyword."""
+        inputs = len(self._inputs)
+        longest = 0 if self._stepwise else constants.KEYWORD[inputs <= constants.FEW_INPUTS]
+        return takewhile(lambda word: len(word) <= longest, shortest_words(inputs, 1))
 
     def branch(self) -> Codes:
         """The next path that the hypothesis may lack: finds optional parts and keywords."""

@@ -68,9 +68,10 @@ class DefaultTester(StagedTester):
                 yield gateway.test(machine, schedule.complete(suite.level(extra)))
                 trial.passed_up_to(extra)
                 extra += 1
-            yield gateway.test(
-                machine, islice(tests, max(0, goal - schedule.paid - schedule.drawn))
-            )
+            short = islice(generators.all_short(), int(min(1, share) * constants.SHORT_WORDS))
+            yield gateway.test(machine, schedule.complete(short))
+            left = goal - schedule.paid - schedule.drawn
+            yield gateway.test(machine, islice(tests, max(0, left)))
             if share >= trial.effort:
                 return
             share = min(2 * share, trial.effort)
@@ -103,7 +104,7 @@ class _Schedule:
         self.allowance = max(usual, patient)
         """Directed tests at effort 1."""
         self.drawn = self.paid = self._done = 0
-        """The directed tests so far, and the new words of complete suites."""
+        """The directed tests so far, and the new words of exhaustive series."""
         self._planned = self.allowance * trial.effort
 
     def price(self, suite: Suite, extra: int) -> float:
