@@ -3,7 +3,7 @@
 DRAWS_PER_RULE = 10
 """Samples of a known target for each rule of the hypothesis, besides `RandomTrees.tests`."""
 LONGER = 5
-"""The most that the search for missing rules is lengthened, as a multiple of `guesses`."""
+"""The most that the search for a grammar's missing rules is lengthened, as a multiple of `guesses`."""
 FEW_ACCEPTED = 50
 """It is lengthened while fewer accepted trees have been seen, or a terminal is unused."""
 SMALL_GRAMMAR = 5
@@ -14,7 +14,9 @@ UNUSED_COST = 0.1
 """A leaf that no rule uses probably belongs somewhere, so chains that have one come early."""
 FEW_RULES = 6
 """A hypothesis this small has told little apart, so each rule's tree stands for itself."""
-SPARSE_RULES = 25
-"""Up to this many rules, the last search for hidden states tries each rule's tree as well."""
+SPARSE = 2.6
+"""Up to this many rules for each state, hidden states are sought behind three and more rules."""
+HIDDEN = 8, 16
+"""The most tests for hidden states, as a multiple of `guesses`; and while few are accepted."""
 LONGEST_CHAIN = 16
 LARGEST_SMALL_TREE = 16

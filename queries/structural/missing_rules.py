@@ -9,7 +9,7 @@ accepting context of each state, and as a new or a changed child of each known r
 import heapq
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import chain, product
+from itertools import chain, permutations, product
 from typing import NamedTuple
 
 from querist.automata.symbols import Codes
@@ -66,19 +66,47 @@ class MissingRules:
                     heapq.heappush(queue, kind._replace(cost=cost, arities=(*kind.arities, arity)))
 
     def hidden_states(self) -> Iterator[Codes]:
-        """Every missing rule, alone and below every other: one leads to such a state, and one away.
+        """Every tree that takes one missing rule, then two, and so on, in each state's context.
 
-        A sparse hypothesis may have merged states that only a missing rule tells apart, so then
-        the same follows with the tree of each rule in place of that of its state.
+        Two rules lead to a hidden state and away from it. Only a sparse hypothesis gets more: its
+        hidden states may have no way but through each other. It may also have merged states that
+        only a missing rule tells apart, so the tree of each rule is tried for its state.
         """
-        sparse = len(self._of_rules) <= constants.SPARSE_RULES
-        for known in [self._known, self._of_rules][: 1 + sparse]:
-            for length in (1, 2):
-                for before, after in self._places[0]:
-                    for arities in product(self._symbols, repeat=length):
-                        for with_unused in (False, True):
-                            trees = self._chains(_Kind(0, arities, 0, with_unused), known)
-                            yield from (before + tree + after for tree in trees)
+        hypothesis, plain = self._hypothesis, self._parts
+        stages = [(1, plain), (2, plain)]
+        if len(hypothesis.rules) <= constants.SPARSE * max(1, len(hypothesis)):
+            every = [*self._of_rules, *self._unused]
+            # Nothing has told apart the trees of a state that is no rule's child.
+            children = {child for rule in hypothesis.rules for child in rule[1:]}
+            ends = [t for t in self._of_rules if children.isdisjoint(hypothesis.stack_after(t) or ())]
+            parts = [*dict.fromkeys([*plain, *ends])]
+            stages += [(1, every), (2, every)]
+            stages += [(rules, parts) for rules in range(3, constants.LONGEST_CHAIN)]
+        for rules, parts in stages:
+            for before, after in self._places[0]:
+                for lowest in self._new_nodes(parts):
+                    for tree in self._above(lowest, parts, rules - 1):
+                        yield before + tree + after
+
+    def _new_nodes(self, parts: list[Codes]) -> Iterator[Codes]:
+        nodes = (node for arity in self._symbols for node in self._nodes(arity, [], parts))
+        return filter(self._is_new, nodes)
+
+    def _above(self, tree: Codes, parts: list[Codes], rules: int) -> Iterator[Codes]:
+        """The tree below so many more new nodes. One that is used again takes no further rule."""
+        if not rules:
+            yield tree
+            return
+        for arity in self._symbols:
+            for node in self._nodes(arity, parts, [tree]):
+                yield from self._above(node, [*parts, tree], rules - 1)
+        for sibling in self._new_nodes(parts) if rules > 1 else ():
+            for arity, codes in self._symbols.items():
+                for left, right in permutations(range(arity), 2):
+                    choices = [parts] * arity
+                    choices[left], choices[right] = [tree], [sibling]
+                    for node in _spelled(choices, codes):
+                        yield from self._above(node, [*parts, tree, sibling], rules - 2)
 
     def _ways(self, kind: _Kind, arity: int) -> float:
         """About how many ways there are to put a node of this arity on such a chain."""
@@ -111,8 +139,7 @@ class MissingRules:
         """Every node of this arity that has one of `needed` among its children."""
         for first in range(arity):
             choices = [*[others] * first, needed, *[others + needed] * (arity - first - 1)]
-            for *children, code in product(*choices, self._symbols[arity]):
-                yield (*chain.from_iterable(children), code)  # type: ignore[arg-type]
+            yield from _spelled(choices, self._symbols[arity])
 
     def _is_new(self, tree: Codes) -> bool:
         return self._hypothesis.stack_after(tree) is None
@@ -142,3 +169,8 @@ class MissingRules:
                         inside = hole and right and not keyword
                         (between if inside else others)[left + keyword, rest] = None
         return [*between], [*others]
+
+
+def _spelled(choices: list[list[Codes]], codes: list[int]) -> Iterator[Codes]:
+    """Each symbol over each choice of its children."""
+    return (sum(pieces, ()) for pieces in product(*choices, zip(codes)))

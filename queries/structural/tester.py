@@ -13,6 +13,7 @@ from querist.automata.trees import Grammar, TreeAutomaton
 from querist.automata.trees.grammar import Token
 from querist.queries.budget import Stop, StopReason
 from querist.queries.equivalence import Outcomes, Tester, Trial
+from querist.queries.equivalence.base import require_count
 from querist.queries.oracles import Metered
 from querist.queries.structural import constants
 from querist.queries.structural.generation import TreeGenerator
@@ -30,6 +31,10 @@ class RandomTrees(Tester):
     oracle: object = None
     """Answers positive sampling queries, which then take the place of those guesses."""
 
+    def __post_init__(self) -> None:
+        require_count("tests", self.tests, 0)
+        require_count("guesses", self.guesses, 0)
+
     @property
     def method(self) -> str:
         return f"{'missing rules' if self.oracle is None else 'sampled'}, small and random trees"
@@ -45,7 +50,8 @@ class RandomTrees(Tester):
 
     def words(self, hypothesis: Model, trial: Trial) -> Iterator[Codes]:
         assert isinstance(hypothesis, TreeAutomaton)
-        trees = TreeGenerator(hypothesis, trial.rng, [*trial.examples, *trial.counterexamples])
+        rng = trial.dice()
+        trees = TreeGenerator(hypothesis, rng, [*trial.examples, *trial.counterexamples])
         if not trees.parts:
             return
         wider = self._guesses if self.oracle is None else self._samples
@@ -54,7 +60,7 @@ class RandomTrees(Tester):
             yield from islice(beyond, 2)
             yield trees.test()
             for tree in islice(small, 1):
-                before, after = trial.rng.choice(trees.contexts)
+                before, after = rng.choice(trees.contexts)
                 yield tree
                 yield before + tree + after
         yield from beyond
@@ -62,14 +68,18 @@ class RandomTrees(Tester):
     def _guesses(self, hypothesis: TreeAutomaton, trial: Trial) -> Iterator[Codes]:
         missing, longer = MissingRules(hypothesis), constants.LONGER
         guesses, unit = iter(missing), self.guesses * min(trial.effort, constants.MOST_EFFORT)
+
+        def few_accepted() -> bool:
+            return trial.gateway.tree.label.count(ACCEPT) < constants.FEW_ACCEPTED
+
+        if not isinstance(hypothesis, Grammar):
+            yield from islice(guesses, int(unit))
+            yield from islice(missing.hidden_states(), int(unit * constants.HIDDEN[few_accepted()]))
+            return
         # A grammar's rules are few and far apart, and too long to try all pairs of them.
-        grammar = isinstance(hypothesis, Grammar)
-        scale = min(max(1, len(hypothesis) / constants.SMALL_GRAMMAR), longer) if grammar else 1
+        scale = min(max(1, len(hypothesis) / constants.SMALL_GRAMMAR), longer)
         yield from islice(guesses, int(unit * scale))
-        if not grammar:
-            yield from islice(missing.hidden_states(), int(unit * longer))
-        few = trial.gateway.tree.label.count(ACCEPT) < constants.FEW_ACCEPTED
-        if few or (grammar and _unused_leaves(hypothesis)):
+        if few_accepted() or _unused_leaves(hypothesis):
             yield from islice(guesses, int(unit * (longer - scale)))
 
     def _samples(self, hypothesis: TreeAutomaton, trial: Trial) -> Iterator[Codes]:
