@@ -36,7 +36,7 @@ class NFATester(StagedTester):
             yield trial.gateway.stored_conflict(hypothesis)
         else:
             size = counted(len(dfa), "state")
-            trial.establish(notes=(f"The model that was tested is the NFA's DFA, of {size}.",))
+            trial.note(f"The model that was tested is the NFA's DFA, of {size}.")
             yield from DefaultTester().search(dfa, trial)
 
     def _words(self, hypothesis: NFA, trial: Trial, rng: random.Random) -> Iterator[Codes]:

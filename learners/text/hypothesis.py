@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 
 from querist.automata.pushdown import Call, Move, Pushdown, Return
 from querist.automata.symbols import ACCEPT, Codes
+from querist.learners.bisection import last_holding
 from querist.learners.text.brackets import Brackets
 from querist.learners.text.classes import Classes
 from querist.learners.text.constants import LONGEST_SUFFIX
@@ -167,7 +168,7 @@ class Hypothesis:
             self._trees[None].divide(Context((), ()))
             self._locate(None, (), Context((), word))
         elif member(plain) != answer:
-            at = _last(len(word), lambda i: member(plain[:i] + word[i:]) == answer)
+            at = last_holding(0, len(word), lambda i: member(plain[:i] + word[i:]) == answer)
             self._split_class(word[at], Context(plain[:at], word[at + 1 :]))
         else:
             self._refine_states(plain, columns, answer)
@@ -182,7 +183,7 @@ class Hypothesis:
 
         at = len(run) - 1
         if self._member(replaced(at)) != answer:
-            at = _last(at, lambda index: self._member(replaced(index)) == answer)
+            at = last_holding(0, at, lambda index: self._member(replaced(index)) == answer)
         elif at == len(word):
             raise Unbalanced(replaced(at))
         (state, stack), code, after = run[at], columns[at], word[at + 1 :]
@@ -323,12 +324,3 @@ class Hypothesis:
         if target is not None:
             targets[key] = target
             self._entering[target][transition] = None
-
-
-def _last(stop: int, holds: Callable[[int], bool]) -> int:
-    """An index at which `holds` does and at the next does not. It holds at 0, and not at `stop`."""
-    start = 0
-    while stop - start > 1:
-        middle = (start + stop) // 2
-        start, stop = (middle, stop) if holds(middle) else (start, middle)
-    return start

@@ -59,29 +59,31 @@ class MutationTester:
             )
             found = gateway.test(hypothesis, words)
         finally:
-            trial.establish(notes=_extent(trial))
+            trial.note(*_symbols_tried(trial))
         if found is None:
+            trial.note(
+                f"Loops were tested up to {constants.LONG_WORD} symbols, and brackets up to depth "
+                f"{constants.DEEP_WORD}. A construct of several symbols that no example or keyword "
+                "shows may be missing."
+            )
             return None
         wait.longest = max(wait.longest, drawn if drawn < amount - 1 else 0)
         return gateway.alphabet.decode(found)
 
 
-def _extent(trial: Trial) -> tuple[str, ...]:
+def _symbols_tried(trial: Trial) -> Iterator[str]:
     """What was tried, and what the model only infers."""
     gateway = trial.gateway
     tried = set(gateway.tree.symbol[1:])
-    longest, deepest = constants.LONG_WORD, constants.DEEP_WORD
-    notes = [f"Loops are tested up to {longest} symbols, and brackets up to depth {deepest}."]
     if gateway.alphabet is TEXT:
         ascii_tried = sum(code in ASCII for code in tried)
-        notes.append(
+        yield (
             f"Tried {'all' if ascii_tried == len(ASCII) else f'{ascii_tried} of the'} {len(ASCII)} "
             f"ASCII characters and {len(tried) - ascii_tried:,} others. Each of the rest is "
             "inferred to act like the nearest tried ones of its Unicode category."
         )
     elif len(tried) < len(gateway.alphabet):
-        notes.append(
+        yield (
             f"Tried {len(tried):,} of the {len(gateway.alphabet):,} inputs. Each of the rest is "
             "inferred to act like the nearest tried ones."
         )
-    return tuple(notes)

@@ -50,6 +50,10 @@ class Trial:
         """Set fields of the evidence."""
         self.evidence = replace(self.evidence, **facts)
 
+    def note(self, *sentences: str) -> None:
+        """Add to the notes of the evidence."""
+        self.establish(notes=tuple(dict.fromkeys([*self.evidence.notes, *sentences])))
+
     def begin(self, method: str) -> None:
         """Name a method of testing as it starts."""
         if method not in self.evidence.methods:

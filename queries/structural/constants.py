@@ -3,7 +3,7 @@
 DRAWS_PER_RULE = 10
 """Samples of a known target for each rule of the hypothesis, besides `RandomTrees.tests`."""
 LONGER = 5
-"""The most that the search for a grammar's missing rules is lengthened, as a multiple of `guesses`."""
+"""The longest search for a grammar's missing rules, as a multiple of `guesses`."""
 FEW_ACCEPTED = 50
 """It is lengthened while fewer accepted trees have been seen, or a terminal is unused."""
 SMALL_GRAMMAR = 5

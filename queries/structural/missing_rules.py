@@ -29,6 +29,8 @@ class _Kind(NamedTuple):
 class MissingRules:
     def __init__(self, hypothesis: TreeAutomaton) -> None:
         self._hypothesis = hypothesis
+        self.searched = 0
+        """The most missing rules for which `hidden_states` has given all its trees."""
         self._symbols: dict[int, list[int]] = defaultdict(list)
         for code, arity in enumerate(hypothesis.arities):
             self._symbols[arity].append(code)
@@ -78,7 +80,9 @@ class MissingRules:
             every = [*self._of_rules, *self._unused]
             # Nothing has told apart the trees of a state that is no rule's child.
             children = {child for rule in hypothesis.rules for child in rule[1:]}
-            ends = [t for t in self._of_rules if children.isdisjoint(hypothesis.stack_after(t) or ())]
+            ends = [
+                t for t in self._of_rules if children.isdisjoint(hypothesis.stack_after(t) or ())
+            ]
             parts = [*dict.fromkeys([*plain, *ends])]
             stages += [(1, every), (2, every)]
             stages += [(rules, parts) for rules in range(3, constants.LONGEST_CHAIN)]
@@ -87,6 +91,7 @@ class MissingRules:
                 for lowest in self._new_nodes(parts):
                     for tree in self._above(lowest, parts, rules - 1):
                         yield before + tree + after
+            self.searched = max(self.searched, rules)
 
     def _new_nodes(self, parts: list[Codes]) -> Iterator[Codes]:
         nodes = (node for arity in self._symbols for node in self._nodes(arity, [], parts))

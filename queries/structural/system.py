@@ -16,7 +16,16 @@ class TreeSystem:
         if not callable(function):
             raise UsageError(f"TreeSystem takes a function of a Tree first, not {function!r:.60}")
         self.alphabet = ranked(alphabet)
-        self._function = function
+        self._function, self._arities = function, alphabet
+
+    @property
+    def spawn(self) -> Callable[[int], "TreeSystem"]:
+        """Only if the function has it."""
+        spawn = self._function.spawn  # type: ignore[attr-defined]
+        return lambda index: TreeSystem(spawn(index), self._arities)
+
+    def close(self) -> None:
+        getattr(self._function, "close", lambda: None)()
 
     @classmethod
     def of_skeletons(

@@ -11,6 +11,7 @@ from querist.automata.probabilistic import EmptyLanguageError
 from querist.automata.symbols import ACCEPT, Codes, show
 from querist.automata.trees import Grammar, TreeAutomaton
 from querist.automata.trees.grammar import Token
+from querist.automata.wording import counted
 from querist.queries.budget import Stop, StopReason
 from querist.queries.equivalence import Outcomes, Tester, Trial
 from querist.queries.equivalence.base import require_count
@@ -75,6 +76,8 @@ class RandomTrees(Tester):
         if not isinstance(hypothesis, Grammar):
             yield from islice(guesses, int(unit))
             yield from islice(missing.hidden_states(), int(unit * constants.HIDDEN[few_accepted()]))
+            rules = counted(missing.searched + 1, "unknown rule")
+            trial.note(f"A part of the language that takes {rules} or more at once may be missing.")
             return
         # A grammar's rules are few and far apart, and too long to try all pairs of them.
         scale = min(max(1, len(hypothesis) / constants.SMALL_GRAMMAR), longer)
@@ -99,8 +102,7 @@ class RandomTrees(Tester):
                 "examples, or leave it out of the terminals",
             )
         if ACCEPT not in trial.gateway.tree.label:
-            note = "No accepted tree was seen; give one in examples."
-            trial.establish(notes=(*trial.evidence.notes, note))
+            trial.note("No accepted tree was seen; give one in examples.")
 
 
 def _unused_leaves(automaton: TreeAutomaton) -> list[str]:

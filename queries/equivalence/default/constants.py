@@ -22,7 +22,7 @@ WORDS = Amounts((50, 400, 40, 0.5, 5), series=1 / 3, level_one=2.2)
 ALIKE_TESTS = 2400
 """Further tests of a function, times the share of its inputs that act just like another."""
 SUITE_SHARE = 0.6
-"""What a function's complete suites and short words cost comes out of its tests, up to this share."""
+"""A function's complete suites and short words replace up to this share of its tests."""
 PATIENCE, MOST_PATIENCE = 2, 3
 """The tests rise to this many times what the hardest counterexample took, but at most so far."""
 FIRST_SHARE = 0.25
