@@ -132,7 +132,7 @@ def library() -> Iterator[Case]:
         ("complex*", complex, ["1+2j", "(-1.5e3j)"], ["inf-nanJ", " ( j ) "]),
         ("int-any-base*", _any_base, ["42", "0x1F"], ["-0b1_0", "0o17", "00"]),
         ("time*", datetime.time.fromisoformat, ["12:30:59.5", "01:02+03:00"], ["T0102Z", "23"]),
-        ("IPv6Address*", ipaddress.IPv6Address, ["fe80::1", "1:2:3:4:5:6:7:8"], ["::1.2.3.4%a"]),
+        ("IPv6Address", ipaddress.IPv6Address, ["fe80::1", "1:2:3:4:5:6:7:8"], ["::1.2.3.4%a"]),
         ("date", datetime.date.fromisoformat, ["2023-11-05"], []),
         ("UUID*", uuid.UUID, ["12345678-1234-5678-1234-567812345678"], []),
     ]:

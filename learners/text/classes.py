@@ -28,7 +28,7 @@ def groups_of(alphabet: Alphabet) -> list[CodeSet]:
 class Classes:
     def __init__(self, alphabet: Alphabet, member: Membership, seen: Iterable[int]) -> None:
         """The symbols in `seen` are samples from the start."""
-        self._alphabet, self._member = alphabet, member
+        self.alphabet, self._member = alphabet, member
         groups = groups_of(alphabet)
         small = len(alphabet) <= SMALL_ALPHABET
         self._pieces = [[group] for group in groups] if small else [groups]
@@ -130,7 +130,7 @@ class Classes:
 
     def _plainest(self, members: CodeSet) -> int:
         """The representative: it stands for its class in every word that reaches a state."""
-        alphabet = self._alphabet
+        alphabet = self.alphabet
         if alphabet is TEXT:
             return plainest(members)
         if len(alphabet) <= LISTED_ALPHABET and is_characters(alphabet):

@@ -14,10 +14,13 @@ KEYWORDS = (
     *("true", "false", "null", "nan", "inf", "infinity", "none", "nil"),
     *("True", "False", "None", "NULL", "NaN", "Infinity"),
     *("0x1", "0o1", "0b1", "1e1", "1.1", '""', "''", "/**/", "#\n", "//\n", ";\n", "\r\n"),
+    *("1.1.1", "1.1.1.1", "11:11", "1111-11-11", "%11", "\\x11", "\\u1111", "a=1", '"":1'),
 )
 """Words that no change of one character leads to, tried beside those from the system's code."""
 PAIRS = "()", "[]", "{}", "<>"
 """What is tried first as brackets."""
+KINDS = "1aA"
+"""Characters that stand for their kind in pairs, even before they have a class."""
 SCRIPTS = "éÉαΩяЯאعकก中あア가😀"
 """Characters that are tried beside the first of each of Unicode's groups."""
 
@@ -27,6 +30,7 @@ ALLOWANCES = {
     "samples": (6000, 120),
     "phrases": (500, 20),
     "pairs": (1000, 10),
+    "ways in": (500, 20),
 }
 """The tests of a kind that exploration may ask: so many, and so many more for each state."""
 AFTER_A_MISS = {"two steps": (500, 20), "insertions": (300, 10)}

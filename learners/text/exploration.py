@@ -6,14 +6,17 @@ ending that suits a state nearby. Phrases and endings are mostly cut from the hy
 what a parser allows in one place, it tends to allow in similar places.
 """
 
+import string
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from functools import partial
+from itertools import product
 
 from querist.automata.pushdown.paths import Place
 from querist.automata.symbols import Codes
 from querist.learners.text import constants
 from querist.learners.text.hypothesis import Hypothesis
+from querist.learners.text.membership import encoded
 from querist.learners.text.snapshot import Ending, Shape, Snapshot
 
 _Tests = Iterator[tuple[Place, Codes, Iterable[Ending]]]
@@ -46,11 +49,16 @@ class Exploration:
             (partial(_keywords, keywords=self._keywords, states=None), "keywords"),
             (_samples, "samples"),
             (partial(_phrases, least=0), "phrases"),
-            (_pairs, "pairs"),
+            (partial(_pairs, kinds=self._spelled(constants.KINDS)), "pairs"),
+            (_other_ways_in, "ways in"),
+            (partial(_operators, signs=self._spelled(string.punctuation)), None),
             (partial(_two_steps, most=constants.SMALL_CLASS), "two steps"),
             (_insertions, "insertions"),
         ]
         return [partial(self._new, *stage) for stage in stages]
+
+    def _spelled(self, characters: str) -> list[int]:
+        return [code for (code,) in encoded(self._hypothesis.classes.alphabet, characters)]
 
     def _now(self) -> Snapshot:
         if self._snapshot.changes != self._hypothesis.changes:
@@ -176,15 +184,31 @@ def _keywords(now: Snapshot, keywords: list[Codes], states: int | None) -> _Test
             yield place, keyword, endings
 
 
-def _pairs(now: Snapshot) -> _Tests:
-    """Any two classes, in place of two symbols, of none and of one."""
-    symbols = now.classes.representatives
+def _pairs(now: Snapshot, kinds: list[int]) -> _Tests:
+    """Any two classes or `kinds` of character, in place of two symbols, of none and of one."""
+    symbols = [*dict.fromkeys([*now.classes.representatives, *kinds])]
     for length in 2, 0, 1:
         for place in now.places:
             endings = list(now.skipping(place, range(length, length + 1)))
-            for first in (code for i, code in enumerate(symbols) if i not in now.shape[place]):
+            for first in (c for c in symbols if now.classes.of(c) not in now.shape[place]):
                 for second in symbols:
                     yield place, (first, second), endings
+
+
+def _other_ways_in(now: Snapshot) -> _Tests:
+    """Each unused ASCII character after each further way into a state, which may stand for two."""
+    used = frozenset().union(*now.by_shape)
+    unused = [c for c in now.classes.samples if 0x20 <= c < 0x7F and now.classes.of(c) not in used]
+    for source, groups in now.groups.items():
+        for target, (edge, *_) in groups.items():
+            if target != source and now.access[source] + now.spell(edge) != now.access[target]:
+                yield from ((source, (*now.spell(edge), c), [now.own[target]]) for c in unused)
+
+
+def _operators(now: Snapshot, signs: list[int]) -> _Tests:
+    """Any two signs as a whole word."""
+    start = now.places[0]
+    return ((start, pair, [now.last(start)]) for pair in product(signs, repeat=2))
 
 
 def _small_classes(now: Snapshot) -> _Tests:
@@ -201,6 +225,7 @@ def _samples(now: Snapshot) -> _Tests:
     samples, leading = now.classes.samples, [places[0] for places in now.by_shape.values()]
     plain = [code for code in samples if code < 0x80]
     yield from _members(now, plain, leading, 1)
+    yield from _members(now, plain, leading[:1], None)
     yield from _members(now, samples, leading, 1)
     yield from _members(now, plain, leading, None)
     yield from _members(now, plain, now.places, None)
