@@ -24,6 +24,8 @@ class BaseLearner(ABC, Generic[G]):
     """The kind of query that the system's answers are."""
     shape: ClassVar[Literal["steps", "words"] | None] = None
     """Whether the system must answer step by step, or whole words; None if either will do."""
+    reads_keywords: ClassVar[bool] = False
+    """Whether it uses `hints.keywords`, which are then also sought in the system's code."""
 
     @abstractmethod
     def open(self, dispatcher: Dispatcher, setup: GatewaySetup) -> G:

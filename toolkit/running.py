@@ -79,7 +79,8 @@ class _Run:
         examples = tuple(map(inputs.encode, settings.examples))
         fallible = self._tested and not isinstance(system, Model)
         text = takes_text(self._source, alphabet)
-        if text and fallible and not hasattr(system, "spawn"):  # A connector's code is ours.
+        wanted = learner.reads_keywords or self._oracle is not None
+        if wanted and text and fallible and not hasattr(system, "spawn"):  # A connector's is ours.
             hints = hints._replace(keywords=(*hints.keywords, *keywords_of(system)))
         growth = GrowthWatch(inputs, max(1.0, settings.effort), examples)
         self._setup = GatewaySetup(

@@ -6,11 +6,9 @@ ending that suits a state nearby. Phrases and endings are mostly cut from the hy
 what a parser allows in one place, it tends to allow in similar places.
 """
 
-import string
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from functools import partial
-from itertools import product
 
 from querist.automata.pushdown.paths import Place
 from querist.automata.symbols import Codes
@@ -38,6 +36,7 @@ class Exploration:
 
     def stages(self) -> list[Callable[[], Iterable[Codes]]]:
         """From the most fruitful to the least, with the names of their allowances."""
+        kinds = [code for (code,) in encoded(self._hypothesis.classes.alphabet, constants.KINDS)]
         stages: list[tuple[Callable[[Snapshot], _Tests], str | None]] = [
             (_steps, None),
             (_returns, None),
@@ -49,16 +48,12 @@ class Exploration:
             (partial(_keywords, keywords=self._keywords, states=None), "keywords"),
             (_samples, "samples"),
             (partial(_phrases, least=0), "phrases"),
-            (partial(_pairs, kinds=self._spelled(constants.KINDS)), "pairs"),
+            (partial(_pairs, kinds=kinds), "pairs"),
             (_other_ways_in, "ways in"),
-            (partial(_operators, signs=self._spelled(string.punctuation)), None),
             (partial(_two_steps, most=constants.SMALL_CLASS), "two steps"),
             (_insertions, "insertions"),
         ]
         return [partial(self._new, *stage) for stage in stages]
-
-    def _spelled(self, characters: str) -> list[int]:
-        return [code for (code,) in encoded(self._hypothesis.classes.alphabet, characters)]
 
     def _now(self) -> Snapshot:
         if self._snapshot.changes != self._hypothesis.changes:
@@ -203,12 +198,6 @@ def _other_ways_in(now: Snapshot) -> _Tests:
         for target, (edge, *_) in groups.items():
             if target != source and now.access[source] + now.spell(edge) != now.access[target]:
                 yield from ((source, (*now.spell(edge), c), [now.own[target]]) for c in unused)
-
-
-def _operators(now: Snapshot, signs: list[int]) -> _Tests:
-    """Any two signs as a whole word."""
-    start = now.places[0]
-    return ((start, pair, [now.last(start)]) for pair in product(signs, repeat=2))
 
 
 def _small_classes(now: Snapshot) -> _Tests:

@@ -74,9 +74,9 @@ def _contents(found: object) -> Iterable[object]:
         case tuple() | list():
             return found
         case type():
-            return [
-                v for name, v in vars(found).items() if callable(v) or not name.startswith("__")
-            ]
+            named = vars(found).items()
+            bases = (base for base in found.__bases__ if base.__module__ != "builtins")
+            return [*(v for name, v in named if callable(v) or not name.startswith("__")), *bases]
         case staticmethod() | classmethod():
             return [found.__func__]
         case str() | ModuleType():

@@ -190,3 +190,36 @@ def test_labelled_words_with_given_brackets():
     assert model.equivalent(truth)
     with pytest.raises(querist.UsageError, match="not balanced"):
         querist.infer({"(": True, "()": False}, "nested", brackets=["()"])
+
+
+@pytest.mark.parametrize(
+    ("pattern", "examples"),
+    [
+        (r"::([a-f]+|[0-9](\.[0-9]){3})", ["::ab"]),
+        (r"#(/@|@[0-9])", ["#/@"]),
+        (r"o[0-9]+_*-(@[a-z]{1,3}|-=?)*", ["o4-@sr--", "o50-"]),
+    ],
+)
+def test_a_construct_that_no_example_shows_is_found(pattern, examples):
+    result = querist.learn(matching(pattern), TEXT, examples=examples)
+    assert result.model.equivalent(querist.regex_dfa(pattern, TEXT))
+
+
+def test_the_evidence_claims_long_loops_only_once_they_are_tested():
+    whole = querist.learn(matching("[0-9]+"), TEXT, examples=["12"])
+    assert "Loops were tested" in str(whole.evidence) and "may be missing" in str(whole.evidence)
+    cut = querist.learn(
+        matching("[0-9]+"), TEXT, examples=["12"], max_queries=whole.cost.resets - 100
+    )
+    assert "ASCII characters" in str(cut.evidence) and "Loops" not in str(cut.evidence)
+
+
+def test_keywords_come_from_inherited_methods():
+    class Base:
+        def __call__(self, text):
+            return text == "inherited"
+
+    class Derived(Base):
+        pass
+
+    assert "inherited" in keywords_of(Derived())

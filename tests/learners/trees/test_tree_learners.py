@@ -159,5 +159,21 @@ def test_a_grammar_with_an_unused_terminal_has_not_converged():
 def test_a_state_between_two_missing_rules_is_found():
     arities = {"a": 0, "b": 0, "g": 1, "f": 2}
     target = querist.random_tree_automaton(10, arities, density=0.1, seed=16)
-    result = querist.learn(TreeSystem(target.accepts, arities), None, "tree")
+    system = TreeSystem(target.accepts, arities)
+    result = querist.learn(system, None, "tree", on_hypothesis=target.equivalent)
     assert result.model.equivalent(target)
+
+
+@pytest.mark.parametrize("seed", [2017, 5105])
+def test_states_behind_a_subtree_used_twice_or_two_new_subtrees_are_found(seed):
+    arities = {"a": 0, "b": 0, "g": 1, "f": 2}
+    target = querist.random_tree_automaton(10, arities, density=0.1, seed=seed)
+    system = TreeSystem(target.accepts, arities)
+    result = querist.learn(system, None, "tree", on_hypothesis=target.equivalent)
+    assert result.model.equivalent(target)
+
+
+def test_the_evidence_says_how_many_unknown_rules_were_not_searched():
+    system = TreeSystem(lambda tree: len(list(tree)) % 2 == 0, {"a": 0, "g": 1, "f": 2})
+    result = querist.learn(system, None, "tree", effort=0.1)
+    assert "takes 3 unknown rules or more at once may be missing" in str(result.evidence)

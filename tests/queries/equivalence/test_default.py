@@ -244,3 +244,19 @@ def test_final_repetition():
     assert final_repetition((2, 0, 1, 1, 0, 1, 1, 0, 1, 1)) == (3, (0, 1, 1))
     assert final_repetition((0, 1)) == (1, (1,))
     assert final_repetition(()) == (0, ())
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize(
+    ("pattern", "alphabet", "examples"),
+    [
+        ("[0a]{8}(-[0a]{4}){2}|[0a]{16}", "0a-g", ["00000000-0000-0000"]),
+        ("A{1,2}1[A1]? ?1AA|GIR ?1AA", "A1 GIR", ["A1 1AA"]),
+        ("#([0f]{3,4}|[0f]{6}|[0f]{8})|red", "#0fgred", []),
+        ("(221210|0*20)*", "012", []),
+    ],
+)
+def test_a_branch_that_no_example_shows_is_found(pattern, alphabet, examples, seed):
+    target = regex_dfa(pattern, alphabet)
+    result = learn(lambda word: target.accepts(word), alphabet, examples=examples, seed=seed)
+    assert result.model.equivalent(target)
