@@ -14,15 +14,15 @@ class Amounts(NamedTuple):
     level_one: float
     """The complete suite for k extra states is run if it has at most this many tests, over k
     squared, for each directed one. That for no extra state is always run."""
+    replaced: float
+    """Complete suites and short words replace up to this share of the directed tests."""
 
 
-STEPS = Amounts((333, 0, 133, 0.67, 0), series=1 / 15, level_one=2)
-WORDS = Amounts((50, 400, 40, 0.5, 5), series=1 / 3, level_one=2.2)
+STEPS = Amounts((333, 0, 133, 0.67, 0), series=1 / 15, level_one=2, replaced=0)
+WORDS = Amounts((30, 400, 40, 0.5, 5), series=1 / 3, level_one=2.3, replaced=0.6)
 """For a system that answers by steps, whose tests each show and cost more; and for a function."""
 ALIKE_TESTS = 2400
 """Further tests of a function, times the share of its inputs that act just like another."""
-SUITE_SHARE = 0.6
-"""A function's complete suites and short words replace up to this share of its tests."""
 PATIENCE, MOST_PATIENCE = 2, 3
 """The tests rise to this many times what the hardest counterexample took, but at most so far."""
 FIRST_SHARE = 0.25

@@ -41,6 +41,7 @@ class Generators:
         valid = [*self._examples, word + paths.completion(state)]
         return [
             systematic.variations(valid, len(self._inputs)),
+            systematic.nestings(reversed(valid)),
             systematic.valid_paths(paths),
             systematic.repetitions(paths, self._stepwise),
         ]

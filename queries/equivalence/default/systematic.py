@@ -49,6 +49,14 @@ def valid_paths(paths: Paths) -> Iterator[Codes]:
                     yield (*word, code, *paths.completion(target))
 
 
+def nestings(words: Iterable[Codes]) -> Iterator[Codes]:
+    """Each word inside itself, also in place of one input: finds nesting that has no bound."""
+    for word in words:
+        if len(word) <= constants.LONGEST_VARIED:
+            for at in sorted(range(1, len(word)), key=lambda at: abs(2 * at - len(word))):
+                yield from (word[:at] + word + word[at + cut :] for cut in (0, 1))
+
+
 def variations(words: Iterable[Codes], inputs: int) -> Iterator[Codes]:
     """Changes to a whole word at once: finds other separators or none, and counts that agree."""
     for word in words:

@@ -56,7 +56,7 @@ class DefaultTester(StagedTester):
         series = generators.series()
         while True:
             goal = int(share * schedule.allowance) + 1
-            least = goal if gateway.stepwise else int(goal * (1 - constants.SUITE_SHARE))
+            least = int(goal * (1 - schedule.amounts.replaced))
             yield gateway.test(machine, islice(tests, max(0, least - schedule.drawn)))
             for each in series:
                 yield gateway.test(machine, islice(each, int(goal * schedule.amounts.series)))
@@ -115,7 +115,8 @@ class _Schedule:
     def expect(self, suite: Suite) -> None:
         if (effort := self._trial.effort) < math.inf:
             levels = takewhile(lambda extra: self.price(suite, extra) <= effort, count())
-            self._planned += sum(map(suite.size, levels))
+            size = sum(map(suite.size, levels))
+            self._planned += size - min(size, self._planned * self.amounts.replaced)
 
     def directed(self, words: Iterable[Codes]) -> Iterator[Codes]:
         for word in self._counted(words):

@@ -207,11 +207,13 @@ def test_a_construct_that_no_example_shows_is_found(pattern, examples):
 
 def test_the_evidence_claims_long_loops_only_once_they_are_tested():
     whole = querist.learn(matching("[0-9]+"), TEXT, examples=["12"])
-    assert "Loops were tested" in str(whole.evidence) and "may be missing" in str(whole.evidence)
+    assert "Loops were tested" in str(whole.evidence)
+    assert "may be missing" in str(whole.evidence)
     cut = querist.learn(
         matching("[0-9]+"), TEXT, examples=["12"], max_queries=whole.cost.resets - 100
     )
-    assert "ASCII characters" in str(cut.evidence) and "Loops" not in str(cut.evidence)
+    assert "ASCII characters" in str(cut.evidence)
+    assert "Loops" not in str(cut.evidence)
 
 
 def test_keywords_come_from_inherited_methods():
