@@ -6,7 +6,7 @@ learner of a machine, and `with_hints` relates the result to the hints.
 """
 
 from querist.learners.hints.guide import Guide, guide_for
-from querist.learners.hints.models import step_texts
+from querist.learners.hints.models import known_difference, step_texts
 from querist.learners.hints.outcome import with_hints
 
-__all__ = ["Guide", "guide_for", "step_texts", "with_hints"]
+__all__ = ["Guide", "guide_for", "known_difference", "step_texts", "with_hints"]

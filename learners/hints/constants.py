@@ -9,6 +9,9 @@ COMPARED_MODELS = 6
 """The next word that tells earlier models apart is chosen among the differences of so many."""
 INFERRED_STEPS, INFERRED_STATES = 20_000, 200
 """The most recorded steps from which a model is inferred, and the most states that it gets."""
+STEPS_PER_TARGET, STEPS_PER_STATE = 3, 2.0
+"""Of that model, a target counts if so many steps take its transition, and a state if it is visited
+so often for each input."""
 ASKED_PER_DEVIATION = 3
 """How many sessions that leave the model at one transition, in one way, are run at the end."""
 LISTED = 5

@@ -7,12 +7,12 @@ from itertools import chain, islice
 from weakref import WeakKeyDictionary
 
 from querist.automata.machines import Machine
-from querist.automata.machines.separation import Separators, access_codes
+from querist.automata.machines.separation import access_codes
 from querist.automata.model import Model
 from querist.automata.symbols import Codes
 from querist.automata.text import TEXT
 from querist.learners.hints import constants
-from querist.learners.hints.models import nearest, over
+from querist.learners.hints.models import known_difference, nearest, over, step_texts
 from querist.learners.hints.sessions import Sessions
 from querist.queries.gateway import Gateway, Hints
 
@@ -47,7 +47,7 @@ class Guide:
             nearest(gateway, earlier) if earlier else self._sessions.model(gateway.labels_edges)
         )
         """What the system is expected to be, over the gateway's inputs. It may be partial."""
-        self._separators = None if self.model is None else Separators(self.model)
+        self._texts = [] if self.model is None else step_texts(self.model)
         self._access = {} if self.model is None else access_codes(self.model)
         self._tried: set[tuple[int, int]] = set()
         self._missed: Counter[int] = Counter()
@@ -57,15 +57,18 @@ class Guide:
         self._taken = False
 
     def take_model(self) -> Machine | None:
-        """The expected model, for a learner that looks for its states by itself."""
+        """The expected model, for a learner that follows it and calls `search` when stuck."""
         self._taken = True
         return self.model
 
     def counterexample(self, hypothesis: Model, gateway: Gateway) -> Codes | None:
         """Call before any other testing of a hypothesis."""
+        return None if self._taken else self.search(hypothesis, gateway)
+
+    def search(self, hypothesis: Model, gateway: Gateway) -> Codes | None:
         if not isinstance(hypothesis, Machine) or not (self._access or self._sessions):
             return None
-        found = None if self._taken else self._missing_state(hypothesis, gateway)
+        found = self._missing_state(hypothesis, gateway)
         if found is None and self._of_sessions.is_trusted and len(hypothesis) != self._compared_at:
             found = self._deviation(hypothesis, gateway)
             self._compared_at = len(hypothesis) if found is None else 0
@@ -95,14 +98,21 @@ class Guide:
     def _merged_states(self, hypothesis: Machine) -> Iterator[tuple[int, list[Codes]]]:
         first: dict[int, int] = {}
         for state, word in self._access.items():
-            if self._separators is None or not self._of_model.is_trusted:
+            if not self._of_model.is_trusted:
                 return
             if self._missed[state] < constants.TRIES_PER_STATE:
                 other = first.setdefault(hypothesis.follow(word, hypothesis.initial), state)
                 if other != state and (state, other) not in self._tried:
-                    suffix = self._separators.between(state, other)
-                    yield state, [word + suffix, self._access[other] + suffix]
+                    if (suffix := self._separator(state, other)) is not None:
+                        yield state, [word + suffix, self._access[other] + suffix]
                     self._tried.add((state, other))
+
+    def _separator(self, state: int, other: int) -> Codes | None:
+        assert self.model is not None
+        labels, table = self.model.labels, (self.model.transitions, self._texts)
+        if not self.model.labels_edges and labels[state] != labels[other]:
+            return ()
+        return known_difference(table, table, (state, other))
 
     def _deviation(self, hypothesis: Machine, gateway: Gateway) -> Codes | None:
         for word, *_ in self._sessions.deviations(hypothesis):

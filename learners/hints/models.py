@@ -6,6 +6,7 @@ Symbols are compared as they print, because a DOT file gives ``"200"`` for the s
 from collections import Counter
 from collections.abc import Sequence
 from itertools import combinations
+from typing import TypeAlias
 
 from querist.automata.machines import DFA, UNDEFINED, Machine
 from querist.automata.machines.separation import access_codes
@@ -13,6 +14,9 @@ from querist.automata.symbols import NO_LABEL, Alphabet, Codes, show
 from querist.learners.hints import constants
 from querist.queries.gateway import Gateway
 from querist.queries.tree import ROOT, ObservationTree
+
+Table: TypeAlias = tuple[Sequence[Sequence[int]], Sequence[Sequence[str | None]]]
+"""A machine's transitions and its `step_texts`."""
 
 
 def respelled(machine: Machine, alphabet: Alphabet, outputs: Sequence[object] = ()) -> Machine:
@@ -96,12 +100,17 @@ def nearest(gateway: Gateway, machines: Sequence[Machine]) -> Machine:
 
 
 def _difference(left: Machine, right: Machine) -> Codes | None:
-    """A shortest word whose last output both machines know, and give differently."""
-    ours, theirs = step_texts(left), step_texts(right)
-    words: dict[tuple[int, int], Codes] = {(left.initial, right.initial): ()}
+    tables = (left.transitions, step_texts(left)), (right.transitions, step_texts(right))
+    return known_difference(*tables, (left.initial, right.initial))
+
+
+def known_difference(left: Table, right: Table, start: tuple[int, int]) -> Codes | None:
+    """A shortest word from a state of each, whose last output both know, and give differently."""
+    (our_rows, ours), (their_rows, theirs) = left, right
+    words: dict[tuple[int, int], Codes] = {start: ()}
     pairs = list(words)
     for p, q in pairs:
-        for code, pair in enumerate(zip(left.transitions[p], right.transitions[q])):
+        for code, pair in enumerate(zip(our_rows[p], their_rows[q])):
             outputs = ours[p][code], theirs[q][code]
             if None not in outputs and outputs[0] != outputs[1]:
                 return (*words[p, q], code)

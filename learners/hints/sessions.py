@@ -1,10 +1,11 @@
 """Recorded sessions as hints: the model that they suggest, and where a hypothesis leaves them."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import takewhile
 
-from querist.automata.machines import Machine
+from querist.automata.machines import UNDEFINED, Machine
 from querist.automata.samples.traces import Trace, respelled
 from querist.automata.symbols import UNKNOWN, Alphabet, Codes, show
 from querist.learners.hints import constants
@@ -38,9 +39,9 @@ class Sessions:
         """What merging states makes of the sessions, if they have outputs."""
         if not any(self._tree.label):
             return None
-        from querist.learners.merging.edsm import EDSMMerger
+        from querist.learners.merging.edsm import CautiousMerger
 
-        merger = EDSMMerger.of_tree(self._inferred_from or self._tree, on_edges)
+        merger = CautiousMerger.of_tree(self._inferred_from or self._tree, on_edges)
 
         def watch(states: int, _: object) -> None:
             if states > constants.INFERRED_STATES:
@@ -48,7 +49,29 @@ class Sessions:
 
         with suppress(_TooLargeError):
             merger.run(watch)
-        return merger.model().minimize()
+        return self._supported(merger.model().minimize())
+
+    def _supported(self, machine: Machine) -> Machine:
+        """The machine without the states and targets that rest on few steps: many are wrong."""
+        tree, rows = self._inferred_from or self._tree, machine.transitions
+        states, steps = [machine.initial], Counter[tuple[int, int]]()
+        for parent, code in zip(tree.parent[1:], tree.symbol[1:]):
+            source = states[parent]
+            steps[source, code] += 1
+            states.append(UNDEFINED if source == UNDEFINED else rows[source][code])
+        visits, least = Counter(states), constants.STEPS_PER_STATE * len(tree.alphabet)
+        kept = [
+            [
+                to
+                if steps[state, code] >= constants.STEPS_PER_TARGET and visits[to] >= least
+                else UNDEFINED
+                for code, to in enumerate(row)
+            ]
+            for state, row in enumerate(rows)
+        ]
+        return machine.from_codes(
+            machine.alphabet, map(tuple, kept), machine.labels, machine.values, machine.initial
+        ).minimize()
 
     def deviations(self, hypothesis: Machine) -> Iterator[list[Codes]]:
         """The sessions up to their first output that the hypothesis does not give.

@@ -19,10 +19,6 @@ class _Candidates:
     met: int = 0
     """How many red nodes it has been tried with."""
 
-    @property
-    def best(self) -> int:
-        return max(self.scores.values())
-
 
 class EDSMMerger(RPNIMerger):
     """Blue-fringe EDSM (Lang, Pearlmutter and Price, 1998).
@@ -60,11 +56,14 @@ class EDSMMerger(RPNIMerger):
                     return blue, None
         if recount:
             self._merges_since_count = 0
-        blue = max(fringe, key=lambda blue: self._candidates[blue].best)
+        blue = max(fringe, key=lambda blue: self._priority(self._candidates[blue].scores))
         if self._merges_since_count and not self._fits(blue, reds, afresh=True):
             return blue, None
         scores = self._candidates[blue].scores
         return blue, max(scores, key=scores.__getitem__)
+
+    def _priority(self, scores: dict[int, int]) -> float:
+        return max(scores.values())
 
     def _fits(self, blue: int, reds: list[int], afresh: bool) -> bool:
         """Score `blue` with the reds that are new to it, and `afresh` with the others too."""
@@ -81,3 +80,10 @@ class EDSMMerger(RPNIMerger):
                 candidates.scores[red] = matches
         candidates.met = len(reds)
         return bool(candidates.scores)
+
+
+class CautiousMerger(EDSMMerger):
+    """EDSM that puts off a node while it fits several red ones: later merges bring it evidence."""
+
+    def _priority(self, scores: dict[int, int]) -> float:
+        return max(scores.values()) / len(scores) ** 2

@@ -7,8 +7,9 @@ from functools import partial
 from itertools import count
 from typing import Any
 
+from querist.automata.machines import Mealy
 from querist.automata.model import Model
-from querist.automata.parts import Dependencies, Group, MealyProduct, entangled
+from querist.automata.parts import Dependencies, Group, MealyProduct, divide, entangled
 from querist.automata.symbols import Codes, Word
 from querist.automata.wording import counted
 from querist.learners.base import BaseLearner, Learner
@@ -24,6 +25,12 @@ from querist.queries.gateway.restricted import RestrictedGateway
 
 class _Divides(Exception):
     """Unwinds the learner of the undivided system."""
+
+
+def _undivided_size(gateway: Gateway) -> int:
+    """The states of the largest earlier model that has no parts. Few answers may suggest some."""
+    whole = (m for m in gateway.hints.previous if isinstance(m, Mealy) and m.is_complete)
+    return max((len(m) for m in whole if len(divide(m).parts) == 1), default=0)
 
 
 class Dividing(Learner):
@@ -44,7 +51,7 @@ class Dividing(Learner):
         assert isinstance(gateway, StepGateway)
         self._gateway, self._rng, self._inherited = gateway, rng, len(gateway.tree)
         self._dependencies = Dependencies(len(gateway.alphabet))
-        self._look_at: float = constants.FIRST_LOOK
+        self._look_at: float = max(constants.FIRST_LOOK, _undivided_size(gateway) + 1)
         self._parts: dict[Group, Part] = {}
         self._mixed: set[Group] = set()  # The last groups to pass a first test of independence.
         self._untested: int | None = None  # The size of the tree before any long test.

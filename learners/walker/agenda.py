@@ -160,8 +160,6 @@ class Agenda:
             unlike_origin = (self._surprises[edge % model.width] + 1) / (len(model) + 1)
             return doubt + constants.GUESSED_OUTPUT * unlike_origin, None
         worth = worths[edge] if edge < len(worths) else constants.NEW_EDGE
-        if prior.earlier and prior.is_as_before(edge):
-            worth *= constants.AS_BEFORE
         if model.is_access(edge):  # It hides nothing, unless all other edges lead to the copy.
             chance, code = self.follow_ups.best_input(edge)
             return constants.AFTER_ACCESS * worth * chance, code

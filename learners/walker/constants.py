@@ -18,8 +18,9 @@ LIKE_PREVIOUS = 1.0
 CHAIN = 4
 """A state is in a chain if its access word ends in one input so many times."""
 STAYS = 0.22
-EARLIER_MODEL = 80.0
-"""An earlier model has the same output and that target. With another output, the weight is 1."""
+EARLIER_MODEL, INFERRED_MODEL = 30.0, 3.0
+"""An earlier model, or one inferred from sessions, has the same output and that target. With
+another output, the weight is 1."""
 MAX_CHOICES = 12
 """A context in which more targets than this were seen predicts nothing."""
 
@@ -46,6 +47,10 @@ OBJECTION_PER_DEPTH = 8
 """Or so many for each input of the longest access word: a chain's states differ only at its end."""
 FREE_SEARCHES, SEARCHES_PER_STATE = 3, 1.0
 """Earlier states are looked for until so many, and so many for each state, were not found."""
+SEARCHES_FOR_ONE = 2
+"""Behind how many edges one earlier state is looked for."""
+BEFORE_HINTS = 25
+"""After so many steps without a surprise, the other words that hints offer are tried."""
 MAX_DISAGREEMENT = 0.4
 """A state stands for one of an earlier model until this share of its outputs differ."""
 
@@ -87,8 +92,6 @@ NEW_EDGE = 0.1
 """The rating of a transition that is too new to have one."""
 AFTER_ACCESS = 0.7
 """From an input after a transition that defines its target, relative to any other."""
-AS_BEFORE = 0.2
-"""From a hidden state behind a transition that an earlier model has too, likewise."""
 TWICE = 3.5
 """From taking a loop a second time, likewise."""
 AFTER_INDIRECT, AFTER_DIRECT, TRY_DECAY = 0.5, 0.06, 1.3
@@ -204,6 +207,8 @@ FIRST_SUITE, SUITE_SHARE = 4.0, 0.6
 extra states, and the others."""
 REPEATS = 65
 """How often a repeatable input is repeated: enough to pass a threshold of 64."""
+CYCLES, MAX_CYCLE = 11, 3
+"""How often a cycle of several inputs is repeated, and its most inputs."""
 MIN_PUMPS, PUMP_SHARE = 30, 0.05
 """How many transitions are repeated: this many, and as many more as this share of testing buys."""
 

@@ -40,7 +40,7 @@ class Walker(Learner):
         self._labels: list[tuple[int, ...]] = []
         model = self._model = WorkingModel(gateway.tree)
         model.add_state(ROOT, 0, [NO_LABEL] * model.width)
-        prior = self._prior = Prior(model)
+        prior = self._prior = Prior(model, has_previous=bool(gateway.hints.previous))
         self._agenda = Agenda(model, prior, gateway.prices, rng)
 
         inherited = len(gateway.tree)

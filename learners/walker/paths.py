@@ -103,18 +103,26 @@ class Paths:
             return tuple(self.way(0, goal))
         return self._model.words[goal]
 
+    def surcharge(self, state: int) -> float:
+        """What a reset and the way back to a state cost beyond 1 for each."""
+        word = self._model.words[state]
+        return self.prices.reset - 1 + self.price(word) - len(word)
+
     def from_reset(self, tests: Iterable[tuple[int, Sequence[int]]]) -> Iterator[Codes]:
-        """Words that take each test's inputs in its state. If resets are dear, one takes many.
+        """Words that take each test's inputs in its state. Where starting is dear, one takes many.
 
         Otherwise each starts with its access word, which is sure, and the same in every round.
         """
-        model, dear = self._model, self.prices.reset > constants.TYPICAL_TEST
-        longest = constants.TYPICAL_TEST * self.prices.reset if dear else 0
-        word: list[int] = []
-        at = 0
+        model, word, at = self._model, list[int](), 0
         for state, inputs in tests:
-            if 0 < len(word) < longest and state in self.around(at).way_in:
-                word += self.way(at, state)
+            saving = self.surcharge(state)
+            if word and saving > constants.TYPICAL_TEST and state in self.around(at).way_in:
+                way = self.way(at, state)
+                saving -= self.price(way) - len(way)
+            else:
+                saving = 0
+            if len(word) < constants.TYPICAL_TEST * saving:
+                word += way
             else:
                 yield from [tuple(word)] * bool(word)
                 word = list(model.words[state])

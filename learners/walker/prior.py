@@ -16,8 +16,9 @@ from querist.learners.walker.model import LOOP, WorkingModel
 
 
 class Prior:
-    def __init__(self, model: WorkingModel) -> None:
+    def __init__(self, model: WorkingModel, *, has_previous: bool) -> None:
         self._model = model
+        self._trust = constants.EARLIER_MODEL if has_previous else constants.INFERRED_MODEL
         self.in_degree: Counter[int] = Counter()
         """About how many edges enter each state."""
         self.earlier: dict[int, tuple[int, int]] = {}
@@ -67,7 +68,7 @@ class Prior:
                 if labels[corner] == labels[entry]:
                     odds[target[corner]] += constants.COMMUTES
         if (earlier := self.earlier.get(edge)) is not None:
-            odds[earlier[1]] += constants.EARLIER_MODEL if earlier[0] == label else 1
+            odds[earlier[1]] += self._trust if earlier[0] == label else 1
         return odds
 
     def is_as_before(self, edge: int) -> bool:

@@ -1,4 +1,4 @@
-"""Words that repeat one input many times, to expose a counter such as a lock-out."""
+"""Words that repeat an input or a short cycle many times, to expose a lock-out or the like."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -19,8 +19,8 @@ class Repeatable(NamedTuple):
 def repeatable(model: WorkingModel, paths: Paths) -> Repeatable:
     """The deepest edge of each class comes first, since a counter may run only after a login.
 
-    Then comes the shallowest of each, then the others. Only the first may be dear or in a sink
-    with one output, where a system that has ended its session is.
+    Then comes the shallowest of each, then the others. Only the first may be dear. A later sink
+    with one output is where a system has ended its session, and gets one edge in all.
     """
     width = model.width
     ended = [
@@ -64,13 +64,38 @@ def _cycles(model: WorkingModel) -> Iterator[list[int]]:
 
 def pumped(model: WorkingModel, paths: Paths, edges: list[int]) -> Iterator[tuple[int, list[int]]]:
     """Each edge's state, and its input many times over, then others, which may now be refused."""
-    behind = [1] * len(model)  # How many states have their access word pass through each.
-    for state in range(len(model) - 1, 0, -1):
-        behind[model.entry[state] // model.width] += behind[state]
-    for edge in sorted(edges, key=lambda edge: not paths.exits(edge // model.width)):
+    behind = _states_behind(model)
+    for edge in sorted(edges, key=lambda e: (not paths.exits(e // model.width), e)):
         state, code = divmod(edge, model.width)
         inputs = [code] * constants.REPEATS
         yield state, inputs + _other_inputs(model, paths, model.follow(inputs, state), behind)
+
+
+def retries(model: WorkingModel, paths: Paths) -> Iterator[tuple[int, list[int]]]:
+    """Cycles through an edge that leads back, such as a user name and then a wrong password.
+
+    Of the edges with one input and output, the one with the shortest cycle is taken.
+    """
+    width, cycles = model.width, dict[tuple[int, int], tuple[int, list[int]]]()
+    for edge, to in enumerate(model.target):
+        state, code = divmod(edge, width)
+        near = 0 < len(model.words[state]) - len(model.words[to]) < constants.MAX_CYCLE
+        if near and paths.exits(to) and state in paths.around(to).way_in:
+            cycle, step = [code, *paths.way(to, state)], (code, model.label[edge])
+            longest = len(cycles[step][1]) - 1 if step in cycles else constants.MAX_CYCLE
+            if len(cycle) <= longest and len(set(cycle)) > 1:
+                cycles[step] = state, cycle
+    behind = _states_behind(model)
+    for state, cycle in cycles.values():
+        yield state, cycle * constants.CYCLES + _other_inputs(model, paths, state, behind)
+
+
+def _states_behind(model: WorkingModel) -> list[int]:
+    """How many states have their access word pass through each."""
+    behind = [1] * len(model)
+    for state in range(len(model) - 1, 0, -1):
+        behind[model.entry[state] // model.width] += behind[state]
+    return behind
 
 
 def _other_inputs(model: WorkingModel, paths: Paths, state: int, behind: list[int]) -> list[int]:

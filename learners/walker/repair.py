@@ -19,6 +19,7 @@ from querist.learners.walker import constants
 from querist.learners.walker.agenda import Agenda
 from querist.learners.walker.basis import Basis
 from querist.learners.walker.earlier import EarlierModel
+from querist.learners.walker.earlier_states import EarlierStates
 from querist.learners.walker.model import WorkingModel
 from querist.learners.walker.prior import Prior
 from querist.queries.gateway.steps import StepGateway, Walk
@@ -47,7 +48,6 @@ class Repair:
         may_give_up: bool,
     ) -> None:
         self._may_give_up = may_give_up
-        self._earlier = earlier
         self._gateway = gateway
         self._tree = gateway.tree
         self._model = model
@@ -55,6 +55,10 @@ class Repair:
         self._agenda = agenda
         self._basis = Basis(gateway, model.access)
         self._basis.add(0)
+        self._earlier = earlier
+        self._earlier_states = (
+            EarlierStates(gateway, model, self._basis, earlier) if earlier else None
+        )
         self._abandoned: set[tuple[int, int]] = set()  # Edges and targets, without proof.
         self._relabelled: set[int] = set()
         self.needed = 1
@@ -70,8 +74,6 @@ class Repair:
         queue: list[tuple[bool, int, int]] = []
         while True:
             self._follow_earlier_model()
-            while self._find_earlier_state():
-                self._follow_earlier_model()
             while model.conflicts:
                 node = model.conflicts.pop()
                 if not model.is_conflict(node):
@@ -268,44 +270,27 @@ class Repair:
         prior.redirect(edge, state)
         self._agenda.split(edge, evidence)
 
-    def _find_earlier_state(self) -> bool:
-        """Look for one state of the earlier model, by the words that set it apart there."""
-        model, basis, earlier, gateway = self._model, self._basis, self._earlier, self._gateway
-        if earlier is None or (missing := earlier.missing_state()) is None:
-            return False
-        edge, old = missing
-        if model.is_access(edge):
-            earlier.is_merged(old, model.target[edge])
-            return True
-        node = self._tree.child(model.access[edge // model.width], edge % model.width)
-        rivals, asked = list(range(len(model))), set[Codes]()
-        while rivals and (word := earlier.separator(old, rivals)) and word not in asked:
-            asked.add(word)
-            model.absorb(gateway.ask(word, node))
-            last, rivals = rivals, basis.confirm(node, members(basis.maybe(node)))
-            for rival in rivals:
-                if earlier.separates(word, old, rival):
-                    model.absorb(gateway.ask(word, model.access[rival]))
-            rivals = basis.confirm(node, rivals)
-            self._follow_earlier_model()
-        self.needed = max(self.needed, len(self._tree) - 1)
-        if rivals:
-            earlier.is_merged(old, rivals[0])
-        else:
+    def _follow_earlier_model(self) -> None:
+        """Guess as the earlier model suggests, and add those of its states that can be found."""
+        model, earlier, states = self._model, self._earlier, self._earlier_states
+        if earlier is None or states is None:
+            return
+        self._guess_as(earlier)
+        while (found := states.next()) is not None:
+            edge, node = found.edge, found.node
+            self.needed = max(self.needed, len(self._tree) - 1)
             if self._tree.label[node] != model.label[edge]:
                 self._prior.relabel(edge, self._tree.label[node])
-                self._relabelled.add(edge)
-            model.redirect(edge, last[0])
+            model.redirect(edge, found.origin)
             model.place([node])
-            self._promote(edge, node, word or ())
-            earlier.is_found(old, len(model) - 1)
-        return True
+            self._promote(edge, node, found.separator)
+            self._guess_as(earlier)
 
-    def _follow_earlier_model(self) -> None:
+    def _guess_as(self, earlier: EarlierModel) -> None:
         """Take the earlier model's outputs and targets wherever no answer speaks against them."""
         model, prior = self._model, self._prior
-        for edge, label, target in self._earlier.guesses() if self._earlier else ():
-            if self._earlier and (edge in self._earlier.unseen) != (edge in prior.unseen):
+        for edge, label, target in earlier.guesses():
+            if (edge in earlier.unseen) != (edge in prior.unseen):
                 prior.unseen ^= {edge}
                 self._agenda.reassess([edge])
             if label not in (NO_LABEL, model.label[edge]) and not self._is_taken(edge):

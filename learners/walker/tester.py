@@ -8,13 +8,14 @@ from itertools import chain, takewhile
 
 from querist.automata.machines import Machine
 from querist.automata.symbols import Codes, Word
+from querist.learners.hints import guide_for
 from querist.learners.walker import constants
 from querist.learners.walker.agenda import Agenda
 from querist.learners.walker.model import UNPLACED, WorkingModel
 from querist.learners.walker.pairs import move_pairs
 from querist.learners.walker.planner import Plan
 from querist.learners.walker.prior import Prior
-from querist.learners.walker.pumping import pumped, repeatable
+from querist.learners.walker.pumping import pumped, repeatable, retries
 from querist.learners.walker.repair import Repair
 from querist.learners.walker.spending import Spending
 from querist.queries.equivalence import Trial
@@ -74,6 +75,9 @@ class WalkTester:
         self._trial, self._pumps_left = trial, constants.MIN_PUMPS * min(1, trial.effort)
         goal = min(constants.AT_LEAST / 6 + 2 * len(model.target), self._least() * trial.effort)
         self._enough = math.inf
+        if gateway.hints.previous or gateway.hints.traces:
+            yield self._walk(min(goal, constants.BEFORE_HINTS))
+            yield guide_for(gateway).search(hypothesis, gateway)
         yield self._walk(goal)
         allowance = self._allowance(self._spending.until(needed - min(self._overrun, needed // 2)))
         enough = self._enough = allowance * trial.effort
@@ -170,8 +174,10 @@ class WalkTester:
         edges, classes = repeatable(model, paths)
         count = constants.MIN_PUMPS + constants.PUMP_SHARE * goal / constants.REPEATS
         count = min(len(edges), math.ceil(max(classes, count) * min(1, trial.effort)))
+        if not start:
+            yield self._test_on_top(hypothesis, paths.from_reset(retries(model, paths)))
         if count <= start:
-            return start
+            return max(1, start)
         yield self._test_on_top(
             hypothesis, paths.from_reset(pumped(model, paths, edges[start:count]))
         )
@@ -267,5 +273,5 @@ class WalkTester:
         # A walk may have entered a hidden sink, and a long one makes a surprise dear to trace.
         limit = constants.WALK_BASE + constants.WALK_PER_STATE * len(model)
         limit *= constants.WALK_SPREAD ** self._rng.random()
-        limit += int(constants.TYPICAL_TEST * (self._gateway.prices.reset - 1))
+        limit += int(constants.TYPICAL_TEST * self._agenda.paths.surcharge(model.state[node]))
         return node if len(model.tree.word(node)) < limit else ROOT

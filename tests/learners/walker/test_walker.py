@@ -244,3 +244,23 @@ def test_no_true_target_is_ever_ruled_out():
     model, prior = walker._model, walker._prior
     for edge, state in enumerate(model.target):
         assert state not in prior._excluded[edge]
+
+
+@pytest.mark.parametrize("price", [1, 1024])
+@pytest.mark.parametrize("threshold", [3, 10])
+def test_a_lock_out_after_names_and_wrong_passwords_is_found(threshold, price, monkeypatch):
+    edges = [("closed", symbol, "closed", "closed") for symbol in ("user", "good", "bad", "pwd")]
+    edges += [("in", "user", "331", (0, True)), ("in", "pwd", "257", "in")]
+    edges += [("in", symbol, "503", "in") for symbol in ("good", "bad")]
+    for count in range(threshold):
+        idle, named = (count, False), (count, True)
+        after = (count + 1, False) if count + 1 < threshold else "closed"
+        edges += [(idle, symbol, "503", idle) for symbol in ("good", "bad")]
+        edges += [(named, "good", "230", "in"), (named, "bad", "530", after)]
+        for state in (idle, named):
+            edges += [(state, "user", "331", named), (state, "pwd", "530", state)]
+    target = Mealy.from_edges(edges, (0, False))
+    prices = Prices(1.0, [price if symbol == "bad" else 1 for symbol in target.alphabet])
+    monkeypatch.setattr(StepGateway, "prices", prices)
+    for seed in range(2):
+        assert querist.learn(target, seed=seed).model.equivalent(target)
