@@ -1,7 +1,7 @@
 """The search behind the tolerant learner, and its constants.
 
-Merging proposes machines, local search improves each, and the shortest description of the sample
-wins. The search is seeded and its work is counted, so a sample always gives the same machine.
+Merging and gradient descent propose machines, local search improves each, and the shortest
+description of the sample wins. The search is seeded and its work is counted, so results repeat.
 """
 
 import math
