@@ -187,15 +187,10 @@ AT_LEAST, PER_EDGE = 1200, 6
 """It is tested for at least this many, and this many more for each transition."""
 UNIFORM = 7.0
 """Testing is so much longer if one output is all that a system gives than if none is common."""
-CONFIRMED = 0.0
-"""Testing is shorter by this share of the transitions that an earlier model has too."""
-DEAR_RESET = 0.12
-"""Walks that avoid resets find less with each input, so testing grows by their price to this
-power."""
 PAIR_SHARE = 0.15
 """The share of testing that goes to two moves in a row."""
-PAIRS = 2500
-"""The most that is spent on top of that, to finish one pass over them."""
+PAIRS, PAIR_PASSES = 1700, 3
+"""What goes to them on top of that, times the square of `UNIFORM`'s factor, and the most passes."""
 MAX_MOVES = 1000
 """How many first moves one pass over those pairs has."""
 PAIR_AFTER = 1.4

@@ -71,10 +71,6 @@ class Prior:
             odds[earlier[1]] += self._trust if earlier[0] == label else 1
         return odds
 
-    def is_as_before(self, edge: int) -> bool:
-        """Whether an earlier model has the same output and target."""
-        return self.earlier.get(edge) == (self._model.label[edge], self._model.target[edge])
-
     def guess(self, edge: int, label: int) -> int:
         odds = self.odds(edge, label)
         return max(odds, key=odds.__getitem__)

@@ -88,8 +88,7 @@ class WalkTester:
         generators = Generators(hypothesis, trial)
         general, share = generators.tests(), constants.GENERAL_SHARE * (2 if trial.examples else 1)
         yield gateway.test(hypothesis, generators.one_level_deeper())
-        first_pairs = self._pairs()
-        pairs = chain(first_pairs, chain.from_iterable(iter(self._pairs, None)))
+        pairs = self._pairs(count())
         suite, extra, pumps = None, 0, 0
         while True:
             # Workers stand idle at the end of each part of a stage, so they get fewer stages.
@@ -139,15 +138,9 @@ class WalkTester:
         return max(self._least(), earned) * self._scale()
 
     def _scale(self) -> float:
-        """Outputs that say little and dear resets lengthen testing."""
-        labels, reset = self._model.label, max(1, self._gateway.prices.reset)
-        commonest = max(Counter(labels).values()) / len(labels)
-        confirmed = sum(map(self._prior.is_as_before, self._prior.earlier)) / len(labels)
-        return float(
-            constants.UNIFORM ** (commonest - 0.5)
-            * reset**constants.DEAR_RESET
-            * (1 - constants.CONFIRMED * confirmed)
-        )
+        """Outputs that say little hide more, and lengthen testing."""
+        labels = self._model.label
+        return float(constants.UNIFORM ** (max(Counter(labels).values()) / len(labels) - 0.5))
 
     def _done(self) -> float:
         """How much testing this hypothesis has had."""
