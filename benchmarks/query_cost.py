@@ -27,13 +27,13 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
-from itertools import product
-from operator import sub
+from itertools import compress, product
 from pathlib import Path
-from statistics import geometric_mean, mean, median, stdev
+from statistics import geometric_mean, median
 from typing import Any, NamedTuple
 from unittest.mock import patch
 
+import numpy as np
 from aalpy.learning_algs import run_KV, run_Lsharp
 from aalpy.oracles import RandomWpMethodEqOracle
 
@@ -58,10 +58,26 @@ HEURISTICS: dict[str, dict[str, Any]] = {
     "Explaining a surprise without a query": {"EXPLAINED": math.inf},
     "Verifying loops together": {"GROUP_RISK": 0},
     "One follow-up for several loops": {"MAX_LOOPS": 1, "TRAIL": 0},
-    "Suspecting inputs with many effects": {"VARIED": 0},
+    "Entry: inputs with many outputs": {"ENTRY_OUTPUTS": 0},
+    "Entry: outputs that entered a new state": {"ENTRY_FIRST_OUTPUT": 1},
+    "Entry: few parallel edges": {"ENTRY_PARALLEL": 0, "ENTRY_RANK": 0},
+    "Entry: a rare effect": {"ENTRY_EFFECT": 0},
+    "Entry: a target with few ways in": {"ENTRY_KINDS": 0},
+    "Site: deep": {"SITE_DEPTH": 0},
+    "Site: a rare effect": {"SITE_EFFECT": 0, "SITE_PARALLEL": 0},
+    "Site: an input that seldom moves": {"SITE_MOVING": 1},
+    "Site: not into a sink": {"SITE_FATAL": 1},
+    "Site: the same loop again": {"TWICE": 0},
+    "Sites further on": {"FAR": 0},
+    "Ratings flatten with age": {"FLATTENING": 0},
+    "Random routes": {"ROUTE": 0},
+    "Two moves in a row": {"PAIR_SHARE": 0, "PAIRS": 0},
+    "Short walks": {"WALK_BASE": 100},
     "Follow-up words": {"WORD": 0},
-    "Random tails": {"TAIL_PER_REPEAT": 0, "TAIL_PER_DOUBLING": 0},
-    "Replaying words that exposed states": {"REPLAY": 0, "EXPOSED_BEFORE": 0},
+    "Random tails": dict.fromkeys(
+        ["TAIL_PER_REPEAT", "TAIL_PER_DOUBLING", "VERIFYING_TAIL", "SINK_TAIL"], 0
+    ),
+    "Replaying words that exposed states": {"REPLAY": 0},
     "Going to rare transitions": {"RARE_EDGE": 0},
     "Separating words": {"SEPARATES": 0, "FROM_SOURCE": 0, "FROM_SAME_STEP": 0},
 }
@@ -248,18 +264,22 @@ def stop(models: dict[str, Mealy], options: argparse.Namespace) -> None:
 
 
 def heuristics(models: dict[str, Mealy], options: argparse.Namespace) -> None:
+    """Each run has a random fifth switched off, so that every run tells about every heuristic."""
+    rng, switches, logs = random.Random(options.seeds[0]), [], []
+    for _ in range(options.runs):
+        number = rng.randrange(len(models))
+        off = [rng.random() < 0.2 for _ in HEURISTICS]
+        values = {k: v for each in compress(HEURISTICS.values(), off) for k, v in each.items()}
+        with patch.dict(vars(constants), values):
+            run = ours_first(list(models.values())[number], rng.getrandbits(32), options.cap)
+        switches.append([*off, *(number == each for each in range(len(models)))])
+        logs.append(math.log(run.cost))
+    design = np.array(switches, float)
+    effects, (squares,), _, _ = np.linalg.lstsq(design, logs)
+    variances = np.diag(np.linalg.inv(design.T @ design)) * squares / (len(logs) - len(effects))
     header("Switched off", "Cost", "Standard error")
-
-    def logs() -> list[float]:
-        runs = (ours_first(m, seed, options.cap) for m in models.values() for seed in options.seeds)
-        return [math.log(run.cost) for run in runs]
-
-    usual = logs()
-    for name, values in HEURISTICS.items():
-        with patch.multiple(constants, **values):
-            changes = list(map(sub, logs(), usual))
-        error = stdev(changes) / len(changes) ** 0.5
-        row(name, f"{math.expm1(mean(changes)):+.0%}", f"{error:.0%}")
+    for name, effect, variance in zip(HEURISTICS, effects, variances):
+        row(name, f"{math.expm1(effect):+.0%}", f"{variance**0.5:.0%}")
 
 
 def with_hints(cases: Iterable[tuple[str, Mealy, dict[str, Any]]], seeds: list[int]) -> None:
@@ -391,6 +411,7 @@ def main() -> None:
     parser.add_argument("--seeds", type=int, nargs="+", default=[101, 102, 103, 104, 105])
     parser.add_argument("--peer-seconds", type=float, default=5, help="for each run; 0 skips AALpy")
     parser.add_argument("--cap", type=float, default=10**6, help="the most cost of a run")
+    parser.add_argument("--runs", type=int, default=2000, help="of the heuristics")
     parser.add_argument("--only", nargs="+", default=["*"], metavar="PATTERN", help="such as tcp*")
     options = parser.parse_args()
     logging.disable()

@@ -4,7 +4,7 @@ import math
 import random
 from collections import Counter, deque
 from collections.abc import Generator, Iterable, Iterator
-from itertools import chain, takewhile
+from itertools import chain, count, takewhile
 
 from querist.automata.machines import Machine
 from querist.automata.symbols import Codes, Word
@@ -66,14 +66,15 @@ class WalkTester:
         """The outcome of each step of testing. A step is taken only if all before it passed.
 
         Stages double in size. Most of each goes to the agenda. The rest goes to tests that assume
-        less about the system and vary the examples, and to the complete suites that it can afford.
+        less about the system and vary the examples. The stage that ends the allowance, and each
+        after it, also runs the complete suites that it can afford, and repeats inputs.
         """
         gateway, model = self._gateway, self._model
         if trial.effort < math.inf:  # Otherwise the run has no limit that growth could pass.
             check_growth(hypothesis, trial)
         self._round_began, self._uncounted, needed = len(gateway.tree), 0, self._repair.needed
         self._trial, self._pumps_left = trial, constants.MIN_PUMPS * min(1, trial.effort)
-        goal = min(constants.AT_LEAST / 6 + 2 * len(model.target), self._least() * trial.effort)
+        goal = min(2 * (100 + len(model.target)), self._least() * trial.effort)
         self._enough = math.inf
         if gateway.hints.previous or gateway.hints.traces:
             yield self._walk(min(goal, constants.BEFORE_HINTS))
@@ -103,9 +104,7 @@ class WalkTester:
                 yield gateway.test(hypothesis, words)
             if is_late := goal >= min(enough, allowance):
                 suite = suite or Suite.hybrid(hypothesis, stepwise=True)
-                while self._price(suite, extra) <= goal * (
-                    constants.SUITE_SHARE if extra else constants.FIRST_SUITE
-                ):
+                while self._affords(suite, extra, goal):
                     trial.begin("complete suite")
                     yield gateway.test(hypothesis, suite.level(extra))
                     trial.passed_up_to(extra)
@@ -114,12 +113,9 @@ class WalkTester:
             yield self._walk(max(goal, self._done() + (goal - done) / 3), given)
             if is_late:
                 if not pumps:
-                    yield self._test_on_top(
-                        hypothesis,
-                        self._costing(
-                            first_pairs, constants.PAIRS * self._scale() * min(1, trial.effort)
-                        ),
-                    )
+                    amount = constants.PAIRS * self._scale() ** 2 * min(1, trial.effort)
+                    last = self._costing(self._pairs(range(constants.PAIR_PASSES)), amount)
+                    yield self._test_on_top(hypothesis, last)
                 pumps = yield from self._pump(hypothesis, pumps, goal)
             if goal >= enough:
                 break
@@ -147,8 +143,10 @@ class WalkTester:
         now = len(self._gateway.tree)
         return self._spending.until(now) - self._spending.until(self._round_began) - self._uncounted
 
-    def _pairs(self) -> Iterator[Codes]:
-        return self._agenda.paths.from_reset(move_pairs(self._model, self._agenda.words, self._rng))
+    def _pairs(self, passes: Iterable[int]) -> Iterator[Codes]:
+        agenda = self._agenda
+        for _ in passes:
+            yield from agenda.paths.from_reset(move_pairs(self._model, agenda.words, self._rng))
 
     def _test_on_top(self, hypothesis: Machine, words: Iterable[Codes]) -> Codes | None:
         """Run tests that do not count towards the allowance."""
@@ -165,30 +163,31 @@ class WalkTester:
         self._agenda.update(gateway.prices)
         paths = self._agenda.paths
         edges, classes = repeatable(model, paths)
-        count = constants.MIN_PUMPS + constants.PUMP_SHARE * goal / constants.REPEATS
-        count = min(len(edges), math.ceil(max(classes, count) * min(1, trial.effort)))
+        end = constants.MIN_PUMPS + constants.PUMP_SHARE * goal / constants.REPEATS
+        end = min(len(edges), math.ceil(max(classes, end) * min(1, trial.effort)))
         if not start:
             yield self._test_on_top(hypothesis, paths.from_reset(retries(model, paths)))
-        if count <= start:
+        if end <= start:
             return max(1, start)
         yield self._test_on_top(
-            hypothesis, paths.from_reset(pumped(model, paths, edges[start:count]))
+            hypothesis, paths.from_reset(pumped(model, paths, edges[start:end]))
         )
         self._pumps_left = 0
         which = "Every loop on one input was"
-        if count < len(edges):
-            which = f"Of {len(edges):,} loops on one input, {count:,} were"
+        if end < len(edges):
+            which = f"Of {len(edges):,} loops on one input, {end:,} were"
         notes = [note for note in trial.evidence.notes if "on one input" not in note]
         trial.establish(notes=(*notes, f"{which} taken {constants.REPEATS} times in a row."))
-        return count
+        return end
 
-    def _price(self, suite: Suite, extra: int) -> float:
-        """About what a level of the suite costs. The higher levels seldom find anything."""
+    def _affords(self, suite: Suite, extra: int, goal: float) -> bool:
+        """Whether a level of the suite is cheap enough. The higher ones seldom find anything."""
         words, paths = self._model.words, self._agenda.paths
         reset, inputs = paths.prices
         access = sum(map(paths.price, words)) / len(words)
         test = reset + access + (2 + extra) * sum(inputs) / len(inputs)
-        return (suite.size(extra) + extra) * test * (1 + extra**2)
+        price = (suite.size(extra) + extra) * test * (1 + extra**2)
+        return price <= goal * (constants.SUITE_SHARE if extra else constants.FIRST_SUITE)
 
     def _costing(self, words: Iterable[Codes], left: float) -> Iterator[Codes]:
         """As many of `words` as cost so much. Those that are dear beyond that are left out."""
