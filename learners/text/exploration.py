@@ -9,6 +9,7 @@ what a parser allows in one place, it tends to allow in similar places.
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from functools import partial
+from itertools import islice
 
 from querist.automata.pushdown.paths import Place
 from querist.automata.symbols import Codes
@@ -172,7 +173,10 @@ def _insertions(now: Snapshot) -> _Tests:
 
 
 def _keywords(now: Snapshot, keywords: list[Codes], states: int | None) -> _Tests:
-    """Each keyword in place of any beginning of the way on: at the start, then where ways part."""
+    """Each keyword as the end, in one state of each shape. Then in place of any beginning of the
+    way on: at the start, then where ways part."""
+    for place, *_ in islice(now.by_shape.values(), states):
+        yield from ((place, keyword, [now.last(place)]) for keyword in keywords)
     for place in sorted(now.places, key=lambda p: (p.state != 0, -len(now.groups[p])))[:states]:
         endings = [now.last(place), *now.skipping(place, range(constants.LONGEST_PHRASE))]
         for keyword in keywords:
