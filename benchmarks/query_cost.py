@@ -56,30 +56,28 @@ HEURISTICS: dict[str, dict[str, Any]] = {
     "Doubt: any compatible state": {"ANY_STATE": 0},
     "Doubts lose credit": {"CREDIT": 1e9},
     "Explaining a surprise without a query": {"EXPLAINED": math.inf},
-    "Verifying loops together": {"GROUP_RISK": 0},
     "One follow-up for several loops": {"MAX_LOOPS": 1, "TRAIL": 0},
-    "Entry: inputs with many outputs": {"ENTRY_OUTPUTS": 0},
-    "Entry: outputs that entered a new state": {"ENTRY_FIRST_OUTPUT": 1},
     "Entry: few parallel edges": {"ENTRY_PARALLEL": 0, "ENTRY_RANK": 0},
     "Entry: a rare effect": {"ENTRY_EFFECT": 0},
     "Entry: a target with few ways in": {"ENTRY_KINDS": 0},
-    "Site: deep": {"SITE_DEPTH": 0},
     "Site: a rare effect": {"SITE_EFFECT": 0, "SITE_PARALLEL": 0},
-    "Site: an input that seldom moves": {"SITE_MOVING": 1},
-    "Site: not into a sink": {"SITE_FATAL": 1},
-    "Site: the same loop again": {"TWICE": 0},
+    "Entry and site: outputs, depth and sinks": {
+        "ENTRY_OUTPUTS": 0,
+        "ENTRY_FIRST_OUTPUT": 1,
+        "SITE_DEPTH": 0,
+        "SITE_FATAL": 1,
+    },
     "Sites further on": {"FAR": 0},
     "Ratings flatten with age": {"FLATTENING": 0},
     "Random routes": {"ROUTE": 0},
     "Two moves in a row": {"PAIR_SHARE": 0, "PAIRS": 0},
-    "Short walks": {"WALK_BASE": 100},
     "Follow-up words": {"WORD": 0},
     "Random tails": dict.fromkeys(
         ["TAIL_PER_REPEAT", "TAIL_PER_DOUBLING", "VERIFYING_TAIL", "SINK_TAIL"], 0
     ),
     "Replaying words that exposed states": {"REPLAY": 0},
     "Going to rare transitions": {"RARE_EDGE": 0},
-    "Separating words": {"SEPARATES": 0, "FROM_SOURCE": 0, "FROM_SAME_STEP": 0},
+    "Separating words": {"SEPARATES": 0, "FROM_SOURCE": 0},
 }
 
 

@@ -1,6 +1,6 @@
 """Every tuning constant of the walker. None is needed for a right result: they decide its cost.
 
-They were chosen on the bank card, DTLS, MQTT, SSH, TLS and some industrial models. What each
+They were chosen on the bank card, DTLS, MQTT, SSH, TCP, TLS and four industrial models. What each
 heuristic saves is measured by ``benchmarks/query_cost.py heuristics``.
 """
 
@@ -71,8 +71,8 @@ ENTRY_ANY = 0.06
 
 SITE_DEPTH, SITE_PARALLEL, SITE_EFFECT = 1.0, 0.8, 1.2
 """The powers of its depth, for it, and of its parallel edges and those with its effect, against."""
-SITE_MOVING, SITE_FATAL = 0.6, 0.5
-"""The factors for an input that changes every state, and for an edge into a sink."""
+SITE_FATAL = 0.5
+"""The factor for an edge into a sink."""
 SITE_ANY = 0.04
 """The share that all edges of a state get alike."""
 SITE_LEVEL = 0.3
@@ -92,8 +92,6 @@ NEW_EDGE = 0.1
 """The rating of a transition that is too new to have one."""
 AFTER_ACCESS = 0.7
 """From an input after a transition that defines its target, relative to any other."""
-TWICE = 3.5
-"""From taking a loop a second time, likewise."""
 AFTER_INDIRECT, AFTER_DIRECT, TRY_DECAY = 0.5, 0.06, 1.3
 """What is left of a follow-up's chance once it has come some steps after its edge, and straight
 after it. After n such tries, it is divided by n to the last power."""
@@ -121,15 +119,13 @@ PASSED = 4
 ROUTE, ROUTE_MOVES, ROUTE_LOOPS = 0.5, 5, 0.8
 """The chance, for each unit of age, that a test is reached by a random route; its most moves; and
 the chance that it takes a loop, relative to the loop's rating."""
-GROUP_RISK = 0.6
-"""Surprises to expect of loops that are verified together. More would be dear to trace back."""
 GO_ON = 0.7
 """Verifying goes on while its chance of a surprise is this multiple of the best task's rate."""
 SIDE_GAIN = 0.25
 """How much it counts for a separating input that its own transition is worth testing."""
-FROM_SOURCE, FROM_SAME_STEP = 0.35, 0.15
-"""Shares of the follow-up words that separate a transition's target from its source, and from
-where the same input and output lead elsewhere. The others are drawn as for a tail."""
+FROM_SOURCE = 0.35
+"""The share of follow-up words that separate a transition's target from its source. The others
+are drawn as for a tail."""
 REDRAWS = 4
 """How often a follow-up word is drawn before one that was tried already is taken."""
 TAIL_PER_REPEAT, TAIL_PER_DOUBLING = 1.5, 0.35
@@ -150,7 +146,7 @@ MAX_EXPOSURE = 12
 """How much of the end of a word that exposed a state is kept."""
 SHORT_PLAN, LONG_PLAN = 8, 48
 """The steps of a plan: just after a surprise, and at most."""
-WALK_BASE, WALK_PER_STATE, WALK_SPREAD = 8.0, 0.7, 3.5
+WALK_BASE, WALK_PER_STATE, WALK_SPREAD = 24.0, 0.7, 3.5
 """If resets are cheap, a walk starts afresh after so many steps, and so many for each state, times
 a random factor of up to the last."""
 

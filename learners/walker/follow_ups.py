@@ -44,11 +44,8 @@ class FollowUps:
         return self._best_far_site(edge, *best) if exact else (bound, WORD)
 
     def best_input(self, edge: int) -> tuple[float, int]:
-        model, sites, tried = self._model, self._ratings.sites, self.tried[edge]
-        source, choice = divmod(edge, model.width)
-        twice = model.target[edge] == source and choice not in tried and edge < len(sites)
-        best = sites[edge] * constants.TWICE if twice else 0.0
-        for chance, code in self._ratings.near_sites(model.target[edge]).ranked:
+        tried, best, choice = self.tried[edge], 0.0, 0
+        for chance, code in self._ratings.near_sites(self._model.target[edge]).ranked:
             if chance <= best:
                 break
             if code in tried:

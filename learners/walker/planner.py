@@ -113,32 +113,14 @@ class Plan:
             trail.append(agenda.follow_ups.tried[edge])
         self._state = state
 
-    def _other_loops(self, edge: int) -> list[int]:
-        """If `edge` is a loop, the other loops of its state that are worth one input each."""
-        target, state, agenda = self._model.target, self._state, self._agenda
-        edges = self._model.edges(state) if target[edge] == state else ()
-        return [
-            e for e in edges if agenda.gain[e] > agenda.rate and target[e] == state and e != edge
-        ]
-
     # Settling an edge's output, and whether it leads to another known state
 
     def _verify(self, edge: int) -> None:
-        """Take an edge and check where it led. One check serves a whole run of loops."""
-        model, agenda = self._model, self._agenda
-        group, risk = [], agenda.gain[edge]
-        for other in self._other_loops(edge):
-            untried = not (model.uses[other] or agenda.planned[other])
-            if risk < constants.GROUP_RISK and (untried or agenda.doubts[other]):
-                group.append(other)
-                risk += agenda.gain[other]
-        rivals: dict[int, float] = {}
-        for member in (*group, edge):
-            rivals = self._step(member % model.width, rivals)
-            for rival, chance in agenda.doubts[member].items():
-                rivals[rival] = rivals.get(rival, 0) + chance
-            self.doubted.append((len(self.word), member, agenda.doubts[member]))
-            agenda.doubts[member] = {}
+        """Take an edge and check where it led."""
+        agenda = self._agenda
+        self._take((edge % self._model.width,))
+        rivals, agenda.doubts[edge] = dict(agenda.doubts[edge]), {}
+        self.doubted.append((len(self.word), edge, dict(rivals)))
 
         length, least = len(self.word), constants.GO_ON * agenda.rate
         while rivals and (len(self.word) == length or sum(rivals.values()) > least):
@@ -214,6 +196,13 @@ class Plan:
         if not self._paths.exits(self._state) and self._model.target[edge] != self._state:
             mean += constants.SINK_TAIL * self._age
         self._take(self._agenda.words.tail(self._state, mean))
+
+    def _other_loops(self, edge: int) -> list[int]:
+        """If `edge` is a loop, the other loops of its state that are worth one input each."""
+        target, state, agenda = self._model.target, self._state, self._agenda
+        edges = self._model.edges(state) if target[edge] == state else ()
+        loops = (other for other in edges if target[other] == state and other != edge)
+        return [loop for loop in loops if agenda.gain[loop] > agenda.rate]
 
     def _count(self, edges: list[int], follow_up: int, count: int) -> None:
         for edge in edges:

@@ -51,12 +51,12 @@ class Ratings:
         depth = np.array(list(map(len, model.words)))[source]
         step, parallel = _Groups(code, output), _Groups(source, output, target)
         effect = _Groups(step.keys, np.where(loop, self._size, target))
-        inputs, kind = _Groups(code), _Groups(target, output, loop)
+        kind = _Groups(target, output, loop)
         lot = np.random.default_rng(seed).random(len(edges)) + access
         sharpness = 1 / (1 + constants.FLATTENING * model.age**2)
 
         entry = (
-            inputs.variety(step) ** constants.ENTRY_OUTPUTS
+            _Groups(code).variety(step) ** constants.ENTRY_OUTPUTS
             * constants.ENTRY_FIRST_OUTPUT ** (_Groups(output).total(access) > access)
             / parallel.sizes**constants.ENTRY_PARALLEL
             / parallel.rank(lot) ** constants.ENTRY_RANK
@@ -67,7 +67,6 @@ class Ratings:
 
         site = (
             (1 + depth) ** constants.SITE_DEPTH
-            * constants.SITE_MOVING ** (inputs.total(~loop & ~fatal) / self._size)
             * constants.SITE_FATAL**fatal
             / parallel.sizes**constants.SITE_PARALLEL
             / effect.sizes**constants.SITE_EFFECT
@@ -139,17 +138,6 @@ class Ratings:
     @cached_property
     def cumulative_sites(self) -> list[float]:
         return list(accumulate(self.sites))
-
-    @cached_property
-    def targets(self) -> dict[tuple[int, int], list[int]]:
-        """The states that each input and output lead to, other than by a loop."""
-        model, moves = self._model, np.flatnonzero(self._moves_to >= 0).tolist()
-        targets: dict[tuple[int, int], list[int]] = {}
-        for code, label, to in dict.fromkeys(
-            (edge % model.width, model.label[edge], model.target[edge]) for edge in moves
-        ):
-            targets.setdefault((code, label), []).append(to)
-        return targets
 
 
 class _Groups:

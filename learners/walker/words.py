@@ -40,13 +40,8 @@ class RandomWords:
         model = self._model
         source, state = edge // model.width, model.target[edge]
         for _ in range(constants.REDRAWS):
-            kind = self._rng.random()
-            if kind < constants.FROM_SOURCE and source != state:
+            if source != state and self._rng.random() < constants.FROM_SOURCE:
                 word = self._separator(state, source)
-            elif kind > 1 - constants.FROM_SAME_STEP:
-                targets = self.ratings.targets.get((edge % model.width, model.label[edge]), ())
-                others = [target for target in targets if target != state]
-                word = self._separator(state, self._choice(others or range(len(model))))
             else:
                 word = self._word(state)
             word = self._affordable(state, word)
