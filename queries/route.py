@@ -27,6 +27,8 @@ class Answers(NamedTuple):
     head: int
     word: Codes = ()
     labels: Sequence[int] = ()
+    hurried: int = 0
+    """So many of the first steps did not wait in full."""
 
 
 @dataclass(eq=False)
@@ -99,13 +101,17 @@ class Route(ABC):
 
     def store(self, answers: Answers) -> int | None:
         """Give the last node, or None if the answers contradict the tree."""
-        tree, (start, head, word, labels) = self.tree, answers
+        tree, (start, head, word, labels, _) = self.tree, answers
         if head and tree.label[start] != head:
             if tree.label[start]:
                 return None
             tree.label[start] = head
             tree.answered.append(start)
         return tree.record(start, word, labels)
+
+    def may_be_shifted(self, node: int, reply: int) -> bool:
+        """Whether the step to `node` was hurried, and a later step may have got its `reply`."""
+        return False
 
     @abstractmethod
     def answers(self, request: Request, reply: Reply) -> Answers: ...
@@ -211,6 +217,7 @@ class StepRoute(Route):
         self.end = ROOT
         """Where the last reply ended that was stored whole."""
         self._arrival: list[Symbol] | None = None
+        self._hurried: set[int] = set()  # The nodes whose answers came from a hurried step.
 
     def _outputs_to(self, node: int) -> list[Symbol]:
         values, label = self.tree.outputs.values, self.tree.label
@@ -262,7 +269,21 @@ class StepRoute(Route):
     def answers_from(self, start: int, word: Codes, reply: Reply) -> Answers:
         outputs, shows = self._outputs, reply.was_reset and self.dispatcher.initial_output
         head = outputs.code(reply.initial) if shows else NO_LABEL
-        return Answers(start, head, word, outputs.codes(reply.outputs))
+        return Answers(start, head, word, outputs.codes(reply.outputs), reply.job.hurried)
+
+    def store(self, answers: Answers) -> int | None:
+        answered = self.tree.answered
+        before, end = len(answered), super().store(answers)
+        if answers.hurried and end is not None:
+            waited = max(0, len(answers.labels) - answers.hurried)
+            self._hurried.update(answered[before : max(before, len(answered) - waited)])
+        return end
+
+    def may_be_shifted(self, node: int, reply: int) -> bool:
+        below = [node] if node in self._hurried else []
+        for each in below:
+            below += self.tree.children[each].values()
+        return any(self.tree.label[each] == reply for each in below)
 
     def shown(self, node: int) -> list[int]:
         return self.tree.path(node)[not self.dispatcher.initial_output :]
@@ -272,7 +293,9 @@ class StepRoute(Route):
 
     def forget(self, nodes: Iterable[int]) -> list[int]:
         self.outputs_to.clear()
-        return self.tree.forget(nodes, below=True)
+        dropped = self.tree.forget(nodes, below=True)
+        self._hurried.difference_update(dropped)
+        return dropped
 
     def _recorded(self, word: Codes, labels: list[int], steps: int) -> Answers:
         start = self.tree.find(word[: len(word) - steps])

@@ -31,8 +31,8 @@ MAX_WRONG, MAX_RATE = 20, 1 / 5
 """The same, over all words."""
 MAX_CHANGES, QUIET, QUIET_AT_END = 2, 1500, 200
 """Answers that changed for good, among so many repeated ones with no passing noise."""
-CHANCE_TRIES, CHANCE_SHARE = 60, 1 / 10
-"""A step at which wrong answers gather is tried so often, and chooses if so many differ."""
+CHANCE_TRIES, CHANCE_SHARE = (60, 120), 1 / 10
+"""A step at which wrong answers gather chooses if so many differ after each number of tries."""
 
 # Before any conflict: answers that are asked again because nothing else would repeat them.
 SPOT_CHECKS, QUERIES_PER_SPOT_CHECK = 8, 10
@@ -58,5 +58,7 @@ LISTENED_STATES = 48
 """The most states of the final model on entering which to listen."""
 LISTENED_STEPS = 4
 """The last steps of a doubted word after which to listen."""
+SHIFTS = 2
+"""How many stored replies may turn out to belong to an earlier step before hurrying ends."""
 CORRECTIONS = 8
 """How often a connector may adapt its waiting, and so start the run afresh."""

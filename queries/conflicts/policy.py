@@ -64,7 +64,7 @@ class VotingPolicy(ABC):
         """Why a connector changed its waiting, each time that it did."""
         self._in_conflict = self._reviewed = False
         self._labels_checked = ACCEPT
-        self._excused = self._interruptions = 0
+        self._excused = self._interruptions = self._shifts = 0
         self._last_inherited: set[int] = set()
         for answers in route.recorded():
             self.keep(answers, vote=True)
@@ -114,6 +114,14 @@ class VotingPolicy(ABC):
                 self._dispatcher.withdraw(reply)
                 if self._route.sample(self._tree.word(conflict.node))[-1] == conflict.heard:
                     self._forget([conflict.node])
+                return False
+            if conflict and self._was_shifted(conflict):
+                self._shifts += 1
+                if self._shifts > c.SHIFTS:
+                    self._dispatcher.rule_out_hurry()
+                self._forget([conflict.node])
+                self.keep(answers._replace(hurried=0))  # Or the same walk would shift it again.
+                self._route.rewrite_journal()
                 return False
             if conflict and self.doubted and conflict.node in self.inherited:
                 self._forget(self._like([conflict.node], self.inherited))
@@ -238,6 +246,16 @@ class VotingPolicy(ABC):
         """Take a word unhurried, and wait for late data after its last steps."""
         if self._dispatcher.listens:
             self._route.sample(word, {0, *range(len(word), len(word) - c.LISTENED_STEPS, -1)})
+
+    def _was_shifted(self, conflict: Conflict) -> bool:
+        """Whether the stored answer is silence that was predicted, and not waited for.
+
+        That goes unnoticed if a later step, which is really silent, expects the missed reply.
+        """
+        (node, heard), route = conflict, self._route
+        return (
+            route.may_be_shifted(node, heard) and route.sample(self._tree.word(node))[-1] == heard
+        )
 
     def hear_late(self, late: LateReply) -> None:
         """Replies have been given to the wrong inputs. Go on afresh if that has been put right."""

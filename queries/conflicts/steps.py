@@ -37,10 +37,14 @@ class StepPolicy(VotingPolicy):
         super()._examine(votes)
         if (node := votes.gathering()) is not None:
             word, seen = self._tree.word(node), Counter[int]()
-            while seen.total() < c.CHANCE_TRIES / (3 if len(seen) < 2 else 1):
-                seen[self._route.sample(word)[-1]] += 1
-            if seen.total() - max(seen.values()) >= c.CHANCE_SHARE * c.CHANCE_TRIES:
-                self._diagnose(votes, node, seen)
+            for tries in c.CHANCE_TRIES:
+                while seen.total() < tries / (3 if len(seen) < 2 else 1):
+                    seen[self._route.sample(word)[-1]] += 1
+                if (differing := seen.total() - max(seen.values())) < c.CHANCE_SHARE * tries:
+                    return
+                if differing >= c.CHANCE_SHARE * c.CHANCE_TRIES[-1]:
+                    break
+            self._diagnose(votes, node, seen)
 
     def _examine_changes(self, votes: Votes, states: int | None) -> None:
         if (changed := votes.lasting_change(states)) is not None:

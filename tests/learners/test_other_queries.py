@@ -69,7 +69,7 @@ def test_max_states_is_never_exceeded(name):
 def test_a_journal_resumes_and_workers_change_nothing(name, tmp_path):
     def run(**options):
         asked = []
-        result = querist.learn(black_box(name, asked), "ab", name, effort=0.02, **options)
+        result = querist.learn(black_box(name, asked), "ab", name, effort=0.1, **options)
         return result, asked
 
     whole, _ = run()

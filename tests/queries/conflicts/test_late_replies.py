@@ -53,14 +53,29 @@ class Waiting(RecordingSystem):
 
 @pytest.mark.parametrize("learner", ["auto", "ttt"])
 def test_few_steps_wait_and_each_transition_is_among_them(learner):
-    result = querist.learn(system := Waiting(), "abc", learner)
+    edges = [
+        (state, symbol, output if output == "silence" else symbol + output, to)
+        for state, row in enumerate(TARGET.transitions)
+        for symbol, to, label in zip("abc", row, TARGET.labels[state])
+        for output in [TARGET.values[label]]
+    ]
+    target = querist.Mealy.from_edges(edges, TARGET.initial)
+    result = querist.learn(system := Waiting(target), "abc", learner)
     assert result.converged
-    assert result.model.equivalent(TARGET)
+    assert result.model.equivalent(target)
     assert result.evidence.instability is None
     assert result.cost.total == len(system.words) + sum(map(len, system.words))
     assert system.waits < result.cost.symbols / 3
     assert len(system.waited_at) == 30
     assert system.listens
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_a_reply_that_a_later_step_took_for_its_own_is_not_reported_as_noise(seed):
+    target = querist.random_mealy(6, "abc", ["x", "silence"], seed=seed)
+    result = querist.learn(Waiting(target), "abc")
+    assert result.model.equivalent(target)
+    assert result.evidence.instability is None
 
 
 class Touchy(Waiting):

@@ -29,7 +29,7 @@ class Asynchronous:
 @pytest.mark.parametrize("workers", [1, 2])
 def test_each_instance_is_awaited_on_one_loop_even_from_a_notebook(workers):
     async def cell():
-        return querist.learn(Asynchronous, "ab", effort=0.05, workers=workers)
+        return querist.learn(Asynchronous, "ab", effort=0.3, workers=workers)
 
     assert asyncio.run(cell()).model.equivalent(TARGET)
 
