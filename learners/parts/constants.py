@@ -11,6 +11,8 @@ ROUGH_EFFORT = 0.1
 """The share of its testing that a part gets before the groups are put to the test."""
 ROUGH_PER_INPUT = 8
 """How long that first test of the groups is, for each input."""
+ROUGH_RANDOM = 0.4
+"""The share of the random walks that it has besides."""
 
 WHOLE_PRODUCT = 5000
 """A product with at most so many transitions could be learned undivided, so all are tested."""
@@ -24,5 +26,10 @@ WALK_LENGTH = 100
 """A test of independence takes up no new transition after so many steps."""
 MAX_COMBINATIONS = 20_000
 """Of two parts' combined states, so many can be where a test begins."""
+RANDOM_PER_TRANSITION, RANDOM_PER_INPUT = 15, 100
+"""Random walks over all inputs get so much for each transition of a part, and for each input."""
+RANDOM_LENGTH = 100
+COSTLY_STEP = 0.1
+"""The chance that such a walk takes a step that it has drawn, if that undoes its progress."""
 SEPARATORS = 2
 """How many separating words follow a part's cases."""

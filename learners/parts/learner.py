@@ -4,7 +4,7 @@ import math
 import random
 from collections.abc import Callable, Iterator
 from functools import partial
-from itertools import count
+from itertools import chain, count
 from typing import Any
 
 from querist.automata.machines import Mealy
@@ -144,6 +144,7 @@ class Dividing(Learner):
                 return word
             tests = IndependenceTests(product, random.Random(self._rng.getrandbits(64)), effort=0)
             words = tests.words(constants.ROUGH_PER_INPUT * len(gateway.alphabet))
+            words = chain(words, tests.random_words(constants.ROUGH_RANDOM))
             if (word := gateway.test(product, words)) is not None:
                 return word
             self._mixed = set(self._parts)

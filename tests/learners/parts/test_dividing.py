@@ -1,3 +1,4 @@
+import itertools
 import math
 import random
 
@@ -175,3 +176,28 @@ def test_an_input_that_matters_in_one_state_of_one_part_is_found_without_a_long_
     outputs = [[*(old.values[label] for label in row), "ok"] for row in old.labels]
     target = MealyProduct([Mealy([*old.alphabet, "idle"], rows, outputs), *large.parts[1:]])
     assert querist.learn(target, effort=0.02).model.equivalent(target)
+
+
+def subscription(name, limit):
+    """`cap` ends the subscription once it has had `limit` messages, and shows nothing itself."""
+
+    def state(count, capped):
+        return "off" if capped and count >= limit else (min(count, limit), capped)
+
+    edges = [("off", f"sub {name}", "ok", (0, False))]
+    edges += [("off", f"{verb} {name}", "ok", "off") for verb in ("unsub", "cap", "pub")]
+    for count, capped in itertools.product(range(limit + 1), (False, True)):
+        steps = {
+            "sub": ("ok", (count, capped)),
+            "unsub": ("ok", "off"),
+            "cap": ("ok", state(count, True)),
+            "pub": ("message", state(count + 1, capped)),
+        }
+        edges += [((count, capped), f"{verb} {name}", *step) for verb, step in steps.items()]
+    return Mealy.from_edges(edges, "off").minimize()
+
+
+@pytest.mark.parametrize(("limit", "seed"), [(1, 1), (2, 0), (3, 0)])
+def test_an_input_whose_effect_shows_only_several_steps_later_joins_its_part(limit, seed):
+    target = MealyProduct(subscription(name, limit) for name in "abcde")
+    assert querist.learn(target, seed=seed).product.equivalent(target)
