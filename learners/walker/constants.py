@@ -196,6 +196,8 @@ GENERAL_SHARE = 0.06
 FIRST_SUITE, SUITE_SHARE = 4.0, 0.6
 """A complete suite is run once it costs about this multiple of the testing so far: the one for no
 extra states, and the others."""
+SUITE_SAMPLE = 0.25
+"""If even the first is too dear, this share of testing goes to a sample of it."""
 REPEATS = 65
 """How often a repeatable input is repeated: enough to pass a threshold of 64."""
 CYCLES, MAX_CYCLE = 11, 3

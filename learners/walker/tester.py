@@ -109,6 +109,9 @@ class WalkTester:
                     yield gateway.test(hypothesis, suite.level(extra))
                     trial.passed_up_to(extra)
                     extra += 1
+                if not extra:  # One guess may be wrong all along a chain, and never be doubted.
+                    some = self._costing(suite.sample(self._rng), goal * constants.SUITE_SAMPLE)
+                    yield gateway.test(hypothesis, some)
             given = ((word, hypothesis.trace(word, 0), ROOT) for word in words)
             yield self._walk(max(goal, self._done() + (goal - done) / 3), given)
             if is_late:

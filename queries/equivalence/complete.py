@@ -5,6 +5,7 @@ A system that passes them all either equals the hypothesis or has more than *k* 
 Suites are run for *k* = 0, 1, ... in turn, so a run that is cut short has still proved something.
 """
 
+import random
 from abc import abstractmethod
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -70,6 +71,15 @@ class Suite:
         if self._characterizing:
             for word, _ in self._extended(extra - 1) if extra else self._states:
                 yield from (word + suffix for suffix in self._characterizing)
+
+    def sample(self, rng: random.Random) -> Iterator[Codes]:
+        """The longest test of each transition at level 0, in random order, each input in turn."""
+        turns, ranked = Counter[int](), []
+        for word, state in rng.sample(self._transitions, len(self._transitions)):
+            turns[word[-1]] += 1
+            ranked.append((turns[word[-1]], word, state))
+        for _, word, state in sorted(ranked, key=lambda each: each[0]):
+            yield word + max(self._identifiers[state], key=len)
 
     def size(self, extra: int) -> int:
         """About how many tests of identifiers a level has."""

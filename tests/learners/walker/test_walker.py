@@ -193,6 +193,11 @@ def test_the_chain_of_a_lock_out_is_learned_exactly():
     assert "65 times in a row" in str(result.evidence)
 
 
+def test_inputs_that_clear_a_long_count_are_not_all_taken_to_keep_it():
+    target = lock_out(64, silent=True, login=True, forgiving=True)
+    assert querist.learn(target, seed=4).model.equivalent(target)
+
+
 def test_a_long_chain_costs_about_one_walk_for_each_transition():
     target = lock_out(64, silent=True, login=True, forgiving=True)
     found = querist.learn(target, on_hypothesis=target.equivalent)
