@@ -31,5 +31,7 @@ RANDOM_PER_TRANSITION, RANDOM_PER_INPUT = 15, 100
 RANDOM_LENGTH = 100
 COSTLY_STEP = 0.1
 """The chance that such a walk takes a step that it has drawn, if that undoes its progress."""
+REPEATED_IN_STATES = 6
+"""An input that seems to affect nothing is repeated in so many states of each part."""
 SEPARATORS = 2
 """How many separating words follow a part's cases."""

@@ -17,7 +17,7 @@ from querist.learners.parts import constants
 from querist.learners.parts.independence import IndependenceTests
 from querist.learners.parts.part import Part
 from querist.learners.parts.survey import add_dependence, read_dependencies, survey
-from querist.learners.parts.ungrouped import ungrouped_tests
+from querist.learners.parts.ungrouped import ungrouped_repetitions, ungrouped_tests
 from querist.queries.equivalence import Equivalence, Trial
 from querist.queries.gateway import Gateway, StepGateway
 from querist.queries.gateway.restricted import RestrictedGateway
@@ -191,10 +191,11 @@ class Dividing(Learner):
         if gateway.growth is not None:
             for machine in product.widened:
                 gateway.growth.review(machine)
-        ungrouped = Group().union(*self._parts).difference(*self._dependencies.groups())
-        yield gateway.test(product, ungrouped_tests(product, sorted(ungrouped)))
+        ungrouped = sorted(Group().union(*self._parts).difference(*self._dependencies.groups()))
+        yield gateway.test(product, ungrouped_tests(product, ungrouped))
         tests = None
         for effort in [trial.effort] if trial.effort < math.inf else (2.0**n for n in count()):
+            yield gateway.test(product, ungrouped_repetitions(product, ungrouped, effort))
             trial.begin("each part alone")
             for part in parts:
                 yield part.counterexample(effort)

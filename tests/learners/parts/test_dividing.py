@@ -201,3 +201,19 @@ def subscription(name, limit):
 def test_an_input_whose_effect_shows_only_several_steps_later_joins_its_part(limit, seed):
     target = MealyProduct(subscription(name, limit) for name in "abcde")
     assert querist.learn(target, seed=seed).product.equivalent(target)
+
+
+def test_a_lock_out_in_one_part_is_found_although_its_input_seemed_to_affect_nothing():
+    """After three bad PINs, the tenth bad PUK ends the card."""
+    edges = [(13, symbol, "dead", 13) for symbol in ("pin", "bad pin", "puk", "bad puk")]
+    for count in range(13):
+        blocked = count >= 3
+        edges += [
+            (count, "pin", *(("blocked", count) if blocked else ("ok", 0))),
+            (count, "bad pin", *(("blocked", count) if blocked else ("no", count + 1))),
+            (count, "puk", *(("ok", 0) if blocked else ("no", count))),
+            (count, "bad puk", "no", count + blocked),
+        ]
+    target = MealyProduct([Mealy.from_edges(edges, 0), *features(5, 5).parts])
+    for seed in (2, 4):
+        assert querist.learn(target, seed=seed, **QUICK).product.equivalent(target)
