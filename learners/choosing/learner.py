@@ -24,6 +24,7 @@ from querist.learners.choosing.model import WorkingModel
 from querist.learners.choosing.planner import Planner
 from querist.learners.choosing.precision import allocate
 from querist.learners.choosing.repair import Repair
+from querist.learners.choosing.repetitions import Repetitions
 from querist.learners.choosing.steering import Steering
 from querist.queries.budget import Stop, StopReason
 from querist.queries.counting import CountingGateway
@@ -56,6 +57,7 @@ class _ChoosingLearner(BaseLearner[CountingGateway]):
         self._model = WorkingModel(gateway.store)
         self._repair = Repair(self._model, self._dice)
         self._experiments = Experiments(gateway, self._model, self._repair)
+        self._repetitions = Repetitions(gateway)
         self._separated: Separated = defaultdict(Counter)
         self._spent: Counter[_Purpose] = Counter()
         self._states: set[int] = set()
@@ -176,6 +178,10 @@ class _ChoosingLearner(BaseLearner[CountingGateway]):
         """Carry out the batch of tasks that is most needed, if any is."""
         store, size = self._gateway.store, len(self._gateway.store)
         self._rounds += 1
+        if self._effort >= constants.REPEATING_EFFORT and self._clock > self._quota() / 2:
+            steering, unproven = self._agenda.steering, bool(self._experiments.unproven().any())
+            if self._repetitions.run(steering, sorted(self._states), again=unproven):
+                return True
         batch = self._batch(trial)
         if batch is None:
             return False

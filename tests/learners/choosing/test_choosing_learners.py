@@ -243,3 +243,18 @@ def test_what_cannot_be_sampled_is_refused():
         querist.learn(
             target(0), learner=MDPLearner, equivalence=querist.ExactEquivalence(target(0))
         )
+
+
+@pytest.mark.parametrize("threshold", [5, 12])
+def test_a_lock_out_behind_a_login_is_found(threshold):
+    edges = [("out", "a", "ok", 0), ("out", "b", "no", "out"), ("out", "c", "no", "out")]
+    for count in range(threshold + 1):
+        locked = count == threshold
+        edges += [
+            (count, "a", "ok", count if locked else 0),
+            (count, "b", "no", count + (not locked)),
+            (count, "c", *(("no", count) if locked else ("bye", "out"))),
+        ]
+    system = with_second_outcomes(querist.Mealy.from_edges(edges, "out"), 1, (0.3, 0.5), seed=1)
+    result = querist.learn(Counting(system), learner="nondeterministic")
+    assert result.model.equivalent(system.without_chances())
