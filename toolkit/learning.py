@@ -176,7 +176,7 @@ def settings_of(
     earlier: list[Any] = list(previous) if several else [previous]  # type: ignore[arg-type]
     names = [os.path.basename(p) if isinstance(p, str | os.PathLike) else "" for p in earlier]
     earlier = list(map(_earlier_model, earlier))
-    parts = [part for each in earlier if isinstance(each, MealyProduct) for part in each.parts]
+    products = tuple(each for each in earlier if isinstance(each, MealyProduct))
     names = [name for name, each in zip(names, earlier) if isinstance(each, Machine)]
     machines = tuple(each for each in earlier if isinstance(each, Machine))
     if isinstance(keywords, str):
@@ -190,7 +190,7 @@ def settings_of(
         from querist.checking.settings import gather_properties
 
         options["properties"] = gather_properties(*rules)
-    hints = Hints(machines, tuple(traces), tuple(names), tuple(keywords), tuple(parts))
+    hints = Hints(machines, tuple(traces), tuple(names), tuple(keywords), products)
     return Settings(equivalence=as_oracle(equivalence), hints=hints, **options)
 
 

@@ -4,17 +4,21 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import chain, islice
+from typing import TypeAlias
 from weakref import WeakKeyDictionary
 
 from querist.automata.machines import Machine
 from querist.automata.machines.separation import access_codes
 from querist.automata.model import Model
+from querist.automata.parts import MealyProduct
 from querist.automata.symbols import Codes
 from querist.automata.text import TEXT
 from querist.learners.hints import constants
 from querist.learners.hints.models import known_difference, nearest, over, step_texts
 from querist.learners.hints.sessions import Sessions
 from querist.queries.gateway import Gateway, Hints
+
+_Guided: TypeAlias = Machine | MealyProduct
 
 
 @dataclass
@@ -66,7 +70,7 @@ class Guide:
         return None if self._taken else self.search(hypothesis, gateway)
 
     def search(self, hypothesis: Model, gateway: Gateway) -> Codes | None:
-        if not isinstance(hypothesis, Machine) or not (self._access or self._sessions):
+        if not isinstance(hypothesis, _Guided) or not (self._access or self._sessions):
             return None
         found = self._missing_state(hypothesis, gateway)
         if found is None and self._of_sessions.is_trusted and len(hypothesis) != self._compared_at:
@@ -76,7 +80,7 @@ class Guide:
 
     def last_counterexample(self, hypothesis: Model, gateway: Gateway) -> Codes | None:
         """Call once a hypothesis has passed. Hints that were set aside get one more try."""
-        if not isinstance(hypothesis, Machine) or not (self._access or self._sessions):
+        if not isinstance(hypothesis, _Guided) or not (self._access or self._sessions):
             return None
         self._missed.clear()
         self._of_model = _Record(successes=len(hypothesis))
@@ -85,8 +89,10 @@ class Guide:
         unanswered = islice(self._sessions.unanswered(), len(hypothesis) * len(gateway.alphabet))
         return gateway.test(hypothesis, chain(*self._sessions.deviations(hypothesis), unanswered))
 
-    def _missing_state(self, hypothesis: Machine, gateway: Gateway) -> Codes | None:
+    def _missing_state(self, hypothesis: _Guided, gateway: Gateway) -> Codes | None:
         """Try to separate two earlier states that the hypothesis takes for one."""
+        if isinstance(hypothesis, MealyProduct):  # Each part has a guide of its own for that.
+            return None
         for state, words in self._merged_states(hypothesis):
             found = gateway.test(hypothesis, words)
             self._of_model.note(found)
@@ -114,7 +120,7 @@ class Guide:
             return ()
         return known_difference(table, table, (state, other))
 
-    def _deviation(self, hypothesis: Machine, gateway: Gateway) -> Codes | None:
+    def _deviation(self, hypothesis: _Guided, gateway: Gateway) -> Codes | None:
         for word, *_ in self._sessions.deviations(hypothesis):
             if word not in self._asked and self._of_sessions.is_trusted:
                 found = gateway.refute(hypothesis, word)

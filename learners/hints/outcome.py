@@ -7,7 +7,9 @@ from typing import Any
 
 from querist.automata import analysis
 from querist.automata.analysis.matching import match_states
-from querist.automata.machines import DFA, UNDEFINED, Machine
+from querist.automata.machines import DFA, UNDEFINED, Machine, Mealy
+from querist.automata.model import Model
+from querist.automata.parts import MealyProduct
 from querist.automata.samples.traces import Trace
 from querist.automata.symbols import Outputs, show
 from querist.automata.text import TEXT
@@ -18,16 +20,23 @@ from querist.learners.result import Result
 from querist.queries.gateway import Hints
 from querist.queries.tree import ObservationTree
 
+_SIDES = "the earlier model", "this one"
+
 
 def with_hints(result: Result[Any], hints: Hints) -> Result[Any]:
     """The result with its states named as in the nearest earlier model, and notes on each hint."""
     model, tree, notes, changes = result.model, result.observations, [], None
-    if not (hints.previous or hints.traces):
+    if not (hints.previous or hints.products or hints.traces):
         return result
     usable = isinstance(tree, ObservationTree) and tree.alphabet is not TEXT
-    if not (usable and isinstance(model, Machine)):
+    usable = usable and isinstance(model, Machine | MealyProduct)
+    if not usable:
         notes.append("Earlier models and sessions are not compared with this kind of model.")
-    elif hints.previous:
+    elif isinstance(model, MealyProduct) or not hints.previous:
+        if result.converged and (only := _only_earlier(hints, model)) is not None:
+            changes = analysis.diff(only, result.product or model, _SIDES)
+            notes += _described(changes, only, result.product or model, _SIDES[0])
+    else:
         wrong = [contradictions(over(each, tree.alphabet), tree) for each in hints.previous]
         shared = [
             sum(s in model.alphabet for s in respelled(each, model.alphabet).alphabet)
@@ -44,12 +53,21 @@ def with_hints(result: Result[Any], hints: Hints) -> Result[Any]:
         else:
             model = renumbered(model, earlier)
             if result.converged:
-                changes = analysis.diff(earlier, model, ("the earlier model", "this one"))
+                changes = analysis.diff(earlier, model, _SIDES)
                 notes += _described(changes, earlier, model, names[best])
-    if hints.traces and result.converged and usable and isinstance(model, Machine):
+    if hints.traces and result.converged and usable:
         notes += _contradicted(model, hints.traces)
     evidence = replace(result.evidence, notes=(*result.evidence.notes, *notes))
     return replace(result, model=model, evidence=evidence, changes=changes)
+
+
+def _only_earlier(hints: Hints, model: Model) -> Model | None:
+    """The earlier model to compare part by part, if there is just one and it can be."""
+    earlier: list[Model] = [*hints.previous, *hints.products]
+    if len(earlier) != 1 or not any(symbol in model.alphabet for symbol in earlier[0].alphabet):
+        return None
+    tables = (each for each in (model, *earlier) if not isinstance(each, MealyProduct))
+    return earlier[0] if all(isinstance(m, Mealy) and m.is_complete for m in tables) else None
 
 
 def renumbered(model: Machine, earlier: Machine) -> Machine:
@@ -108,9 +126,7 @@ def _identification(
     return f"{first} ruled out all {len(names)} earlier models. The nearest is {names[best]}."
 
 
-def _described(
-    changes: "analysis.Diff", earlier: Machine, model: Machine, name: str
-) -> Iterator[str]:
+def _described(changes: "analysis.Diff", earlier: Model, model: Model, name: str) -> Iterator[str]:
     for verb, inputs in zip(("Gone", "New"), changes.unshared):
         if inputs:
             yield f"{verb} since {name}: the inputs {', '.join(map(show, inputs))}."
@@ -122,7 +138,7 @@ def _described(
     yield from _listed([cause.description for cause in changes.causes], "diff shows all")
 
 
-def _contradicted(model: Machine, traces: Sequence[Trace]) -> Iterator[str]:
+def _contradicted(model: Model, traces: Sequence[Trace]) -> Iterator[str]:
     from querist.automata.analysis.sessions import deviations
 
     if not (isinstance(model, DFA) or any(trace.has_outputs for trace in traces)):

@@ -6,6 +6,7 @@ from contextlib import suppress
 from itertools import takewhile
 
 from querist.automata.machines import UNDEFINED, Machine
+from querist.automata.parts import MealyProduct
 from querist.automata.samples.traces import Trace, respelled
 from querist.automata.symbols import UNKNOWN, Alphabet, Codes, show
 from querist.learners.hints import constants
@@ -73,12 +74,16 @@ class Sessions:
             machine.alphabet, map(tuple, kept), machine.labels, machine.values, machine.initial
         ).minimize()
 
-    def deviations(self, hypothesis: Machine) -> Iterator[list[Codes]]:
+    def deviations(self, hypothesis: Machine | MealyProduct) -> Iterator[list[Codes]]:
         """The sessions up to their first output that the hypothesis does not give.
 
         Those that deviate at one transition, with one output, come together. Short ones come first.
         """
-        tree, rows, texts = self._tree, hypothesis.transitions, step_texts(hypothesis)
+        tree = self._tree
+        if isinstance(hypothesis, MealyProduct):
+            leaves = (node for node, below in enumerate(tree.children) if not below)
+            hypothesis = hypothesis.along(tree.alphabet.decode(tree.word(node)) for node in leaves)
+        rows, texts = hypothesis.transitions, step_texts(hypothesis)
         recorded = list(map(show, tree.outputs.values))
         groups: dict[tuple[int, int, int], list[int]] = {}
         queue = [(ROOT, hypothesis.initial)]

@@ -13,6 +13,7 @@ from querist.automata.parts import Dependencies, Group, MealyProduct, divide, en
 from querist.automata.symbols import Codes, Word
 from querist.automata.wording import counted
 from querist.learners.base import BaseLearner, Learner
+from querist.learners.hints import guide_for
 from querist.learners.parts import constants
 from querist.learners.parts.independence import IndependenceTests
 from querist.learners.parts.part import Part
@@ -191,6 +192,7 @@ class Dividing(Learner):
         if gateway.growth is not None:
             for machine in product.widened:
                 gateway.growth.review(machine)
+        yield guide_for(gateway).search(product, gateway)
         ungrouped = sorted(Group().union(*self._parts).difference(*self._dependencies.groups()))
         yield gateway.test(product, ungrouped_tests(product, ungrouped))
         tests = None

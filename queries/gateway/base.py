@@ -13,6 +13,7 @@ from querist.queries.evidence import Evidence
 from querist.queries.growth import GrowthWatch
 
 if TYPE_CHECKING:
+    from querist.automata.parts import MealyProduct
     from querist.automata.samples import Trace
 
 Judge: TypeAlias = Callable[[Any, Word, Symbol], bool]
@@ -29,8 +30,8 @@ class Hints(NamedTuple):
     """The file name of each earlier model, or "" for an object."""
     keywords: tuple[str, ...] = ()
     """Strings that a system of text may treat specially."""
-    parts: tuple[Machine, ...] = ()
-    """The parts of earlier models that are products."""
+    products: tuple["MealyProduct", ...] = ()
+    """Earlier models that are products."""
 
 
 class Prices(NamedTuple):

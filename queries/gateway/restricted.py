@@ -95,6 +95,7 @@ class RestrictedGateway(StepGateway):
 
 def _hints_over(alphabet: Alphabet, hints: Hints) -> Hints:
     """The earlier models, or else the earlier part that has most of these inputs."""
-    if hints.previous or not hints.parts:
+    if hints.previous or not hints.products:
         return Hints(hints.previous)
-    return Hints((max(hints.parts, key=lambda part: sum(s in alphabet for s in part.alphabet)),))
+    parts = (part for product in hints.products for part in product.parts)
+    return Hints((max(parts, key=lambda part: sum(s in alphabet for s in part.alphabet)),))

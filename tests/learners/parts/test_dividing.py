@@ -217,3 +217,30 @@ def test_a_lock_out_in_one_part_is_found_although_its_input_seemed_to_affect_not
     target = MealyProduct([Mealy.from_edges(edges, 0), *features(5, 5).parts])
     for seed in (2, 4):
         assert querist.learn(target, seed=seed, **QUICK).product.equivalent(target)
+
+
+def test_a_recorded_session_reveals_what_one_part_hides():
+    secret = [f"k{digit}" for digit in "20112021002"]
+    edges = [(len(secret), f"k{digit}", "open", len(secret)) for digit in range(3)]
+    for state, wanted in enumerate(secret):
+        edges += [(state, key, "shut", (state + 1) * (key == wanted)) for key in ("k0", "k1", "k2")]
+    target = MealyProduct([*features(5, 5).parts, Mealy.from_edges(edges, 0)])
+    word = ["a0", *secret[:4], "b1", *secret[4:], "k0"]
+    stale = [("a0", "no such output")]
+    result = querist.learn(target, traces=[list(zip(word, target.run(word))), stale], **QUICK)
+    assert result.model.equivalent(target)
+    assert "contradicts 1 of the 2 recorded sessions" in str(result.evidence)
+
+
+def test_the_changes_since_an_earlier_product_are_reported():
+    old = features(5, 5)
+    part = old.parts[2]
+    outputs = [[part.values[label] for label in row] for row in part.labels]
+    outputs[1][0] = "new"
+    new = MealyProduct(
+        [*old.parts[:2], Mealy(part.alphabet, part.transitions, outputs), *old.parts[3:]]
+    )
+    result = querist.learn(new, previous=old, **QUICK)
+    assert result.model.equivalent(new)
+    assert len(result.changes.causes) == 1
+    assert "1 change since the earlier model" in str(result.evidence)
