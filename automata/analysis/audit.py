@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import groupby
 from typing import Literal, NamedTuple
 
 from querist.automata.analysis.traces import Trace, trace_of
@@ -22,6 +23,13 @@ Movement = Literal["stays", "moves on", "ends"]
 """A step stays in its state, moves on to another, or enters a dead end."""
 
 
+def _counting_runs(word: Word) -> str:
+    """A word on one line, with a long run of one input as ``retry ×20``."""
+    runs = [list(run) for _, run in groupby(word, identity)]
+    texts = (f"{show(run[0])} ×{len(run):,}" if len(run) > 4 else show_word(run) for run in runs)
+    return " ".join(texts) or show_word(word)
+
+
 @dataclass(frozen=True)
 class WayToOutput:
     output: Symbol
@@ -32,7 +40,7 @@ class WayToOutput:
 
     def __str__(self) -> str:
         needs = f"every way needs {', '.join(map(show, self.unavoidable))}"
-        way = f"{show(self.output)}, after {show_word(self.trace.word)}"
+        way = f"{show(self.output)}, after {_counting_runs(self.trace.word)}"
         return f"{way}; {needs if self.unavoidable else 'no one input is needed'}"
 
 
@@ -53,7 +61,7 @@ class NoWayBack:
 
     def __str__(self) -> str:
         what = "No way out of" if self.dead_end else "No way back from"
-        return f"{what} {abridged(self.states)}, after {show_word(self.trace.word)}"
+        return f"{what} {abridged(self.states)}, after {_counting_runs(self.trace.word)}"
 
 
 class Effect(NamedTuple):
@@ -96,7 +104,7 @@ class Findings:
 
     def text(self, limit: int = SHOWN_FINDINGS) -> str:
         unusual = [
-            "\n    ".join([str(step), *(show_word(trace.word) for trace in step.traces)])
+            "\n    ".join([str(step), *(_counting_runs(trace.word) for trace in step.traces)])
             for step in self.unusual
         ]
         sections = {

@@ -27,7 +27,11 @@ def find_sink(machine: MachineTables) -> frozenset[int]:
         for target in row
         if target in sink_of and state not in sink_of
     )
-    return max(entries, key=entries.__getitem__, default=frozenset())
+    sink = max(entries, key=entries.__getitem__, default=frozenset())
+    sources = sum(not sink.isdisjoint(row) for row in machine.transitions) - len(sink)
+    # The one way into a lock-out is the point of its picture.
+    has_one_way_in = sources == 1 and len(machine) - len(sink) > 2
+    return frozenset() if has_one_way_in and machine.kind != "dfa" else sink
 
 
 def _trap(machine: MachineTables, state: int) -> frozenset[int]:

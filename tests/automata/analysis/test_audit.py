@@ -68,3 +68,9 @@ def test_irregular_handshakes_are_among_the_first_findings(old, new, irregular):
 
     assert irregular in first(old)
     assert irregular not in first(new)
+
+
+def test_a_long_run_of_one_input_is_counted():
+    rows = [[count + 1, 0] for count in range(20)] + [[20, 20]]
+    machine = Mealy(["bad", "good"], rows, [["no", "yes"]] * 20 + [["no", "no"]])
+    assert "No way out of s20, after bad ×20\n" in findings(machine).text()

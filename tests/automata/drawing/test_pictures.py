@@ -134,3 +134,9 @@ def test_a_slow_layout_is_ended(monkeypatch):
     monkeypatch.setattr(layout, "MAX_SECONDS", 0.001)
     with pytest.raises(LimitError, match="layout took more than"):
         random_dfa(60, "abcde").diagram().to_svg()
+
+
+def test_the_one_way_into_a_lock_out_is_drawn():
+    rows = [[count + 1, 0] for count in range(3)] + [[3, 3]]
+    diagram = Mealy(["bad", "good"], rows, [["no", "yes"]] * 3 + [["no", "no"]]).diagram()
+    assert lines(diagram)[2, 3] == (("bad", "no"),)
