@@ -145,6 +145,9 @@ class Driver:
             model = best.as_unfinished(ending.message)
             if log is not None:
                 log.write_model(model)
+        if gateway.growth is not None and ending.reason is not StopReason.GROWING:
+            counter = gateway.growth.notes(model, converged=ending.reason is StopReason.CONVERGED)
+            evidence = replace(evidence, notes=(*evidence.notes, *counter))
         return Result(
             stop_reason=ending.reason,
             message=ending.message,

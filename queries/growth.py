@@ -1,17 +1,21 @@
 """Noticing that a system has no finite model, or none within reach."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple, NoReturn
 
-from querist.automata.machines import Machine
+from querist.automata.machines import Machine, Mealy
 from querist.automata.machines.separation import access_codes
+from querist.automata.model import Model
+from querist.automata.parts import MealyProduct
 from querist.automata.symbols import Alphabet, Codes, Word, show_word
 from querist.queries.budget import Stop, StopReason
 
 MAX_REPEATS = 70
 MAX_STATES = 5000
 """At effort 1, a run ends as growing at so many repetitions of one word, or past so many states."""
+_COUNTER = 8
+"""So many repetitions that each led to a new state are worth a note in the evidence."""
 _LONGEST_PUMP = 12
 """The longest word whose repetition is noticed."""
 
@@ -71,15 +75,29 @@ class GrowthWatch:
     def admit(self, count: int, access: Codes) -> None:
         """Call before the state that `access` reaches becomes one of `count`."""
         # Access words grow at their ends, so every repetition has ended one of them.
-        times, stretch = final_repetition(access)
-        if min(count, times) > self._strongest.repeats:
-            prefix, decode = access[: len(access) - times * len(stretch)], self._alphabet.decode
-            self._strongest = Pump(decode(prefix), decode(stretch), min(count, times))
+        repetition = final_repetition(access)
+        if min(count, repetition.times) > self._strongest.repeats:
+            self._strongest = replace(self._pump(access), repeats=min(count, repetition.times))
         pump = self._strongest
         if pump.repeats >= self.max_repeats:
             raise Growing(pump, str(pump))
         if count > self.max_states:
             raise Growing(pump, f"it has more than {count - 1:,}, and {pump}")
+
+    def _pump(self, access: Codes) -> Pump:
+        (times, stretch), decode = final_repetition(access), self._alphabet.decode
+        return Pump(decode(access[: len(access) - times * len(stretch)]), decode(stretch), times)
+
+    def notes(self, model: Model, *, converged: bool) -> tuple[str, ...]:
+        """Name the longest counter, which explains a large model or a run that does not end."""
+        pump = self._strongest
+        if converged and pump.repeats >= _COUNTER:  # A learner's own words may wander.
+            machines = model.widened if isinstance(model, MealyProduct) else [model]
+            words = (w for m in machines if isinstance(m, Mealy) for w in access_codes(m).values())
+            pump = self._pump(max(words, key=lambda w: final_repetition(w).times, default=()))
+        if pump.repeats < _COUNTER:
+            return ()
+        return (f"The system counts{'' if converged else ', perhaps without end'}: {pump}.",)
 
     def refuse(self, parts: Sequence[Codes]) -> NoReturn:
         """End the run, since the system compares the counts of every second one of `parts`."""

@@ -191,6 +191,13 @@ def test_the_chain_of_a_lock_out_is_learned_exactly():
     assert result.converged
     assert result.model.equivalent(target)
     assert "65 times in a row" in str(result.evidence)
+    assert "counts: repeating 3 after 0 added a state each of 20 times" in str(result.evidence)
+
+
+def test_a_run_that_ends_within_a_counter_names_it():
+    target = lock_out(64, forgiving=True)
+    result = querist.learn(target, on_hypothesis=lambda model: len(model) > 20)
+    assert "counts, perhaps without end: repeating 3 " in str(result.evidence)
 
 
 def test_inputs_that_clear_a_long_count_are_not_all_taken_to_keep_it():
