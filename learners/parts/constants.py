@@ -12,7 +12,7 @@ ROUGH_EFFORT = 0.1
 ROUGH_PER_INPUT = 8
 """How long that first test of the groups is, for each input."""
 ROUGH_RANDOM = 0.4
-"""The share of the random walks that it has besides."""
+"""The share of the random walks that all such tests together have besides."""
 
 WHOLE_PRODUCT = 5000
 """A product with at most so many transitions could be learned undivided, so all are tested."""

@@ -44,7 +44,6 @@ class IndependenceTests:
     def __init__(self, product: MealyProduct, rng: random.Random, effort: float = 1.0) -> None:
         self._product, self._rng, self._holders = product, rng, product.holders
         machines = [machine.minimize() for machine in product.widened]
-        self._transitions = sum(len(part) * len(part.alphabet) for part in product.parts)
         self._parts = list(map(WrongTargets, machines))
         numbers, width = range(len(machines)), len(product.alphabet)
         self._inputs = [sum(1 << c for c in range(width) if n in self._holders[c]) for n in numbers]
@@ -81,19 +80,14 @@ class IndependenceTests:
         while self.spent < total or (finish and not self._finished):
             yield next(self._walks)
 
-    def random_words(self, effort: float) -> list[Codes]:
-        product = self._product
-        total = constants.RANDOM_PER_TRANSITION * self._transitions
-        total += constants.RANDOM_PER_INPUT * len(product.alphabet)
-        return list(random_walks(product, self._rng, total * effort))
-
     def run(self, gateway: Gateway, trial: Trial, effort: float) -> Iterator[Codes | None]:
         """Give the outcome of testing, and if the caller goes on, enter it in the evidence."""
         trial.begin(_METHOD)
         product, notes = self._product, []
-        yield gateway.test(product, words := self.random_words(effort))
+        yield gateway.test(product, words := [*random_walks(product, self._rng, effort)])
         self.credit(words)
-        total = constants.PER_TRANSITION * self._transitions * effort + sum(map(len, words))
+        transitions = sum(len(part) * len(part.alphabet) for part in product.parts)
+        total = constants.PER_TRANSITION * transitions * effort + sum(map(len, words))
         pairs = constants.ALL_PAIRS * min(trial.effort, constants.MAX_SCALE)
         if product.has_at_most(int(pairs) // len(product.alphabet) ** 2):
             words = list(transition_pairs(product.flatten()))

@@ -17,6 +17,7 @@ from querist.learners.hints import guide_for
 from querist.learners.parts import constants
 from querist.learners.parts.independence import IndependenceTests
 from querist.learners.parts.part import Part
+from querist.learners.parts.random_walks import random_walks
 from querist.learners.parts.survey import add_dependence, read_dependencies, survey
 from querist.learners.parts.ungrouped import ungrouped_repetitions, ungrouped_tests
 from querist.queries.equivalence import Equivalence, Trial
@@ -55,6 +56,7 @@ class Dividing(Learner):
         self._look_at: float = max(constants.FIRST_LOOK, _undivided_size(gateway) + 1)
         self._parts: dict[Group, Part] = {}
         self._mixed: set[Group] = set()  # The last groups to pass a first test of independence.
+        self._walked = 0  # The inputs of all random walks in those tests.
         self._untested: int | None = None  # The size of the tree before any long test.
         self._undivided = self._make_learner()
         self._until_it_divides(partial(self._undivided.start, gateway, rng))
@@ -145,12 +147,18 @@ class Dividing(Learner):
                 return word
             tests = IndependenceTests(product, random.Random(self._rng.getrandbits(64)), effort=0)
             words = tests.words(constants.ROUGH_PER_INPUT * len(gateway.alphabet))
-            words = chain(words, tests.random_words(constants.ROUGH_RANDOM))
+            words = chain(words, self._rough_walks(product))
             if (word := gateway.test(product, words)) is not None:
                 return word
             self._mixed = set(self._parts)
         found = (part.counterexample(constants.ROUGH_EFFORT) for part in self._parts.values())
         return next(filter(None, found), None)
+
+    def _rough_walks(self, product: MealyProduct) -> Iterator[Codes]:
+        """Those that earlier groups were put to are stored, and have tested these for free."""
+        for word in random_walks(product, self._rng, constants.ROUGH_RANDOM, self._walked):
+            self._walked += len(word)
+            yield word
 
     def _correct(self, word: Codes) -> None:
         """Either a part that has the last input is wrong, or its group lacks an input."""

@@ -15,8 +15,13 @@ from querist.automata.symbols import Codes
 from querist.learners.parts import constants
 
 
-def random_walks(product: MealyProduct, rng: random.Random, total: float) -> Iterator[Codes]:
-    """Words of so many inputs in all. Each favours other inputs, and begins in other states."""
+def random_walks(
+    product: MealyProduct, rng: random.Random, effort: float, taken: int = 0
+) -> Iterator[Codes]:
+    """Each word favours other inputs, and begins in other states. `taken` inputs count as done."""
+    transitions = sum(len(part) * len(part.alphabet) for part in product.parts)
+    total: float = constants.RANDOM_PER_TRANSITION * transitions
+    total = (total + constants.RANDOM_PER_INPUT * len(product.alphabet)) * effort - taken
     access = [[*access_codes(part).values()] for part in product.widened]
     codes, costly = range(len(product.alphabet)), _costly_steps(product)
     while total > 0:
