@@ -48,6 +48,8 @@ AT_LEAST, PER_TRANSITION, MOST_PER_TRANSITION = 2800, 80, 2000
 """within these bounds."""
 REPEATING_EFFORT = 0.5
 """From this effort on, the second half of testing begins by repeating inputs."""
+REPEAT_AGAIN = 1.2
+"""What a changed model adds to that waits until the run has cost so many times more."""
 SAMPLES, SAMPLES_IF_CERTAIN = 29, 10
 """Of each transition: 29 show an outcome of probability 0.1 with 95% confidence. Fewer are taken
 of a system that has never been seen to choose."""

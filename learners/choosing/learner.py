@@ -62,8 +62,8 @@ class _ChoosingLearner(BaseLearner[CountingGateway]):
         self._spent: Counter[_Purpose] = Counter()
         self._states: set[int] = set()
         self._rounds = self._size = 0
-        self._grown = self._changed = 0.0
-        """On `_clock`: the last new state, and the last change of any kind."""
+        self._grown = self._changed = self._repeated = 0.0
+        """On `_clock`: the last new state, change of any kind, and repetition of inputs."""
         self._delays: list[float] = []
         self._needed = [0.0]
         """By size: what it took to find so many states, less what went into reaching them."""
@@ -178,7 +178,9 @@ class _ChoosingLearner(BaseLearner[CountingGateway]):
         """Carry out the batch of tasks that is most needed, if any is."""
         store, size = self._gateway.store, len(self._gateway.store)
         self._rounds += 1
-        if self._effort >= constants.REPEATING_EFFORT and self._clock > self._quota() / 2:
+        due = max(self._quota() / 2, constants.REPEAT_AGAIN * self._repeated)
+        if self._effort >= constants.REPEATING_EFFORT and self._clock > due:
+            self._repeated = self._clock
             steering, unproven = self._agenda.steering, bool(self._experiments.unproven().any())
             if self._repetitions.run(steering, sorted(self._states), again=unproven):
                 return True

@@ -21,6 +21,8 @@ class Amounts(NamedTuple):
 STEPS = Amounts((333, 0, 133, 0.67, 0), series=1 / 15, level_one=2, replaced=0)
 WORDS = Amounts((30, 400, 40, 0.5, 5), series=1 / 3, level_one=2.3, replaced=0.6)
 """For a system that answers by steps, whose tests each show and cost more; and for a function."""
+SUITE_PER_QUERY = 1.5
+"""A function's suites are also run with up to so many tests for each word asked so far."""
 ALIKE_TESTS = 2400
 """Further tests of a function, times the share of its inputs that act just like another."""
 PATIENCE, MOST_PATIENCE = 2, 3

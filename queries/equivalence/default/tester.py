@@ -97,6 +97,9 @@ class _Schedule:
         self.amounts = constants.STEPS if trial.gateway.stepwise else constants.WORDS
         terms = 1, math.log2(max(2, inputs)), math.sqrt(size), size, max(0, size - constants.SMALL)
         self._usual = usual = math.fsum(map(mul, self.amounts.tests, terms))
+        # A large function hides states that only the suite finds, and is worth what it has cost.
+        asked = 0 if trial.gateway.stepwise else len(trial.gateway.tree.answered)
+        self._level_one = max(self.amounts.level_one, constants.SUITE_PER_QUERY * asked / usual)
         # The user had a reason to list each input, though one may be there to act like another.
         if (alike := inputs - classes - (classes > 1)) > 0 and not trial.gateway.stepwise:
             usual += constants.ALIKE_TESTS * alike / (inputs - 1)
@@ -110,7 +113,7 @@ class _Schedule:
     def price(self, suite: Suite, extra: int) -> float:
         """The effort that a level of the suite is worth."""
         size = (suite.size(extra) + extra) / self._usual  # Over one input, only lengths grow.
-        return min(1, size) if extra == 0 else size * extra**2 / self.amounts.level_one
+        return min(1, size) if extra == 0 else size * extra**2 / self._level_one
 
     def expect(self, suite: Suite) -> None:
         if (effort := self._trial.effort) < math.inf:

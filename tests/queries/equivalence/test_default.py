@@ -260,3 +260,10 @@ def test_a_branch_that_no_example_shows_is_found(pattern, alphabet, examples, se
     target = regex_dfa(pattern, alphabet)
     result = learn(lambda word: target.accepts(word), alphabet, examples=examples, seed=seed)
     assert result.model.equivalent(target)
+
+
+def test_a_large_function_is_tested_for_one_more_state():
+    target = querist.random_dfa(300, "ab", seed=1)
+    result = querist.learn(target.accepts, "ab")
+    assert result.model.equivalent(target)
+    assert result.evidence.extra_states == 1
