@@ -76,16 +76,16 @@ class GrowthWatch:
         """Call before the state that `access` reaches becomes one of `count`."""
         # Access words grow at their ends, so every repetition has ended one of them.
         repetition = final_repetition(access)
-        if min(count, repetition.times) > self._strongest.repeats:
-            self._strongest = replace(self._pump(access), repeats=min(count, repetition.times))
+        if (repeats := min(count, repetition.times)) > self._strongest.repeats:
+            self._strongest = replace(self._pump(access, repetition), repeats=repeats)
         pump = self._strongest
         if pump.repeats >= self.max_repeats:
             raise Growing(pump, str(pump))
         if count > self.max_states:
             raise Growing(pump, f"it has more than {count - 1:,}, and {pump}")
 
-    def _pump(self, access: Codes) -> Pump:
-        (times, stretch), decode = final_repetition(access), self._alphabet.decode
+    def _pump(self, access: Codes, repetition: Repetition) -> Pump:
+        (times, stretch), decode = repetition, self._alphabet.decode
         return Pump(decode(access[: len(access) - times * len(stretch)]), decode(stretch), times)
 
     def notes(self, model: Model, *, converged: bool) -> tuple[str, ...]:
@@ -94,7 +94,8 @@ class GrowthWatch:
         if converged and pump.repeats >= _COUNTER:  # A learner's own words may wander.
             machines = model.widened if isinstance(model, MealyProduct) else [model]
             words = (w for m in machines if isinstance(m, Mealy) for w in access_codes(m).values())
-            pump = self._pump(max(words, key=lambda w: final_repetition(w).times, default=()))
+            longest = max(words, key=lambda word: final_repetition(word).times, default=())
+            pump = self._pump(longest, final_repetition(longest))
         if pump.repeats < _COUNTER:
             return ()
         return (f"The system counts{'' if converged else ', perhaps without end'}: {pump}.",)

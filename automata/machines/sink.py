@@ -28,9 +28,8 @@ def find_sink(machine: MachineTables) -> frozenset[int]:
         if target in sink_of and state not in sink_of
     )
     sink = max(entries, key=entries.__getitem__, default=frozenset())
-    sources = sum(not sink.isdisjoint(row) for row in machine.transitions) - len(sink)
     # The one way into a lock-out is the point of its picture.
-    has_one_way_in = sources == 1 and len(machine) - len(sink) > 2
+    has_one_way_in = _feeding(machine, sink) == 1 and len(machine) - len(sink) > 2
     return frozenset() if has_one_way_in and machine.kind != "dfa" else sink
 
 
@@ -44,6 +43,11 @@ def _trap(machine: MachineTables, state: int) -> frozenset[int]:
     return frozenset(reached)
 
 
+def _feeding(machine: MachineTables, trap: frozenset[int]) -> int:
+    """How many other states have a transition into these."""
+    return sum(not trap.isdisjoint(row) for row in machine.transitions) - len(trap)
+
+
 def _is_sink(machine: MachineTables, trap: frozenset[int]) -> bool:
     said = Counter(label for state in trap for label in machine.labels[state])
     if machine.initial in trap or (machine.kind == "dfa" and ACCEPT in said):
@@ -52,11 +56,10 @@ def _is_sink(machine: MachineTables, trap: frozenset[int]) -> bool:
         return False  # The states on the way to a sink are not part of it.
     if len(trap) == 1 or len(said) == 1:
         return True
-    feeding = sum(not trap.isdisjoint(row) for row in machine.transitions) - len(trap)
     return (
         machine.labels_edges
         and 2 * max(said.values()) > said.total()
-        and 2 * feeding >= len(machine) >= 4 * len(trap)
+        and 2 * _feeding(machine, trap) >= len(machine) >= 4 * len(trap)
     )
 
 

@@ -22,6 +22,8 @@ def random_walks(
     transitions = sum(len(part) * len(part.alphabet) for part in product.parts)
     total: float = constants.RANDOM_PER_TRANSITION * transitions
     total = (total + constants.RANDOM_PER_INPUT * len(product.alphabet)) * effort - taken
+    if total <= 0:
+        return
     access = [[*access_codes(part).values()] for part in product.widened]
     codes, costly = range(len(product.alphabet)), _costly_steps(product)
     while total > 0:
