@@ -71,7 +71,7 @@ def test_a_known_format_is_recognised(described):
 
 def test_masks_have_distinct_names_and_spare_other_outputs(described):
     def script(client, line):
-        number = 10**9 + uuid.uuid4().int % 10**9
+        number = 3 * 10**9 + uuid.uuid4().int % 10**9  # Never one that passes for a Unix time.
         client.say({"aa": uuid.uuid4().hex, "bb": str(number), "cc": "200 fine"}[line])
 
     with described(script, ["aa", "bb", "cc"]) as path:
